@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "core/device.hpp"
+#include "core/shape.hpp"
+#include "core/type.hpp"
+
+namespace kiln::core {
+
+struct Node;
+
+/// An evaluated array's memory. Holding this keeps the memory from being reused or written in place.
+struct Storage {
+    std::shared_ptr<void> first;  // the element at coordinates 0; null when the array is empty
+    Layout layout;                // the offset is that of `first` in its buffer
+
+    void* data() const { return first.get(); }
+};
+
+/// A handle on a value, pending or stored. Copies share the value, and no write to one shows in another.
+class Array {
+public:
+    /// f32, 0x1x1x1.
+    Array();
+    explicit Array(std::shared_ptr<Node> node);
+    Array(const Array& other);
+    Array(Array&& other) noexcept = default;
+    Array& operator=(Array other) noexcept;
+    ~Array();
+
+    /// Belongs to no device, and starts none.
+    static Array empty(Type type, const Dims& dims = Dims(0));
+    /// Dense and uninitialised; empty if `dims` is. Fill it through `storage()` before anything reads it.
+    static Array allocate(Device& device, Type type, const Dims& dims);
+    /// Copies dense elements from the host or from the device's own memory.
+    static Array copyOf(Device& device, Type type, const Dims& dims, const void* elements, Transfer transfer);
+    /// Takes over dense device memory, which Kiln then frees.
+    static Array adopt(Device& device, Type type, const Dims& dims, void* elements);
+
+    Type type() const;
+    const Dims& dims() const;
+    Index elements() const { return dims().elements(); }
+    std::size_t bytes() const { return static_cast<std::size_t>(elements()) * sizeOf(type()); }
+    bool isEmpty() const { return elements() == 0; }
+    /// Null when the array is empty.
+    Device* device() const;
+    const std::shared_ptr<Node>& node() const { return node_; }
+
+    void evaluate() const;
+    /// Evaluates. The strides may be anything, negative included.
+    Storage storage() const;
+    /// This array if it is stored without gaps, else a copy that is. Evaluated.
+    Array contiguous() const;
+    /// An evaluated, dense array in memory that nothing else reads, so it may be overwritten.
+    Array copy() const;
+    /// Waits for the elements, and writes them densely.
+    void copyToHost(void* elements) const;
+
+    /// Evaluates, and moves this handle to a dense copy if anything else could see a write.
+    Storage makeWritable();
+    /// Overwrites the elements that `region` picks, in dense positions, with `value`, of the same type.
+    void assign(const Layout& region, const Array& value);
+
+    /// While locked, the buffer keeps its address and outlives its handles, and work that reads it runs at
+    /// once.
+    void lock() const;
+    void unlock() const;
+    bool isLocked() const;
+
+    /// The size of the buffer that this array lies in or has reserved, else 0. Does not evaluate.
+    std::size_t allocatedBytes() const;
+    /// How many handles and pending results use that buffer. Does not evaluate.
+    int bufferUses() const;
+
+private:
+    std::shared_ptr<Node> node_;
+};
+
+/// Evaluates arrays together, so that those of one shape share a kernel and their common work.
+void evaluate(std::span<const Array> arrays);
+
+/// Evaluates the reductions and draws that live arrays have pending on a device, and waits for it.
+void finish(Device& device);
+
+/// While one exists, this thread's reductions and draws are queued at the call, so that timing them is true.
+class EagerScope {
+public:
+    EagerScope();
+    EagerScope(const EagerScope&) = delete;
+    EagerScope& operator=(const EagerScope&) = delete;
+    ~EagerScope();
+
+    static bool isActive();
+};
+
+}  // namespace kiln::core

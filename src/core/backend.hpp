@@ -1,0 +1,91 @@
+// All that a plug-in implements, and all that it may ask of the core.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace kiln::core {
+
+struct Kernel;
+class Library;
+
+/// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
+inline constexpr std::uint32_t backendVersion = 1;
+
+/// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
+using Workspace = std::shared_ptr<void>;
+
+/// The core's side of a queue. It lives as long as the process.
+class Services {
+public:
+    virtual ~Services() = default;
+
+    /// Aligned to 256 bytes, and null for none. Throws Status::noMemory.
+    virtual Workspace workspace(std::size_t bytes) = 0;
+    /// Returns the pool's idle blocks to the device, before a failed allocation outside it is retried.
+    virtual void releaseIdleMemory() = 0;
+    virtual void countCompilation() = 0;
+    /// Empty when there is no place for one. It may not exist yet.
+    virtual std::filesystem::path kernelCacheDirectory() = 0;
+};
+
+enum class Transfer { toDevice, toHost, onDevice };
+
+/// Runs work on one device, in order. Any thread may call it, and several at once.
+class Queue {
+public:
+    virtual ~Queue() = default;
+
+    /// Aligned to 256 bytes; null when memory has run out.
+    virtual void* allocate(std::size_t bytes) = 0;
+    /// Queued work may still be using the block.
+    virtual void free(void* block) = 0;
+    /// Host memory that the device copies at full speed; null when it has run out.
+    virtual void* allocatePinned(std::size_t bytes) = 0;
+    virtual void freePinned(void* block) = 0;
+
+    /// Is done with any host memory when it returns.
+    virtual void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) = 0;
+    virtual void run(const Kernel& kernel) = 0;
+    virtual Library& library() = 0;
+    virtual void wait() = 0;
+};
+
+struct DeviceInfo {
+    std::string name;
+    std::string toolkit;
+    std::string compute;
+    /// What else af::info() prints: threads, instruction set, library versions.
+    std::string details;
+    std::size_t memory = 0;
+};
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    virtual const char* name() const = 0;
+    /// At least 1: a backend with no usable device throws the reason from `create`.
+    virtual int deviceCount() const = 0;
+    virtual DeviceInfo describe(int device) const = 0;
+    virtual std::unique_ptr<Queue> openQueue(int device, Services& services) = 0;
+};
+
+/// A plug-in exports one of these as the C symbol `kiln_plugin`. The version comes first in every release.
+struct Plugin {
+    std::uint32_t version;
+    std::unique_ptr<Backend> (*create)();
+};
+
+}  // namespace kiln::core
+
+#define KILN_PLUGIN(BackendClass)                                                                     \
+    extern "C" __attribute__((visibility("default"))) const kiln::core::Plugin kiln_plugin {          \
+        kiln::core::backendVersion,                                                                   \
+            []() -> std::unique_ptr<kiln::core::Backend> { return std::make_unique<BackendClass>(); } \
+    }

@@ -1,0 +1,34 @@
+// Element-wise operations. All stay pending.
+#pragma once
+
+#include "ops/common.hpp"
+
+namespace kiln::ops {
+
+/// Whether extents of 1 may stretch: the interface's `batch` flag. add, sub, mul, div, min and max always do.
+enum class Broadcast : bool { no, yes };
+
+/// Any one-operand row of the op table, with the interface's type rules.
+Array unary(Op op, const Array& in);
+/// Any two-operand row of the op table, after promotion.
+Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast = Broadcast::yes);
+
+/// The interface's cast, which refuses to drop an imaginary part.
+Array cast(const Array& in, Type type);
+
+Array greater(const Array& lhs, const Array& rhs, Broadcast broadcast);
+Array greaterEqual(const Array& lhs, const Array& rhs, Broadcast broadcast);
+Array logicalAnd(const Array& lhs, const Array& rhs, Broadcast broadcast);
+Array logicalOr(const Array& lhs, const Array& rhs, Broadcast broadcast);
+Array root(const Array& degree, const Array& value, Broadcast broadcast);
+Array clamp(const Array& in, const Array& low, const Array& high, Broadcast broadcast);
+
+Array pow2(const Array& in);
+Array factorial(const Array& in);
+Array toComplex(const Array& in);
+/// 1 where `in` is not zero, as b8. A b8 array may itself hold other values.
+Array isNonzero(const Array& in);
+
+Array select(Array condition, Array whereTrue, Array whereFalse);
+
+}  // namespace kiln::ops

@@ -1,0 +1,39 @@
+// The vocabulary and the argument checks that every family of operations shares.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+
+#include "core/array.hpp"
+#include "core/error.hpp"
+#include "core/op.hpp"
+
+namespace kiln::ops {
+
+using core::Array;
+using core::Dims;
+using core::fail;
+using core::Index;
+using core::maxDims;
+using core::Op;
+using core::Scalar;
+using core::Status;
+using core::Type;
+
+/// Throws Status::size for a negative extent or more than core::maxElements.
+void checkDims(const Dims& dims, const char* argument = "dims");
+/// Throws Status::argument unless it is 0 to 3.
+int checkAxis(Index axis, const char* argument = "dim");
+
+/// Puts operands on one device and returns it, or null if all are empty. Operands on several devices of a
+/// backend move to its active one; operands on two backends throw Status::backendMismatch.
+core::Device* colocate(std::initializer_list<Array*> operands);
+core::Device* colocate(std::span<Array* const> operands);
+
+/// The same values on another device, of any backend.
+Array moveTo(const Array& in, core::Device& device);
+
+/// The first element, on the host. Throws Status::argument if there is none.
+Scalar firstElement(const Array& in);
+
+}  // namespace kiln::ops

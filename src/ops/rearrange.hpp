@@ -1,0 +1,22 @@
+// Operations that move elements without computing on them. All but `join` stay pending.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "ops/common.hpp"
+
+namespace kiln::ops {
+
+/// Shares the storage of a contiguous array.
+Array reshape(const Array& in, const Dims& dims);
+Array flat(const Array& in);
+Array tile(const Array& in, const Dims& repeats);
+/// Axis i of the result is axis `order[i]` of `in`.
+Array reorder(const Array& in, const std::array<Index, maxDims>& order);
+Array transpose(const Array& in, bool conjugate = false);
+Array flip(const Array& in, Index axis);
+Array shift(const Array& in, const std::array<Index, maxDims>& distances);
+Array join(Index axis, std::span<const Array> parts);
+
+}  // namespace kiln::ops
