@@ -1,0 +1,56 @@
+// From source text to a kernel that can be launched.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <string>
+
+#include "backend/cuda/disk_cache.hpp"
+#include "backend/cuda/target.hpp"
+#include "core/backend.hpp"
+
+namespace kiln::cuda {
+
+/// A kernel on one device. It stays valid as long as the process.
+class Function {
+public:
+    Function() = default;
+    explicit Function(CUfunction handle) : handle_(handle) {}
+
+    /// `arguments` points to each parameter in turn; they are copied before this returns.
+    /// The kernel's device must be current, as it is inside Queue::run.
+    void launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments) const;
+
+private:
+    CUfunction handle_ = nullptr;
+};
+
+/// One source's kernels on one device. It is never unloaded, since queued work may still need it.
+class Module {
+public:
+    explicit Module(CUmodule handle) : handle_(handle) {}
+
+    /// `name` is that of an extern "C" kernel. The module's device must be current.
+    Function function(const char* name) const;
+
+private:
+    CUmodule handle_;
+};
+
+/// One for each device.
+class ModuleLoader {
+public:
+    ModuleLoader(Target target, core::Services& services);
+
+    /// Takes the code from the disk cache or else compiles it (see compiler.hpp), and loads it anew at
+    /// every call. The loader's device must be current. Thread-safe, and takes no lock.
+    Module load(const std::string& source);
+
+private:
+    Target target_;
+    core::Services& services_;
+    DiskCache cache_;
+};
+
+}  // namespace kiln::cuda
