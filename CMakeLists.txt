@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
 project(Kiln VERSION 0.1.0 LANGUAGES C CXX)
 
+option(BUILD_TESTING "Build the tests" ON)
+option(KILN_CUDA "Build the CUDA plug-in when a toolkit of 12.0 or later is found" ON)
+option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -8,14 +16,25 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow>")
+if(KILN_WERROR)
+    add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
+endif()
+
+# libkiln looks for its plug-ins beside itself, so they share a folder here and once installed.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-Wshadow>)
+# An installed plug-in must still find libraries that are off the loader's path, as CUDA's usually are.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-include(CTest)
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
-find_package(CUDAToolkit 12.0)
+if(KILN_CUDA)
+    find_package(CUDAToolkit 12.0)
+endif()
+if(NOT CUDAToolkit_FOUND)
+    message(STATUS "Kiln: building without the CUDA plug-in")
+endif()
 
 # The headers under src/, for the library, the plug-ins and the tests.
 add_library(kiln_internal INTERFACE)
@@ -23,6 +42,10 @@ target_include_directories(kiln_internal INTERFACE src)
 target_link_libraries(kiln_internal INTERFACE Boost::headers Threads::Threads)
 
 add_subdirectory(src)
+if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+    add_subdirectory(examples)
+endif()
 if(BUILD_TESTING)
+    enable_testing()
     add_subdirectory(test)
 endif()
