@@ -1,0 +1,18 @@
+// The CPU's library calls: BLAS, LAPACK, vqsort and FFTW.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/library.hpp"
+
+namespace kiln::cpu {
+
+std::unique_ptr<core::Library> makeLibrary(core::Services& services);
+
+/// The libraries in use, with OpenBLAS's kernel set: it falls back to a slow one on processors it does not
+/// know.
+std::string libraryDetails();
+
+}  // namespace kiln::cpu
