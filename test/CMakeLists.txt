@@ -1,0 +1,51 @@
+find_package(GTest REQUIRED)
+find_package(hwy REQUIRED)
+
+# The scalar interpreter that the tuned backends are compared with. It fills the OpenCL slot, from a folder
+# that only the suite searches.
+file(GLOB oracle_sources CONFIGURE_DEPENDS oracle/*.cpp)
+if(oracle_sources)
+    add_library(kiln_oracle MODULE ${oracle_sources})
+    target_link_libraries(kiln_oracle PRIVATE kiln_internal)
+    target_compile_options(kiln_oracle PRIVATE -O2 -ffp-contract=off)
+    set_target_properties(kiln_oracle PROPERTIES
+        OUTPUT_NAME kiln_opencl
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oracle)
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp)
+add_executable(kiln_tests ${test_sources})
+target_include_directories(kiln_tests PRIVATE .)
+target_link_libraries(kiln_tests PRIVATE kiln kiln_internal GTest::gtest hwy::hwy)
+# Test bodies take longer to optimise than to run; the host model under support/ is the reverse.
+target_compile_options(kiln_tests PRIVATE -O0)
+set_source_files_properties(support/host.cpp support/compare.cpp support/model.cpp
+    PROPERTIES COMPILE_OPTIONS -O1)
+set_target_properties(kiln_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+foreach(plugin IN ITEMS kiln_oracle kiln_cpu kiln_cuda)
+    if(TARGET ${plugin})
+        add_dependencies(kiln_tests ${plugin})
+    endif()
+endforeach()
+
+if(TARGET kiln_cuda_jit)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
+    target_sources(kiln_tests PRIVATE ${cuda_sources})
+    target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit)
+endif()
+
+# A process for each case would load the plug-ins, and start the GPU, thousands of times.
+set(shard_count 4)
+foreach(number RANGE 1 ${shard_count})
+    math(EXPR index "${number} - 1")
+    add_test(NAME suite_${number}_of_${shard_count} COMMAND kiln_tests --gtest_brief=1)
+    set_tests_properties(suite_${number}_of_${shard_count} PROPERTIES
+        ENVIRONMENT "GTEST_TOTAL_SHARDS=${shard_count};GTEST_SHARD_INDEX=${index}")
+endforeach()
+
+foreach(folder IN ITEMS api cuda examples)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()

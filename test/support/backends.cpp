@@ -1,0 +1,52 @@
+#include "support/backends.hpp"
+
+#include <hwy/targets.h>
+
+#include <cstdlib>
+#include <string>
+
+namespace kiln::test {
+namespace {
+
+constexpr Target cuda{"cuda", AF_BACKEND_CUDA};
+constexpr std::int64_t portable = HWY_SCALAR | HWY_EMU128;
+
+bool isGpuRequired() {
+    const char* setting = std::getenv("KILN_REQUIRE_GPU");
+    return setting != nullptr && std::string(setting) == "1";
+}
+
+}  // namespace
+
+std::vector<Target> everyTarget() {
+    const Target baseline{"cpu_baseline", AF_BACKEND_CPU, portable | HWY_STATIC_TARGET};
+    if (HWY_ARCH_ARM) return {baseline, {"cpu_neon", AF_BACKEND_CPU, HWY_NEON}, cuda};
+    return {baseline, {"cpu_avx2", AF_BACKEND_CPU, HWY_AVX2}, {"cpu_avx3", AF_BACKEND_CPU, HWY_AVX3}, cuda};
+}
+
+std::vector<Target> everyBackend() { return {{"cpu", AF_BACKEND_CPU}, cuda}; }
+
+void BackendTest::SetUp() {
+    const Target& target = GetParam();
+    if (target.instructionSets != 0 && (hwy::SupportedTargets() & target.instructionSets) == 0) {
+        GTEST_SKIP() << "this processor cannot run " << target;
+    }
+    hwy::SetSupportedTargetsForTest(target.instructionSets);
+    try {
+        af::setBackend(target.backend);
+    } catch (const af::exception& error) {
+        if (onGpu() && !isGpuRequired()) GTEST_SKIP() << error.what();
+        FAIL() << error.what();
+    }
+}
+
+void BackendTest::TearDown() {
+    hwy::SetSupportedTargetsForTest(0);
+    af::setBackend(AF_BACKEND_CPU);
+}
+
+std::filesystem::path buildDirectory() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+}  // namespace kiln::test
