@@ -1,0 +1,42 @@
+// Products and transposes.
+#pragma once
+
+#include <af/defines.h>
+
+KILN_BEGIN_C
+
+/// The options are AF_MAT_NONE, AF_MAT_TRANS and AF_MAT_CTRANS. Axes 2 and 3 are a batch, and may stretch.
+AFAPI af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
+/// Of two columns. The options are AF_MAT_NONE and AF_MAT_CONJ.
+AFAPI af_err af_dot(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
+AFAPI af_err af_dot_all(double* real, double* imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
+                        af_mat_prop optRhs);
+AFAPI af_err af_transpose(af_array* out, af_array in, bool conjugate);
+/// For square matrices.
+AFAPI af_err af_transpose_inplace(af_array in, bool conjugate);
+
+KILN_END_C
+
+#ifdef __cplusplus
+namespace af {
+
+AFAPI array matmul(const array& lhs, const array& rhs, matProp optLhs = AF_MAT_NONE,
+                   matProp optRhs = AF_MAT_NONE);
+/// N and T say whether each operand is taken as it is or transposed.
+AFAPI array matmulNT(const array& lhs, const array& rhs);
+AFAPI array matmulTN(const array& lhs, const array& rhs);
+AFAPI array matmulTT(const array& lhs, const array& rhs);
+/// A chain, multiplied in the cheapest order.
+AFAPI array matmul(const array& a, const array& b, const array& c);
+AFAPI array matmul(const array& a, const array& b, const array& c, const array& d);
+
+AFAPI array dot(const array& lhs, const array& rhs, matProp optLhs = AF_MAT_NONE,
+                matProp optRhs = AF_MAT_NONE);
+template <typename T>
+T dot(const array& lhs, const array& rhs, matProp optLhs = AF_MAT_NONE, matProp optRhs = AF_MAT_NONE);
+
+AFAPI array transpose(const array& in, bool conjugate = false);
+AFAPI void transposeInPlace(array& in, bool conjugate = false);
+
+}  // namespace af
+#endif

@@ -1,0 +1,67 @@
+// Evenly spaced positions along an axis.
+#pragma once
+
+#include <af/defines.h>
+
+/// Both ends are inclusive, and negative ones count from the end of the axis.
+typedef struct af_seq {
+    double begin;
+    double end;
+    double step;
+} af_seq;
+
+/// The whole axis.
+static const af_seq af_span = {1, 1, 0};
+
+KILN_BEGIN_C
+
+AFAPI af_seq af_make_seq(double begin, double end, double step);
+
+KILN_END_C
+
+#ifdef __cplusplus
+#include <type_traits>
+
+namespace af {
+
+class AFAPI seq {
+public:
+    af_seq s;
+    /// The number of values; 0 for the span.
+    size_t size;
+    bool m_gfor;
+
+    /// 0 to length - 1. A negative length is the last position, so `seq(end)` is the whole axis.
+    seq(double length = 0);
+    /// Throws if both ends have one sign and the step points away from `end`.
+    seq(double begin, double end, double step = 1);
+    seq(seq other, bool is_gfor);
+    seq(const af_seq& sequence);
+    ~seq();
+    seq& operator=(const af_seq& sequence);
+
+    seq operator-() const { return seq(-s.begin, -s.end, -s.step); }
+
+    // Templates, so that any number matches these better than it does the operators of `array`.
+#define KILN_SEQ_OPERATOR \
+    template <typename T> \
+    friend typename std::enable_if<std::is_arithmetic<T>::value, seq>::type
+    KILN_SEQ_OPERATOR operator+(const seq& y, T x) { return seq(y.s.begin + x, y.s.end + x, y.s.step); }
+    KILN_SEQ_OPERATOR operator-(const seq& y, T x) { return seq(y.s.begin - x, y.s.end - x, y.s.step); }
+    KILN_SEQ_OPERATOR operator*(const seq& y, T x) { return seq(y.s.begin * x, y.s.end * x, y.s.step * x); }
+    KILN_SEQ_OPERATOR operator+(T x, const seq& y) { return y + x; }
+    KILN_SEQ_OPERATOR operator-(T x, const seq& y) { return -y + x; }
+    KILN_SEQ_OPERATOR operator*(T x, const seq& y) { return y * x; }
+#undef KILN_SEQ_OPERATOR
+
+    /// The values, as an f32 column.
+    operator array() const;
+};
+
+/// The last position of any axis.
+extern AFAPI int end;
+/// The whole axis.
+extern AFAPI seq span;
+
+}  // namespace af
+#endif
