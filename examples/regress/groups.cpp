@@ -1,0 +1,103 @@
+#include "groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <sstream>
+#include <string_view>
+
+#include "fit.hpp"
+
+namespace regress {
+namespace {
+
+/// A group for each distinct key, labelled as its first row is written.
+template <class Key>
+Groups groupByKey(const std::vector<Key>& keys, const Table& table, std::size_t column) {
+    struct Group {
+        std::string_view label;
+        unsigned index = 0;
+    };
+    std::map<Key, Group> distinct;
+    for (std::size_t row = 0; row < keys.size(); ++row)
+        distinct.insert({keys[row], {table.cell(row, column)}});
+
+    Groups groups;
+    for (auto& [key, group] : distinct) {
+        group.index = static_cast<unsigned>(groups.labels.size());
+        groups.labels.push_back(group.label.empty() ? "(empty)" : printable(group.label));
+    }
+    for (const Key& key : keys) groups.ofRow.push_back(distinct.at(key).index);
+    return groups;
+}
+
+}  // namespace
+
+Groups groupByColumn(const Table& table, std::size_t column) {
+    // From here on doubles skip whole numbers, and two long identifiers could become one.
+    constexpr double exactLimit = 0x1p53;
+    std::vector<std::string_view> texts;
+    std::vector<double> numbers;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        texts.push_back(table.cell(row, column));
+        const std::optional<double> number = table.parseNumber(texts.back());
+        if (number && std::abs(*number) < exactLimit) numbers.push_back(*number);
+    }
+    return numbers.size() == texts.size() ? groupByKey(numbers, table, column)
+                                          : groupByKey(texts, table, column);
+}
+
+Groups groupIntoBins(const af::array& values, unsigned bins) {
+    const double least = af::min<double>(values);
+    const double width = (af::max<double>(values) - least) / bins;
+    const af::array bin =
+        width > 0 ? af::floor((values - least) / width) : af::constant(0, values.dims(), f64);
+
+    Groups groups{{}, toHost<unsigned>(af::min(bin, bins - 1.0).as(u32))};
+    for (unsigned index = 0; index < bins; ++index) {
+        std::ostringstream label;
+        label << '[' << least + index * width << ", " << least + (index + 1) * width
+              << (index + 1 < bins ? ')' : ']');
+        groups.labels.push_back(label.str());
+    }
+    return groups;
+}
+
+std::vector<Summary> summarise(const af::array& residuals, const Groups& groups) {
+    // A reduction by key takes runs of equal neighbours, so a counting sort brings each group together.
+    std::vector<std::size_t> nextSlot(groups.labels.size());
+    for (const unsigned group : groups.ofRow) ++nextSlot[group];
+    std::exclusive_scan(nextSlot.begin(), nextSlot.end(), nextSlot.begin(), std::size_t{0});
+    const std::vector<double> unsorted = toHost<double>(residuals);
+    std::vector<unsigned> sortedKeys(unsorted.size());
+    std::vector<double> sortedValues(unsorted.size());
+    for (std::size_t row = 0; row < unsorted.size(); ++row) {
+        const std::size_t slot = nextSlot[groups.ofRow[row]]++;
+        sortedKeys[slot] = groups.ofRow[row];
+        sortedValues[slot] = unsorted[row];
+    }
+    const af::array keys(residuals.elements(), sortedKeys.data());
+    const af::array values(residuals.elements(), sortedValues.data());
+
+    // The squares and magnitudes are computed inside the reductions, and never stored.
+    af::array present, counts, sums, squares, largest;
+    af::countByKey(present, counts, keys, af::constant(1, keys.dims(), b8));
+    af::sumByKey(present, sums, keys, values);
+    af::sumByKey(present, squares, keys, values * values);
+    af::maxByKey(present, largest, keys, af::abs(values));
+
+    const std::vector<unsigned> indices = toHost<unsigned>(present);
+    const std::vector<unsigned> rows = toHost<unsigned>(counts);
+    const std::vector<double> means = toHost<double>(sums / counts);
+    const std::vector<double> rootMeanSquares = toHost<double>(af::sqrt(squares / counts));
+    const std::vector<double> magnitudes = toHost<double>(largest);
+    std::vector<Summary> summaries(groups.labels.size());
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        summaries[indices[i]] = {rows[i], means[i], rootMeanSquares[i], magnitudes[i]};
+    }
+    return summaries;
+}
+
+}  // namespace regress

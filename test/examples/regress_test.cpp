@@ -1,0 +1,221 @@
+// Runs examples/regress as a user does, on data whose exact fit is known, and checks every backend's report.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+struct Outcome {
+    int status = 0;
+    /// Standard output and standard error.
+    std::string text;
+};
+
+Outcome regress(const std::string& arguments) {
+    Outcome outcome;
+    std::FILE* pipe = popen(("'" REGRESS_PATH "' " + arguments + " 2>&1").c_str(), "r");
+    for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) outcome.text += static_cast<char>(byte);
+    const int status = pclose(pipe);
+    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return outcome;
+}
+
+Outcome regressOn(const std::string& csv, const std::string& options = "") {
+    const std::string path = testing::TempDir() + "regress_test_" + std::to_string(getpid()) + ".csv";
+    std::ofstream(path) << csv;
+    Outcome outcome = regress("'" + path + "' " + options);
+    std::remove(path.c_str());
+    return outcome;
+}
+
+struct Report {
+    std::vector<std::string> terms;
+    std::vector<double> coefficients;
+    /// The rows of the table of residuals, with single spaces between words.
+    std::vector<std::string> groups;
+};
+
+/// One for each backend that ran.
+std::vector<Report> reportsOf(const Outcome& outcome) {
+    EXPECT_EQ(outcome.status, 0) << outcome.text;
+    std::vector<Report> reports;
+    std::istringstream lines(outcome.text);
+    for (std::string line; std::getline(lines, line);) {
+        if (!line.ends_with(" backend")) continue;
+        Report& report = reports.emplace_back();
+        std::getline(lines, line);
+        while (std::getline(lines, line) && !line.empty()) {
+            std::istringstream(line) >> report.terms.emplace_back() >> report.coefficients.emplace_back();
+        }
+        std::getline(lines, line);
+        while (std::getline(lines, line) && !line.empty()) {
+            std::string& group = report.groups.emplace_back();
+            std::istringstream words(line);
+            for (std::string word; words >> word;) group += (group.empty() ? "" : " ") + word;
+        }
+    }
+    EXPECT_FALSE(reports.empty()) << outcome.text;
+    return reports;
+}
+
+void expectCoefficients(const Report& report, const std::vector<double>& exact, double relativeError) {
+    ASSERT_EQ(report.coefficients.size(), exact.size());
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+        EXPECT_NEAR(report.coefficients[i], exact[i], relativeError * std::abs(exact[i])) << report.terms[i];
+    }
+}
+
+template <class... Values>
+std::string row(double first, const Values&... others) {
+    std::ostringstream text;
+    text.precision(17);
+    text << first;
+    ((text << ',' << others), ...);
+    return text.str() + '\n';
+}
+
+// In these data sets each point is observed twice, once above the model and once as far below it.
+// So the residuals are known, and the exact fit is the model.
+
+TEST(Regress, FitsNearlyParallelPredictorsFarFromZero) {
+    std::string csv = "y,year,trend,cycle\n";
+    for (int i = 0; i < 40; ++i) {
+        const double year = 1980 + i;
+        const double trend = 500000 + 1000 * i + i * i % 7;
+        const double cycle = i % 5;
+        for (const double error : {0.5, -0.5}) {
+            csv += row(-3000000 + 1800 * year - 0.125 * trend + 15 * cycle + error, year, trend, cycle);
+        }
+    }
+    for (const Report& report : reportsOf(regressOn(csv))) {
+        EXPECT_THAT(report.terms, ElementsAre("intercept", "year", "trend", "cycle"));
+        expectCoefficients(report, {-3000000, 1800, -0.125, 15}, 1e-9);
+    }
+}
+
+TEST(Regress, FitsAnIllConditionedPolynomial) {
+    // (x + 6)^8, near its root. Quarters keep every value exact.
+    std::string csv = "y,x\n";
+    for (int quarters = -12; quarters <= 12; ++quarters) {
+        const double t = quarters / 4.0;
+        const double fourth = t * t * t * t;
+        for (const double error : {1, -1}) csv += row(fourth * fourth + error, t - 6);
+    }
+    for (const Report& report : reportsOf(regressOn(csv, "--degree 8"))) {
+        expectCoefficients(report, {1679616, 2239488, 1306368, 435456, 90720, 12096, 1008, 48, 1}, 1e-11);
+    }
+}
+
+TEST(Regress, RaisesEachPredictorToTheDegree) {
+    std::string csv = "y,a,b\n";
+    for (int a = 0; a < 4; ++a) {
+        for (int b = 5; b < 9; ++b) csv += row(1 + 2 * a + 3 * a * a - 4 * b + 5 * b * b, a, b);
+    }
+    for (const Report& report : reportsOf(regressOn(csv, "--degree=2"))) {
+        EXPECT_THAT(report.terms, ElementsAre("intercept", "a", "a^2", "b", "b^2"));
+        expectCoefficients(report, {1, 2, 3, -4, 5}, 1e-10);
+    }
+}
+
+TEST(Regress, FitsAsManyRowsAsCoefficients) {
+    for (const Report& report : reportsOf(regressOn("3,1\n7,3\n"))) expectCoefficients(report, {1, 2}, 1e-14);
+}
+
+TEST(Regress, ReportsResidualsForGroupsThatAreNotAdjacent) {
+    // y = 1 + 2 x, and the residuals are 1, -1, -7, 7.
+    const std::string csv = "y,site,x\n2,south,0\n0,north,0\n-4,south,1\n10,north,1\n";
+    for (const char* options : {"--group site", "--group 2"}) {
+        for (const Report& report : reportsOf(regressOn(csv, options))) {
+            expectCoefficients(report, {1, 2}, 1e-13);
+            EXPECT_THAT(report.groups, ElementsAre("north 2 3 5 7", "south 2 -3 5 7"));
+        }
+    }
+}
+
+TEST(Regress, LeavesANumericGroupOutOfTheModelAndOrdersItByValue) {
+    const std::string csv = "y,site,x\n2,10,0\n0,9,0\n-4,10.0,1\n10,9,1\n";
+    for (const Report& report : reportsOf(regressOn(csv, "--group site"))) {
+        EXPECT_THAT(report.terms, ElementsAre("intercept", "x"));
+        EXPECT_THAT(report.groups, ElementsAre("9 2 3 5 7", "10 2 -3 5 7"));
+    }
+}
+
+TEST(Regress, GroupsByTheOnlyPredictor) {
+    // y = 1 + 2 x, and the residuals are 1, -2, 1.
+    for (const Report& report : reportsOf(regressOn("y,x\n2,0\n1,1\n6,2\n", "--group x"))) {
+        expectCoefficients(report, {1, 2}, 1e-13);
+        EXPECT_THAT(report.groups, ElementsAre("0 1 1 1 1", "1 1 -2 2 2", "2 1 1 1 1"));
+    }
+}
+
+TEST(Regress, GroupsIntoTenBinsOfTheFittedValueByDefault) {
+    // y = 10 + x, and the residuals are 3, 1, -4.
+    for (const Report& report : reportsOf(regressOn("y,x\n13,0\n111,100\n31,25\n"))) {
+        EXPECT_THAT(report.groups, ElementsAre("[10, 20) 1 3 3 3", "[20, 30) 0", "[30, 40) 1 -4 4 4",
+                                               "[40, 50) 0", "[50, 60) 0", "[60, 70) 0", "[70, 80) 0",
+                                               "[80, 90) 0", "[90, 100) 0", "[100, 110] 1 1 1 1"));
+    }
+}
+
+TEST(Regress, PutsEveryRowInOneBinWhenTheFitIsFlat) {
+    for (const Report& report : reportsOf(regressOn("y,x\n0,1\n0,2\n0,3\n"))) {
+        EXPECT_THAT(report.groups, testing::Contains("[0, 0) 3 0 0 0"));
+    }
+}
+
+TEST(Regress, GeneratesDataAndAccountsForBothBackends) {
+    const Outcome outcome = regress("");
+    for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {3, 2, -0.5, 0.25}, 0.01);
+    EXPECT_THAT(outcome.text, HasSubstr("\nCPU backend\n"));
+    EXPECT_THAT(outcome.text, testing::ContainsRegex("\nCUDA backend(\n| is unavailable: .)"));
+    EXPECT_THAT(outcome.text, testing::ContainsRegex("time: fit [0-9.]+ ms"));
+}
+
+void expectRefusal(const Outcome& outcome, int status, const char* message) {
+    EXPECT_EQ(outcome.status, status) << outcome.text;
+    EXPECT_THAT(outcome.text, HasSubstr(message));
+}
+
+TEST(Regress, RefusesDataThatDoNotDetermineTheCoefficients) {
+    expectRefusal(regressOn("y,x\n1,2\n3,5\n", "--degree 2"), 1,
+                  "too few rows: the model has 3 coefficients");
+    expectRefusal(regressOn("y,a,b\n1,2,0.1\n3,5,0.1\n4,6,0.1\n"), 1, "column \"b\" is constant");
+    expectRefusal(
+        regressOn("y,a,b,sum\n1,0.1,0.7,0.8\n2,0.2,0.1,0.3\n4,0.7,0.4,1.1\n3,0.3,0.3,0.6\n9,1,0,1\n"), 1,
+        "the term \"sum\" is a linear combination");
+    expectRefusal(regressOn("y,a,later\n1,0.1,1000000000.1\n2,0.2,1000000000.2\n5,0.7,1000000000.7\n"), 1,
+                  "the term \"later\" is a linear combination");
+    expectRefusal(regressOn("y,x\n1,1\n2,2\n3,1\n5,2\n", "--degree 2"), 1, "lower --degree");
+}
+
+TEST(Regress, NamesTheFileAndLineOfBadInput) {
+    expectRefusal(regressOn("y,x\n1,2\n3,four\n"), 1, R"(.csv: line 3, column "x": "four" is not a number)");
+    expectRefusal(regressOn("y,x\n1,2\n", "--group z"), 1, "there is no column \"z\"");
+    expectRefusal(regress("no-such-file.csv"), 1, "no-such-file.csv: No such file");
+    expectRefusal(regress("."), 1, "Is a directory");
+}
+
+TEST(Regress, ExplainsItsOptions) {
+    const Outcome help = regress("--help");
+    EXPECT_EQ(help.status, 0);
+    EXPECT_THAT(help.text, HasSubstr("--group COLUMN"));
+    for (const char* degree : {"0", "-1", "2.5", "two", "31", "99999999999", "''"}) {
+        expectRefusal(regress(std::string("--degree ") + degree), 2, "not a whole number from 1 to 30");
+    }
+    expectRefusal(regress("--degree"), 2, "--degree");
+    expectRefusal(regress("--frobnicate"), 2, "--frobnicate");
+    expectRefusal(regress("a.csv b.csv"), 2, "give one file");
+}
+
+}  // namespace
