@@ -12,7 +12,7 @@ namespace kiln::cuda {
 /// No failure is an error: what cannot be read is a miss, and what cannot be written is dropped.
 class DiskCache {
 public:
-    static constexpr std::uintmax_t defaultCapacity = std::uintmax_t{256} << 20;
+    static constexpr std::uintmax_t defaultCapacity = std::uintmax_t{128} << 20;
 
     /// With an empty `directory` nothing is kept. `capacity` is in bytes.
     explicit DiskCache(std::filesystem::path directory, std::uintmax_t capacity = defaultCapacity);

@@ -6,7 +6,6 @@
 
 #include <string>
 
-#include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/target.hpp"
 #include "core/backend.hpp"
 
@@ -29,19 +28,20 @@ private:
 /// One source's kernels on one device. It is never unloaded, since queued work may still need it.
 class Module {
 public:
-    explicit Module(CUmodule handle) : handle_(handle) {}
+    Module(CUmodule handle, core::Services& services) : handle_(handle), services_(&services) {}
 
     /// `name` is that of an extern "C" kernel. The module's device must be current.
     Function function(const char* name) const;
 
 private:
     CUmodule handle_;
+    core::Services* services_;
 };
 
 /// One for each device.
 class ModuleLoader {
 public:
-    ModuleLoader(Target target, core::Services& services);
+    ModuleLoader(Target target, core::Services& services) : target_(target), services_(services) {}
 
     /// Takes the code from the disk cache or else compiles it (see compiler.hpp), and loads it anew at
     /// every call. The loader's device must be current. Thread-safe, and takes no lock.
@@ -50,7 +50,6 @@ public:
 private:
     Target target_;
     core::Services& services_;
-    DiskCache cache_;
 };
 
 }  // namespace kiln::cuda

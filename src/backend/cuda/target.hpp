@@ -2,10 +2,9 @@
 #pragma once
 
 #include <compare>
-#include <optional>
 #include <ostream>
 #include <span>
-#include <vector>
+#include <string>
 
 namespace kiln::cuda {
 
@@ -25,6 +24,9 @@ std::ostream& operator<<(std::ostream& out, Version version);
 /// A compute capability as NVRTC writes it: 8.6 is 86.
 using Capability = int;
 
+/// As people write it: "8.6".
+std::string spell(Capability capability);
+
 struct Target {
     /// A cubin is machine code; PTX is translated by the driver when it is loaded.
     enum class Format { cubin, ptx };
@@ -37,5 +39,25 @@ struct Target {
 
 /// As NVRTC names it: sm_90 or compute_90.
 std::ostream& operator<<(std::ostream& out, Target target);
+
+struct Toolkit {
+    Version version;
+    /// The Linux driver that was released with it.
+    const char* driver;
+    /// In rising order.
+    std::span<const Capability> capabilities;
+};
+
+/// The toolkits that Kiln knows, oldest first. It also works with newer ones.
+std::span<const Toolkit> knownToolkits();
+
+/// Throws Status::driver, with the versions found and needed, if the driver cannot run the toolkit's
+/// libraries. A driver of version 0.0 is one that is not there.
+void requireDriver(Version toolkit, Version driver);
+
+/// `supported` is NVRTC's own list, in rising order; the table's row stands in for an empty one.
+/// Throws Status::driver or Status::device, with the versions found and needed, if no code would run.
+Target chooseTarget(Version toolkit, std::span<const Capability> supported, Version driver,
+                    Capability device);
 
 }  // namespace kiln::cuda

@@ -1,0 +1,124 @@
+#include "backend/cuda/compiler.hpp"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+
+#include "backend/cuda/embedded.hpp"
+#include "core/error.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using core::concat;
+using core::fail;
+using core::Status;
+
+void check(nvrtcResult result, const char* what) {
+    if (result == NVRTC_SUCCESS) return;
+    fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? Status::noMemory : Status::runtime, what,
+         " failed: ", nvrtcGetErrorString(result));
+}
+
+std::vector<std::string> optionsFor(Target target) {
+    std::vector<std::string> options{
+        concat("--gpu-architecture=", target),
+        "--std=c++17",
+        "--device-as-default-execution-space",
+        // Otherwise a file in the working directory could be included,
+        "--no-source-include",
+        // and the stack limit of the whole process would change under the user's other threads.
+        "--modify-stack-limit=false",
+    };
+    const Version version = compilerVersion();
+    // Compiles faster, without the declarations of textures and of the runtime API.
+    if (version >= Version{12, 6}) options.emplace_back("--minimal");
+    // NVRTC's own cache would open the driver, and hold a second copy of what DiskCache holds.
+    if (version >= Version{12, 9}) options.emplace_back("--no-cache");
+    return options;
+}
+
+std::string join(const std::vector<std::string>& words) {
+    std::string line;
+    for (const std::string& word : words) line.append(line.empty() ? "" : " ").append(word);
+    return line;
+}
+
+class Program {
+public:
+    explicit Program(const std::string& source) {
+        std::vector<const char*> paths;
+        std::vector<const char*> texts;
+        for (const EmbeddedHeader& header : embeddedHeaders()) {
+            paths.push_back(header.path);
+            texts.push_back(header.text);
+        }
+        check(nvrtcCreateProgram(&handle_, source.c_str(), "kernel.cu", static_cast<int>(paths.size()),
+                                 texts.data(), paths.data()),
+              "nvrtcCreateProgram");
+    }
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
+    ~Program() { nvrtcDestroyProgram(&handle_); }
+
+    nvrtcResult compile(const std::vector<std::string>& options) {
+        std::vector<const char*> words;
+        words.reserve(options.size());
+        for (const std::string& option : options) words.push_back(option.c_str());
+        return nvrtcCompileProgram(handle_, static_cast<int>(words.size()), words.data());
+    }
+
+    Image cubin() const { return read(nvrtcGetCUBINSize, nvrtcGetCUBIN, "nvrtcGetCUBIN"); }
+    Image ptx() const { return read(nvrtcGetPTXSize, nvrtcGetPTX, "nvrtcGetPTX"); }
+    std::string log() const {
+        const std::string text = read(nvrtcGetProgramLogSize, nvrtcGetProgramLog, "nvrtcGetProgramLog");
+        return text.substr(0, text.find('\0'));
+    }
+
+private:
+    std::string read(nvrtcResult (*getSize)(nvrtcProgram, std::size_t*),
+                     nvrtcResult (*get)(nvrtcProgram, char*), const char* what) const {
+        std::size_t size = 0;
+        check(getSize(handle_, &size), what);
+        std::string bytes(size, '\0');
+        check(get(handle_, bytes.data()), what);
+        return bytes;
+    }
+
+    nvrtcProgram handle_ = nullptr;
+};
+
+}  // namespace
+
+Version compilerVersion() {
+    Version version;
+    check(nvrtcVersion(&version.release, &version.update), "nvrtcVersion");
+    return version;
+}
+
+std::vector<Capability> supportedCapabilities() {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+    std::vector<Capability> capabilities(count);
+    check(nvrtcGetSupportedArchs(capabilities.data()), "nvrtcGetSupportedArchs");
+    std::sort(capabilities.begin(), capabilities.end());
+    return capabilities;
+}
+
+Image compile(const std::string& source, Target target) {
+    const std::vector<std::string> options = optionsFor(target);
+    Program program(source);
+    if (const nvrtcResult result = program.compile(options); result != NVRTC_SUCCESS) {
+        fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? Status::noMemory : Status::internal, "NVRTC ",
+             compilerVersion(), " could not compile a kernel (", nvrtcGetErrorString(result), "):\n",
+             program.log(), "\noptions: ", join(options), "\nsource:\n", source);
+    }
+    return target.format == Target::Format::cubin ? program.cubin() : program.ptx();
+}
+
+std::string compilationKey(const std::string& source, Target target) {
+    return concat("NVRTC ", compilerVersion(), '\n', join(optionsFor(target)), '\n', embeddedHeadersDigest(),
+                  '\n', source);
+}
+
+}  // namespace kiln::cuda

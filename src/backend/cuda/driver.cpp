@@ -1,0 +1,49 @@
+#include "backend/cuda/driver.hpp"
+
+#include <dlfcn.h>
+
+#include "backend/cuda/status.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using core::fail;
+using core::Status;
+
+Driver openDriver() {
+    void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library) fail(Status::driver, "the NVIDIA driver cannot be loaded: ", dlerror());
+    const auto find = [&]<class Entry>(Entry& entry, const char* name) {
+        entry = reinterpret_cast<Entry>(dlsym(library, name));
+        if (!entry) fail(Status::driver, "the NVIDIA driver has no function ", name);
+    };
+    // Each of these has had one signature since CUDA 6, so its symbol carries no version.
+    Driver entries{};
+    find(entries.currentContext, "cuCtxGetCurrent");
+    find(entries.loadModule, "cuModuleLoadData");
+    find(entries.getFunction, "cuModuleGetFunction");
+    find(entries.launchKernel, "cuLaunchKernel");
+    find(entries.errorName, "cuGetErrorName");
+    find(entries.errorString, "cuGetErrorString");
+    return entries;
+}
+
+}  // namespace
+
+const Driver& driver() {
+    static const Driver entries = openDriver();
+    return entries;
+}
+
+void check(CUresult result, const char* what) {
+    if (result == CUDA_SUCCESS) return;
+    const char* name = nullptr;
+    const char* text = nullptr;
+    driver().errorName(result, &name);
+    driver().errorString(result, &text);
+    // The driver and the runtime give an error the same number.
+    fail(statusOf(static_cast<cudaError_t>(result)), what, " failed: ", text ? text : "unknown error", " (",
+         name ? name : std::to_string(result), ")");
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,132 @@
+#include "backend/cuda/queue.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "backend/cuda/driver.hpp"
+#include "backend/cuda/library/library.hpp"
+#include "backend/cuda/module.hpp"
+#include "backend/cuda/runner.hpp"
+#include "backend/cuda/status.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+/// Arrays in users' statics are released after CUDA has shut down, when any call to it is undefined.
+std::atomic<bool> exiting = false;
+
+CUcontext currentContext() {
+    CUcontext context = nullptr;
+    check(driver().currentContext(&context), "cuCtxGetCurrent");
+    return context;
+}
+
+/// Starts the device, and makes it current.
+CUcontext openContext(int ordinal) {
+    check(cudaSetDevice(ordinal), "cudaSetDevice");
+    // Handlers run in reverse order, so this one runs before those that CUDA has just registered.
+    std::atexit([] { exiting = true; });
+    return currentContext();
+}
+
+cudaStream_t openStream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    return stream;
+}
+
+/// A size that could never be met is reported as an invalid value, or as the system's refusal to map it.
+bool allocated(cudaError_t error, const char* what) {
+    if (error == cudaErrorMemoryAllocation || error == cudaErrorInvalidValue ||
+        error == cudaErrorOperatingSystem) {
+        cudaGetLastError();
+        return false;
+    }
+    check(error, what);
+    return true;
+}
+
+cudaMemcpyKind kindOf(core::Transfer transfer) {
+    if (transfer == core::Transfer::onDevice) return cudaMemcpyDeviceToDevice;
+    return transfer == core::Transfer::toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+}
+
+class Queue final : public core::Queue {
+public:
+    Queue(const Gpu& gpu, core::Services& services)
+        : ordinal_(gpu.ordinal),
+          context_(openContext(gpu.ordinal)),
+          stream_(openStream()),
+          loader_(gpu.target, services),
+          runner_(loader_, stream_, services, gpu.multiprocessors),
+          library_(makeLibrary(gpu.ordinal, stream_, services)) {}
+
+    void* allocate(std::size_t bytes) override {
+        makeCurrent();
+        void* block = nullptr;
+        return allocated(cudaMalloc(&block, bytes), "cudaMalloc") ? block : nullptr;
+    }
+
+    void* allocatePinned(std::size_t bytes) override {
+        makeCurrent();
+        void* block = nullptr;
+        return allocated(cudaHostAlloc(&block, bytes, cudaHostAllocPortable), "cudaHostAlloc") ? block
+                                                                                               : nullptr;
+    }
+
+    void free(void* block) override { release(block, cudaFree); }
+    void freePinned(void* block) override { release(block, cudaFreeHost); }
+
+    void copy(void* to, const void* from, std::size_t bytes, core::Transfer transfer) override {
+        if (bytes == 0) return;
+        makeCurrent();
+        check(cudaMemcpyAsync(to, from, bytes, kindOf(transfer), stream_), "cudaMemcpyAsync");
+        if (transfer != core::Transfer::onDevice) wait();
+    }
+
+    void run(const core::Kernel& kernel) override {
+        makeCurrent();
+        runner_.run(kernel);
+    }
+
+    core::Library& library() override {
+        makeCurrent();
+        return *library_;
+    }
+
+    void wait() override {
+        makeCurrent();
+        check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    }
+
+private:
+    /// Asks every time, since the user's own code may have changed it. Asking costs less than setting.
+    void makeCurrent() const {
+        if (currentContext() != context_) check(cudaSetDevice(ordinal_), "cudaSetDevice");
+    }
+
+    /// Destructors call this, so it does not throw. If the device has failed, the next other call says so.
+    void release(void* block, cudaError_t (*deallocate)(void*)) const {
+        if (exiting) return;
+        // CUDA does not promise to wait for the work that uses the block.
+        const bool released = cudaSetDevice(ordinal_) == cudaSuccess &&
+                              cudaStreamSynchronize(stream_) == cudaSuccess &&
+                              deallocate(block) == cudaSuccess;
+        if (!released) cudaGetLastError();
+    }
+
+    int ordinal_;
+    CUcontext context_;
+    cudaStream_t stream_;
+    ModuleLoader loader_;
+    Runner runner_;
+    std::unique_ptr<core::Library> library_;
+};
+
+}  // namespace
+
+std::unique_ptr<core::Queue> makeQueue(const Gpu& gpu, core::Services& services) {
+    return std::make_unique<Queue>(gpu, services);
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,157 @@
+#include "backend/cuda/disk_cache.hpp"
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <fstream>
+#include <future>
+#include <iterator>
+#include <vector>
+
+#include "cuda/scratch_directory.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::literals;
+
+std::string contentsOf(const fs::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void overwrite(const fs::path& path, const std::string& bytes) {
+    std::ofstream(path, std::ios::binary) << bytes;
+}
+
+class CudaDiskCache : public testing::Test {
+protected:
+    std::vector<fs::path> files() const { return {fs::directory_iterator(directory), {}}; }
+
+    fs::path onlyFile() const {
+        EXPECT_EQ(files().size(), 1U);
+        return files().at(0);
+    }
+
+    /// File times are too coarse to order what a test does.
+    void letAnHourPass() const {
+        for (const fs::path& file : files()) fs::last_write_time(file, fs::last_write_time(file) - 1h);
+    }
+
+    const test::ScratchDirectory scratch;
+    const fs::path directory = scratch.path() / "not yet" / "made";
+    const DiskCache cache{directory};
+};
+
+TEST_F(CudaDiskCache, ReturnsWhatAnotherStored) {
+    const std::string binary = "\177ELF\0\r\n\xff\0"s;
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+    cache.store("key", "replaced");
+    cache.store("key", binary);
+    cache.store("other key", "other value");
+    EXPECT_EQ(DiskCache(directory).find("key"), binary);
+    EXPECT_EQ(DiskCache(directory).find("other key"), "other value");
+    EXPECT_EQ(cache.find("third key"), std::nullopt);
+    EXPECT_EQ(files().size(), 2U);
+}
+
+TEST_F(CudaDiskCache, EntriesArePrivate) {
+    cache.store("key", "value");
+    EXPECT_EQ(fs::status(onlyFile()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(CudaDiskCache, ADamagedEntryIsAMissUntilItIsStoredAgain) {
+    cache.store("key", "some machine code");
+    const std::string whole = contentsOf(onlyFile());
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+        std::string changed = whole;
+        changed[i] ^= 1;
+        overwrite(onlyFile(), changed);
+        EXPECT_EQ(cache.find("key"), std::nullopt) << "byte " << i << " changed";
+        overwrite(onlyFile(), whole.substr(0, i));
+        EXPECT_EQ(cache.find("key"), std::nullopt) << "cut to " << i << " bytes";
+    }
+    overwrite(onlyFile(), whole + '\0');
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+    cache.store("key", "some machine code");
+    EXPECT_EQ(cache.find("key"), "some machine code");
+}
+
+TEST_F(CudaDiskCache, AnotherKeysEntryUnderTheSameNameIsAMiss) {
+    for (const char* other : {"kez", "ke", "keys"}) {
+        fs::remove_all(directory);
+        cache.store(other, "yes");
+        const std::string entry = contentsOf(onlyFile());
+        fs::remove(onlyFile());
+        cache.store("key", "value");
+        overwrite(onlyFile(), entry);
+        EXPECT_EQ(cache.find("key"), std::nullopt) << other;
+    }
+}
+
+TEST_F(CudaDiskCache, TheLeastRecentlyUsedEntriesMakeRoom) {
+    const std::string value(1000, 'v');
+    const DiskCache roomForThree(directory, 3500);
+    for (const char* key : {"a", "b", "c"}) {
+        roomForThree.store(key, value);
+        letAnHourPass();
+    }
+    EXPECT_EQ(roomForThree.find("a"), value);
+    roomForThree.store("d", value);
+    roomForThree.store("too large", std::string(3500, 'v'));
+    EXPECT_EQ(files().size(), 3U);
+    for (const char* key : {"a", "c", "d"}) EXPECT_EQ(roomForThree.find(key), value) << key;
+}
+
+TEST_F(CudaDiskCache, LeavesOtherFilesAlone) {
+    fs::create_directories(directory);
+    overwrite(directory / "thesis.txt", std::string(5000, 't'));
+    letAnHourPass();
+    const DiskCache small(directory, 100);
+    small.store("key", "value");
+    EXPECT_EQ(small.find("key"), "value");
+    EXPECT_EQ(fs::file_size(directory / "thesis.txt"), 5000U);
+}
+
+TEST_F(CudaDiskCache, KeepsNothingWhereItCannotWrite) {
+    // Permissions would not stop root, but these do.
+    overwrite(scratch.path() / "file", "");
+    for (const fs::path& place : {scratch.path() / "file" / "below", scratch.path() / "file", fs::path()}) {
+        const DiskCache nowhere(place);
+        nowhere.store("key", "value");
+        EXPECT_EQ(nowhere.find("key"), std::nullopt) << place;
+    }
+
+    cache.store("key", "value");
+    const fs::path entry = onlyFile();
+    fs::remove(entry);
+    fs::create_directory(entry);
+    cache.store("key", "value");
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+    EXPECT_EQ(onlyFile(), entry);
+}
+
+// Caches share nothing but their directory, so threads race here exactly as processes do.
+TEST_F(CudaDiskCache, ReadersAlwaysSeeAWholeEntryWhileOthersWrite) {
+    const auto valueOf = [](int writer) {
+        return std::string(20000 + writer, static_cast<char>('a' + writer));
+    };
+    std::vector<std::future<void>> writers(16);
+    for (int writer = 0; writer < std::ssize(writers); ++writer) {
+        writers[writer] = std::async(std::launch::async, [&, writer] {
+            const DiskCache own(directory);
+            for (int round = 0; round < 20; ++round) {
+                own.store("key", valueOf(writer));
+                const std::optional<std::string> found = own.find("key");
+                ASSERT_TRUE(found);
+                EXPECT_TRUE(*found == valueOf(found->front() - 'a'));
+            }
+        });
+    }
+    for (std::future<void>& writer : writers) writer.get();
+    EXPECT_EQ(files().size(), 1U);
+}
+
+}  // namespace
+}  // namespace kiln::cuda

@@ -1,0 +1,36 @@
+// Instantiates the scalar functions in device code, where nvcc rejects a call to anything that only the
+// host has. The build includes every header of core/scalar ahead of this file.
+#include "core/op.hpp"
+
+namespace kiln::scalar {
+
+template <core::Op op, class T>
+inline constexpr bool computesIn = core::accepts(op, core::typeOf<T>) && !isSame<T, f16>;
+
+template <class From>
+__device__ void useConversions(From value) {
+#define KILN_ROW(name, ...) convert<name>(value);
+    KILN_TYPES(KILN_ROW)
+#undef KILN_ROW
+}
+
+template <class T>
+__device__ void useOps(T value) {
+#define KILN_OPERANDS_1 value
+#define KILN_OPERANDS_2 value, value
+#define KILN_ROW(name, arity, ...) \
+    if constexpr (computesIn<core::Op::name, T>) scalar::name(KILN_OPERANDS_##arity);
+    KILN_OPS(KILN_ROW)
+#undef KILN_ROW
+}
+
+// No kernel calls this, so nvcc checks it and then spends no time on making code.
+__device__ void useEverything() {
+#define KILN_ROW(name, ...) \
+    useConversions(name{}); \
+    useOps(name{});
+    KILN_TYPES(KILN_ROW)
+#undef KILN_ROW
+}
+
+}  // namespace kiln::scalar
