@@ -42,13 +42,13 @@ add_library(kiln_cuda_jit STATIC ${jit_sources} ${CMAKE_CURRENT_BINARY_DIR}/embe
 get_target_property(nvrtc CUDA::nvrtc IMPORTED_LOCATION)
 target_link_libraries(kiln_cuda_jit PUBLIC kiln_internal PRIVATE ${nvrtc})
 target_include_directories(kiln_cuda_jit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+# RPATH rather than RUNPATH: NVRTC opens libnvrtc-builtins by name, and only an RPATH is inherited.
+target_link_options(kiln_cuda_jit INTERFACE LINKER:--disable-new-dtags)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${jit_sources})
 add_library(kiln_cuda MODULE ${sources})
 target_link_libraries(kiln_cuda PRIVATE kiln_cuda_jit CUDA::cudart ${CMAKE_DL_LIBS})
-# RPATH rather than RUNPATH: NVRTC opens libnvrtc-builtins by name, and only an RPATH is inherited.
-target_link_options(kiln_cuda PRIVATE LINKER:--disable-new-dtags)
 add_subdirectory(library)
 
 if(BUILD_TESTING)
