@@ -14,7 +14,7 @@ set_target_properties(kiln PROPERTIES
     LINK_DEPENDS ${exports})
 
 add_subdirectory(backend/cpu)
-if(CUDAToolkit_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backend/cuda/CMakeLists.txt)
+if(CUDAToolkit_FOUND)
     add_subdirectory(backend/cuda)
 endif()
 

@@ -3,16 +3,10 @@ find_package(TBB 2021 REQUIRED CONFIG)
 include(${PROJECT_SOURCE_DIR}/cmake/VectorMath.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp engine/*.cpp)
-if(NOT sources) # GUARD
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-endif()
 add_library(kiln_cpu MODULE ${sources})
 target_link_libraries(kiln_cpu PRIVATE kiln_internal kiln_vector_math hwy::hwy TBB::tbb)
 # These let loops vectorise without changing a result. The instruction set is chosen at run time, so
 # there is no -march; infinities, NaNs and rounding must stay right, so there is no -ffast-math.
 target_compile_options(kiln_cpu PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/library/CMakeLists.txt)
-    add_subdirectory(library)
-endif()
+add_subdirectory(library)
