@@ -22,6 +22,8 @@ Version driverVersion() {
 int countDevices(Version toolkit) {
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess && count > 0) return count;
+
     cudaGetLastError();
     if (error == cudaErrorStubLibrary) {
         fail(Status::driver,
@@ -29,13 +31,10 @@ int countDevices(Version toolkit) {
              "folder off the library path");
     }
     // The runtime has one error for a missing driver and an old one; the version tells them apart.
-    requireDriver(toolkit, driverVersion());
-    if (error == cudaErrorNoDevice || (error == cudaSuccess && count == 0)) {
-        fail(Status::device,
-             "the NVIDIA driver finds no GPU: there is none, or CUDA_VISIBLE_DEVICES hides them all");
-    }
-    check(error, "starting the NVIDIA driver");
-    return count;
+    if (error == cudaErrorInsufficientDriver) requireDriver(toolkit, driverVersion());
+    if (error != cudaErrorNoDevice) check(error, "starting the NVIDIA driver");
+    fail(Status::device,
+         "the NVIDIA driver finds no GPU: there is none, or CUDA_VISIBLE_DEVICES hides them all");
 }
 
 Gpu examine(int ordinal, Version toolkit) {
