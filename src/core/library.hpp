@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 #include "core/error.hpp"
@@ -58,7 +59,7 @@ struct Lines {
     Index count;
 };
 
-/// Dense c32 or c64 arrays that are transformed along their first `rank` axes; the other axes are a batch.
+/// Dense c32 or c64 arrays that are transformed along their first `rank` axes, 1 to 3. The rest are a batch.
 struct Transform {
     Type type;
     Dims dims;
@@ -66,7 +67,7 @@ struct Transform {
 
     bool operator==(const Transform&) const = default;
 
-    Index length() const { return Dims(dims[0], rank > 1 ? dims[1] : 1, rank > 2 ? dims[2] : 1).elements(); }
+    Index length() const { return dims.denseStrides()[rank]; }
     Index count() const { return dims.elements() / length(); }
 };
 
@@ -103,12 +104,14 @@ public:
     /// divided by.
     virtual void gesv(const Matrices& /*a*/, const Matrices& /*b*/) { missing("gesv"); }
 
-    /// Sorts each line of `in` into `out`. NaN comes last in either order. Any type but f16, c32 and c64.
+    /// Sorts each line of `in` into `out`, in any type but f16, c32 and c64. -0 counts as less than +0, and
+    /// NaN comes last in either order.
     virtual void sort(const Lines& /*lines*/, Order /*order*/, const void* /*in*/, void* /*out*/) {
         missing("sort");
     }
 
-    /// The forward transform, unscaled. `in` may be `out`; otherwise it is left as it is.
+    /// The forward transform, unscaled, of a length above 1. `in` may be `out`; otherwise it is left as it
+    /// is.
     virtual void fft(const Transform& /*transform*/, const void* /*in*/, void* /*out*/) { missing("fft"); }
 
 private:
@@ -127,6 +130,26 @@ void dispatchBlas(Type type, Visitor&& visit) {
             fail(Status::internal, "linear algebra was asked for in ", type);
         }
     });
+}
+
+/// `dispatch` for the types that have an order and can be sorted.
+template <class Visitor>
+void dispatchSortable(Type type, Visitor&& visit) {
+    dispatch(type, [&]<class T>(T value) {
+        if constexpr (scalar::isFloat<T> || scalar::isInteger<T>) {
+            visit(value);
+        } else {
+            fail(Status::internal, "a sort was asked for in ", type);
+        }
+    });
+}
+
+/// Of one routine's four versions, given in BLAS's order (s, d, c, z), the one for T.
+template <class T, class S, class D, class C, class Z>
+constexpr auto versionFor(S s, D d, C c, Z z) {
+    constexpr std::size_t position =
+        (scalar::isComplex<T> ? 2 : 0) + (info(typeOf<T>).part == Type::f64 ? 1 : 0);
+    return std::get<position>(std::tuple(s, d, c, z));
 }
 
 /// A size as the narrower integer that `library` takes.

@@ -1,0 +1,31 @@
+// Matrix products, factorizations and solves, by BLAS and LAPACK.
+#pragma once
+
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/library.hpp"
+
+namespace kiln::cpu {
+
+class Algebra : public core::Library {
+public:
+    explicit Algebra(core::Services& services);
+
+    void gemm(core::Form formA, const core::Matrices& a, core::Form formB, const core::Matrices& b,
+              const core::Matrices& c) override;
+    void geqrf(const core::Matrices& a, const core::Matrices& tau) override;
+    void orgqr(const core::Matrices& a, const core::Matrices& tau) override;
+    void ormqr(core::Form form, const core::Matrices& a, const core::Matrices& tau,
+               const core::Matrices& c) override;
+    void trsm(core::Triangle triangle, core::Form form, const core::Matrices& a,
+              const core::Matrices& b) override;
+    void gesv(const core::Matrices& a, const core::Matrices& b) override;
+
+private:
+    core::Services& services_;
+};
+
+std::string describeBlas();
+
+}  // namespace kiln::cpu

@@ -1,0 +1,15 @@
+// Fourier transforms by FFTW. A build with KILN_FFTW=OFF leaves them out.
+#pragma once
+
+#include <string>
+
+#include "core/library.hpp"
+
+namespace kiln::cpu {
+
+/// As `Library::fft`.
+void runFftw(const core::Transform& transform, const void* in, void* out);
+
+std::string describeFftw();
+
+}  // namespace kiln::cpu

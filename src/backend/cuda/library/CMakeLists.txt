@@ -1,0 +1,2 @@
+target_sources(kiln_cuda PRIVATE library.cpp blas.cpp solver.cpp fft.cpp sort.cu)
+target_link_libraries(kiln_cuda PRIVATE CUDA::cublas CUDA::cusolver CUDA::cufft)

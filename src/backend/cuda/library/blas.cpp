@@ -1,0 +1,157 @@
+#include "backend/cuda/library/blas.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "backend/cuda/status.hpp"
+
+#define KILN_CUBLAS(name) core::versionFor<T>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)
+
+namespace kiln::cuda {
+namespace {
+
+using core::Form;
+using core::Index;
+using core::Matrices;
+using core::Status;
+using core::Type;
+
+void checkBlas(cublasStatus_t status, const char* routine, int info = 0) {
+    if (info < 0) core::fail(Status::internal, "cuBLAS's ", routine, " refused its argument ", -info);
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    cudaGetLastError();
+    const Status kind = status == CUBLAS_STATUS_ALLOC_FAILED    ? Status::noMemory
+                        : status == CUBLAS_STATUS_NOT_SUPPORTED ? Status::notSupported
+                                                                : Status::runtime;
+    core::fail(kind, "cuBLAS's ", routine, " failed: ", cublasGetStatusString(status));
+}
+
+int narrow(Index size) { return core::narrow<int>(size, "a batched routine of cuBLAS"); }
+
+/// The address of each matrix, in device memory: how most batched routines take a batch.
+class AddressTable {
+public:
+    AddressTable(const Context& context, const Matrices& batch)
+        : memory_(context.services.workspace(batch.count * sizeof(void*))) {
+        std::vector<void*> addresses(batch.count);
+        for (Index i = 0; i < batch.count; ++i) addresses[i] = batch.address(i);
+        // A copy from pageable memory has read it by the time that it returns.
+        check(cudaMemcpyAsync(memory_.get(), addresses.data(), addresses.size() * sizeof(void*),
+                              cudaMemcpyHostToDevice, context.stream),
+              "copying the addresses of a batch");
+    }
+
+    template <class T>
+    Native<T>** as() const {
+        return static_cast<Native<T>**>(memory_.get());
+    }
+
+private:
+    core::Workspace memory_;
+};
+
+/// One or zero, in any of the four types: a real factor is the first part of a complex one.
+const void* factor(Type type, int value) {
+    static constexpr scalar::c32 singles[] = {{0, 0}, {1, 0}};
+    static constexpr scalar::c64 doubles[] = {{0, 0}, {1, 0}};
+    if (info(type).part == Type::f64) return &doubles[value];
+    return &singles[value];
+}
+
+}  // namespace
+
+bool areManyAndSmall(const Matrices& batch) {
+    const auto [shorter, longer] = std::minmax(batch.rows, batch.columns);
+    return batch.count > 1 && shorter <= 512 && longer <= 16 * batch.count;
+}
+
+Blas::Blas(const Context& context) : context_(context) {
+    cublasHandle_t handle = nullptr;
+    checkBlas(context.retrying([&] { return cublasCreate(&handle); }), "start");
+    handle_.reset(handle);
+    checkBlas(cublasSetStream(handle, context.stream), "choice of stream");
+    // The default mode has no TF32. The flag keeps the partial sums of an f16 product in f32.
+    checkBlas(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+              "choice of precision");
+}
+
+void Blas::gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) {
+    const cublasOperation_t opA = operation(formA, c.type);
+    const cublasOperation_t opB = operation(formB, c.type);
+    const Index inner = formA == Form::plain ? a.columns : a.rows;
+    const cudaDataType type = dataType(c.type);
+    const cublasComputeType_t sums = info(c.type).part == Type::f64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+    const void* one = factor(c.type, 1);
+    const void* zero = factor(c.type, 0);
+    if (c.count == 1) {
+        checkBlas(cublasGemmEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner, one, a.data, type,
+                                  a.leading, b.data, type, b.leading, zero, c.data, type, c.leading, sums,
+                                  CUBLAS_GEMM_DEFAULT),
+                  "gemm");
+    } else {
+        checkBlas(cublasGemmStridedBatchedEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner, one,
+                                                a.data, type, a.leading, a.stride, b.data, type, b.leading,
+                                                b.stride, zero, c.data, type, c.leading, c.stride, c.count,
+                                                sums, CUBLAS_GEMM_DEFAULT),
+                  "gemmStridedBatched");
+    }
+}
+
+void Blas::trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) {
+    const cublasFillMode_t fill = triangle.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+    const cublasDiagType_t diagonal = triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+    const cublasOperation_t op = operation(form, a.type);
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        const auto* one = static_cast<const Native<T>*>(factor(a.type, 1));
+        if (areManyAndSmall(a) && areManyAndSmall(b)) {
+            const AddressTable eachA(context_, a);
+            const AddressTable eachB(context_, b);
+            checkBlas(
+                KILN_CUBLAS(trsmBatched)(handle_.get(), CUBLAS_SIDE_LEFT, fill, op, diagonal, narrow(b.rows),
+                                         narrow(b.columns), one, eachA.as<T>(), narrow(a.leading),
+                                         eachB.as<T>(), narrow(b.leading), narrow(b.count)),
+                "trsmBatched");
+            return;
+        }
+        for (Index i = 0; i < a.count; ++i) {
+            checkBlas(
+                KILN_CUBLAS(trsm_64)(handle_.get(), CUBLAS_SIDE_LEFT, fill, op, diagonal, b.rows, b.columns,
+                                     one, a.at<Native<T>>(i), a.leading, b.at<Native<T>>(i), b.leading),
+                "trsm");
+        }
+    });
+}
+
+void Blas::geqrfBatched(const Matrices& a, const Matrices& tau) {
+    const AddressTable eachA(context_, a);
+    const AddressTable eachTau(context_, tau);
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        int info = 0;
+        const cublasStatus_t status =
+            KILN_CUBLAS(geqrfBatched)(handle_.get(), narrow(a.rows), narrow(a.columns), eachA.as<T>(),
+                                      narrow(a.leading), eachTau.as<T>(), &info, narrow(a.count));
+        checkBlas(status, "geqrfBatched", info);
+    });
+}
+
+void Blas::gesvBatched(const Matrices& a, const Matrices& b) {
+    const AddressTable eachA(context_, a);
+    const AddressTable eachB(context_, b);
+    const core::Workspace work = context_.services.workspace((a.rows + 1) * a.count * sizeof(int));
+    auto* pivots = static_cast<int*>(work.get());
+    // These stay unread: they tell only of zero pivots, which are no error. A bad argument shows in the
+    // status.
+    int* zeroPivots = pivots + narrow(a.rows * a.count);
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        checkBlas(KILN_CUBLAS(getrfBatched)(handle_.get(), narrow(a.rows), eachA.as<T>(), narrow(a.leading),
+                                            pivots, zeroPivots, narrow(a.count)),
+                  "getrfBatched");
+        int info = 0;
+        const cublasStatus_t status = KILN_CUBLAS(getrsBatched)(
+            handle_.get(), CUBLAS_OP_N, narrow(a.rows), narrow(b.columns), eachA.as<T>(), narrow(a.leading),
+            pivots, eachB.as<T>(), narrow(b.leading), &info, narrow(a.count));
+        checkBlas(status, "getrsBatched", info);
+    });
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backend/cuda/library/context.hpp"
+
+namespace kiln::cuda {
+
+/// Whether one of cuBLAS's batched routines, which give each matrix a block of threads, is quicker than
+/// giving each in turn the whole device.
+bool areManyAndSmall(const core::Matrices& batch);
+
+/// cuBLAS, for one thread at a time. The calls mean what those of core::Library do.
+class Blas {
+public:
+    explicit Blas(const Context& context);
+
+    void gemm(core::Form formA, const core::Matrices& a, core::Form formB, const core::Matrices& b,
+              const core::Matrices& c);
+    void trsm(core::Triangle triangle, core::Form form, const core::Matrices& a, const core::Matrices& b);
+    void geqrfBatched(const core::Matrices& a, const core::Matrices& tau);
+    void gesvBatched(const core::Matrices& a, const core::Matrices& b);
+
+private:
+    Context context_;
+    Owned<cublasHandle_t, cublasDestroy> handle_;
+};
+
+}  // namespace kiln::cuda

@@ -1,0 +1,59 @@
+// What the wrappers of NVIDIA's libraries share.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <type_traits>
+
+#include "core/backend.hpp"
+#include "core/library.hpp"
+
+namespace kiln::cuda {
+
+/// Where a library's work is queued, and where its memory comes from.
+struct Context {
+    cudaStream_t stream;
+    core::Services& services;
+
+    /// Returns the status of `make`. Libraries allocate outside the pool, which may be holding the memory.
+    template <class Make>
+    auto retrying(const Make& make) const {
+        const auto status = make();
+        if (static_cast<int>(status) == 0) return status;
+        cudaGetLastError();
+        services.releaseIdleMemory();
+        return make();
+    }
+};
+
+template <auto destroy>
+struct Destroyer {
+    void operator()(auto* handle) const { destroy(handle); }
+};
+
+template <class Handle, auto destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<destroy>>;
+
+/// The name that the libraries have for an element type.
+template <class T>
+using Native = std::conditional_t<std::is_same_v<T, scalar::c32>, cuComplex,
+                                  std::conditional_t<std::is_same_v<T, scalar::c64>, cuDoubleComplex, T>>;
+
+inline cudaDataType dataType(core::Type type) {
+    if (type == core::Type::f16) return CUDA_R_16F;
+    cudaDataType name{};
+    core::dispatchBlas(type, [&]<class T>(T) {
+        name = core::versionFor<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
+    });
+    return name;
+}
+
+/// cuSOLVER refuses a conjugate transpose of a real type.
+inline cublasOperation_t operation(core::Form form, core::Type type) {
+    if (form == core::Form::plain) return CUBLAS_OP_N;
+    return form == core::Form::adjoint && isComplex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,209 @@
+#include "backend/cuda/library/solver.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backend/cuda/status.hpp"
+
+// A routine together with its own workspace query. Their sizes differ, and too small a one corrupts memory.
+#define KILN_ROUTINE(name) Routine(#name, name##_bufferSize, name)
+#define KILN_ROUTINE_FOR_T(real, complex)                                                 \
+    core::versionFor<T>(KILN_ROUTINE(cusolverDnS##real), KILN_ROUTINE(cusolverDnD##real), \
+                        KILN_ROUTINE(cusolverDnC##complex), KILN_ROUTINE(cusolverDnZ##complex))
+
+namespace kiln::cuda {
+namespace {
+
+using core::Index;
+using core::Matrices;
+using core::Status;
+
+void checkSolver(cusolverStatus_t status, const char* routine) {
+    if (status == CUSOLVER_STATUS_SUCCESS) return;
+    cudaGetLastError();
+    const Status kind = status == CUSOLVER_STATUS_ALLOC_FAILED    ? Status::noMemory
+                        : status == CUSOLVER_STATUS_NOT_SUPPORTED ? Status::notSupported
+                                                                  : Status::runtime;
+    core::fail(kind, routine, " failed with cusolverStatus_t ", static_cast<int>(status));
+}
+
+template <class Query, class Call>
+struct Routine {
+    Routine(const char* itsName, Query itsQuery, Call itsCall)
+        : name(itsName), query(itsQuery), call(itsCall) {}
+
+    const char* name;
+    Query query;
+    Call call;
+};
+
+/// The calls for one batch. A routine's workspace is sized here alone, by its own query on the same
+/// arguments.
+class Calls {
+public:
+    Calls(const Context& context, Index count)
+        : context_(context), outcomes_(context.services.workspace(count * sizeof(int))) {
+        check(cudaMemsetAsync(outcomes_.get(), 0, count * sizeof(int), context.stream),
+              "clearing cuSOLVER's devInfo");
+    }
+    Calls(const Calls&) = delete;
+    Calls& operator=(const Calls&) = delete;
+    ~Calls() {
+        // After an error, queued work may still be using these.
+        if (!hostWorkspaces_.empty()) cudaStreamSynchronize(context_.stream);
+    }
+
+    /// For the 64-bit routines, which count in bytes, on the device and on the host.
+    template <class Query, class Call, class... Arguments>
+    void run(const Routine<Query, Call>& routine, Arguments... arguments) {
+        std::size_t deviceBytes = 0;
+        std::size_t hostBytes = 0;
+        checkSolver(routine.query(arguments..., &deviceBytes, &hostBytes), routine.name);
+        const core::Workspace onDevice = context_.services.workspace(deviceBytes);
+        void* onHost = hostBytes == 0 ? nullptr : hostWorkspaces_.emplace_back(hostBytes).data();
+        checkSolver(
+            routine.call(arguments..., onDevice.get(), deviceBytes, onHost, hostBytes, outcome(routine.name)),
+            routine.name);
+    }
+
+    /// For the 32-bit routines, which count in elements. On a huge matrix their queries fail or overflow.
+    template <class Element, class Query, class Call, class... Arguments>
+    void run32(const Routine<Query, Call>& routine, Arguments... arguments) {
+        int elements = 0;
+        const cusolverStatus_t status = routine.query(arguments..., &elements);
+        if (status == CUSOLVER_STATUS_INVALID_VALUE || elements < 0) {
+            core::fail(Status::notSupported, "a matrix this large is not supported by ", routine.name);
+        }
+        checkSolver(status, routine.name);
+        const core::Workspace work = context_.services.workspace(elements * sizeof(Element));
+        checkSolver(
+            routine.call(arguments..., static_cast<Element*>(work.get()), elements, outcome(routine.name)),
+            routine.name);
+    }
+
+    template <class Call, class... Arguments>
+    void runWithoutWorkspace(const char* name, Call call, Arguments... arguments) {
+        checkSolver(call(arguments..., outcome(name)), name);
+    }
+
+    /// Waits, and reads every devInfo. Only getrf gives a positive one, for a zero pivot, which is no error.
+    void finish() {
+        std::vector<int> outcomes(names_.size());
+        check(cudaMemcpyAsync(outcomes.data(), outcomes_.get(), outcomes.size() * sizeof(int),
+                              cudaMemcpyDeviceToHost, context_.stream),
+              names_.back());
+        check(cudaStreamSynchronize(context_.stream), names_.back());
+        hostWorkspaces_.clear();
+        for (std::size_t i = 0; i < outcomes.size(); ++i) {
+            if (outcomes[i] < 0)
+                core::fail(Status::internal, names_[i], " refused its argument ", -outcomes[i]);
+        }
+    }
+
+private:
+    int* outcome(const char* name) {
+        names_.push_back(name);
+        return static_cast<int*>(outcomes_.get()) + names_.size() - 1;
+    }
+
+    const Context& context_;
+    core::Workspace outcomes_;
+    std::vector<const char*> names_;
+    std::vector<std::vector<std::byte>> hostWorkspaces_;
+};
+
+/// A matrix for orgqr and ormqr, which have no 64-bit forms.
+struct Shape32 {
+    explicit Shape32(const Matrices& matrices)
+        : rows(static_cast<int>(matrices.rows)),
+          columns(static_cast<int>(matrices.columns)),
+          leading(static_cast<int>(matrices.leading)) {
+        core::narrow<int>(matrices.leading * matrices.columns, "the Q of cuSOLVER's QR");
+    }
+
+    int rows;
+    int columns;
+    int leading;
+};
+
+/// getrf's query lacks the pivots, and is otherwise the call's own.
+cusolverStatus_t queryGetrf(cusolverDnHandle_t handle, cusolverDnParams_t params, Index rows, Index columns,
+                            cudaDataType type, const void* a, Index leading, const std::int64_t* /*pivots*/,
+                            cudaDataType computeType, std::size_t* deviceBytes, std::size_t* hostBytes) {
+    return cusolverDnXgetrf_bufferSize(handle, params, rows, columns, type, a, leading, computeType,
+                                       deviceBytes, hostBytes);
+}
+
+}  // namespace
+
+Solver::Solver(const Context& context) : context_(context) {
+    cusolverDnHandle_t handle = nullptr;
+    checkSolver(context.retrying([&] { return cusolverDnCreate(&handle); }), "cusolverDnCreate");
+    handle_.reset(handle);
+    checkSolver(cusolverDnSetStream(handle, context.stream), "cusolverDnSetStream");
+#if CUDART_VERSION >= 12040
+    checkSolver(cusolverDnSetDeterministicMode(handle, CUSOLVER_DETERMINISTIC_RESULTS),
+                "cusolverDnSetDeterministicMode");
+#endif
+    cusolverDnParams_t defaults = nullptr;
+    checkSolver(cusolverDnCreateParams(&defaults), "cusolverDnCreateParams");
+    defaults_.reset(defaults);
+}
+
+void Solver::geqrf(const Matrices& a, const Matrices& tau) {
+    const cudaDataType type = dataType(a.type);
+    Calls calls(context_, a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(KILN_ROUTINE(cusolverDnXgeqrf), handle_.get(), defaults_.get(), a.rows, a.columns, type,
+                  a.address(i), a.leading, type, tau.address(i), type);
+    }
+    calls.finish();
+}
+
+void Solver::orgqr(const Matrices& a, const Matrices& tau) {
+    const Shape32 shape(a);
+    Calls calls(context_, a.count);
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        using Element = Native<T>;
+        for (Index i = 0; i < a.count; ++i) {
+            calls.run32<Element>(KILN_ROUTINE_FOR_T(orgqr, ungqr), handle_.get(), shape.rows, shape.columns,
+                                 static_cast<int>(tau.rows), a.at<Element>(i), shape.leading,
+                                 tau.at<Element>(i));
+        }
+    });
+    calls.finish();
+}
+
+void Solver::ormqr(core::Form form, const Matrices& a, const Matrices& tau, const Matrices& c) {
+    const Shape32 reflectors(a);
+    const Shape32 shape(c);
+    Calls calls(context_, a.count);
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        using Element = Native<T>;
+        for (Index i = 0; i < a.count; ++i) {
+            calls.run32<Element>(KILN_ROUTINE_FOR_T(ormqr, unmqr), handle_.get(), CUBLAS_SIDE_LEFT,
+                                 operation(form, a.type), shape.rows, shape.columns, reflectors.columns,
+                                 a.at<Element>(i), reflectors.leading, tau.at<Element>(i), c.at<Element>(i),
+                                 shape.leading);
+        }
+    });
+    calls.finish();
+}
+
+void Solver::gesv(const Matrices& a, const Matrices& b) {
+    const cudaDataType type = dataType(a.type);
+    const core::Workspace work = context_.services.workspace(a.rows * sizeof(std::int64_t));
+    auto* pivots = static_cast<std::int64_t*>(work.get());
+    Calls calls(context_, 2 * a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(Routine("cusolverDnXgetrf", queryGetrf, cusolverDnXgetrf), handle_.get(), defaults_.get(),
+                  a.rows, a.columns, type, a.address(i), a.leading, pivots, type);
+        calls.runWithoutWorkspace("cusolverDnXgetrs", cusolverDnXgetrs, handle_.get(), defaults_.get(),
+                                  CUBLAS_OP_N, a.rows, b.columns, type, a.address(i), a.leading, pivots, type,
+                                  b.address(i), b.leading);
+    }
+    calls.finish();
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,239 @@
+#include "library.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <vector>
+
+namespace kiln::oracle {
+namespace {
+
+using core::Form;
+using core::Index;
+using core::Matrices;
+using Number = std::complex<double>;
+
+/// One matrix of a batch, copied out in double precision whatever its type.
+class Matrix {
+public:
+    Matrix(Index rows, Index columns) : rows_(rows), columns_(columns), elements_(rows * columns) {}
+
+    Matrix(const Matrices& batch, Index which, Form form = Form::plain)
+        : Matrix(form == Form::plain ? batch.rows : batch.columns,
+                 form == Form::plain ? batch.columns : batch.rows) {
+        for (Index j = 0; j < batch.columns; ++j) {
+            for (Index i = 0; i < batch.rows; ++i) {
+                const auto [re, im] = core::Scalar(batch.type, batch.address(which, i, j)).as<scalar::c64>();
+                (form == Form::plain ? (*this)(i, j) : (*this)(j, i)) = {re,
+                                                                         form == Form::adjoint ? -im : im};
+            }
+        }
+    }
+
+    void store(const Matrices& batch, Index which) const {
+        core::dispatchBlas(batch.type, [&]<class T>(T) {
+            for (Index j = 0; j < columns_; ++j) {
+                for (Index i = 0; i < rows_; ++i) {
+                    const scalar::c64 value{(*this)(i, j).real(), (*this)(i, j).imag()};
+                    *static_cast<T*>(batch.address(which, i, j)) = scalar::convert<T>(value);
+                }
+            }
+        });
+    }
+
+    Index rows() const { return rows_; }
+    Index columns() const { return columns_; }
+    Number& operator()(Index i, Index j) { return elements_[i + j * rows_]; }
+    Number operator()(Index i, Index j) const { return elements_[i + j * rows_]; }
+
+    void swapRows(Index i, Index other) {
+        for (Index j = 0; j < columns_; ++j) std::swap((*this)(i, j), (*this)(other, j));
+    }
+
+    void subtractRow(Index i, Number factor, Index other, Index firstColumn = 0) {
+        for (Index j = firstColumn; j < columns_; ++j) (*this)(i, j) -= factor * (*this)(other, j);
+    }
+
+private:
+    Index rows_;
+    Index columns_;
+    std::vector<Number> elements_;
+};
+
+/// Multiplies columns of c by I - tau v v^H, where v is 1 in row k and column k of `packed` below it.
+void reflect(const Matrix& packed, Index k, Number tau, Matrix& c, Index firstColumn = 0) {
+    for (Index j = firstColumn; j < c.columns(); ++j) {
+        Number projection = c(k, j);
+        for (Index i = k + 1; i < c.rows(); ++i) projection += std::conj(packed(i, k)) * c(i, j);
+        c(k, j) -= tau * projection;
+        for (Index i = k + 1; i < c.rows(); ++i) c(i, j) -= tau * projection * packed(i, k);
+    }
+}
+
+/// Makes the reflector whose adjoint turns column k, from the diagonal down, into one real number.
+Number makeReflector(Matrix& a, Index k) {
+    double below = 0;
+    for (Index i = k + 1; i < a.rows(); ++i) below = std::hypot(below, std::abs(a(i, k)));
+    const Number head = a(k, k);
+    if (below == 0 && head.imag() == 0) return 0;
+
+    const double image = -std::copysign(std::hypot(std::abs(head), below), head.real());
+    for (Index i = k + 1; i < a.rows(); ++i) a(i, k) /= head - image;
+    a(k, k) = image;
+    return (image - head) / image;
+}
+
+void multiplyByQ(Form form, const Matrix& packed, const Matrix& tau, Matrix& c) {
+    if (form == Form::plain) {
+        for (Index k = tau.rows() - 1; k >= 0; --k) reflect(packed, k, tau(k, 0), c);
+    } else {
+        for (Index k = 0; k < tau.rows(); ++k) reflect(packed, k, std::conj(tau(k, 0)), c);
+    }
+}
+
+void substitute(core::Triangle triangle, const Matrix& a, Matrix& b) {
+    const auto rowAt = [&](Index step) { return triangle.upper ? a.rows() - 1 - step : step; };
+    for (Index step = 0; step < a.rows(); ++step) {
+        const Index i = rowAt(step);
+        for (Index solved = 0; solved < step; ++solved) b.subtractRow(i, a(i, rowAt(solved)), rowAt(solved));
+        if (triangle.unitDiagonal) continue;
+        for (Index j = 0; j < b.columns(); ++j) b(i, j) /= a(i, i);
+    }
+}
+
+/// Gaussian elimination with partial pivoting.
+void eliminate(Matrix& a, Matrix& b) {
+    for (Index k = 0; k < a.rows(); ++k) {
+        Index pivot = k;
+        for (Index i = k + 1; i < a.rows(); ++i) {
+            if (std::abs(a(i, k)) > std::abs(a(pivot, k))) pivot = i;
+        }
+        a.swapRows(k, pivot);
+        b.swapRows(k, pivot);
+        for (Index i = k + 1; i < a.rows(); ++i) {
+            a(i, k) /= a(k, k);
+            a.subtractRow(i, a(i, k), k, k + 1);
+            b.subtractRow(i, a(i, k), k);
+        }
+    }
+}
+
+/// The direct sum, for each line of `length` elements that lie `stride` apart in the column `in`.
+Matrix transformAxis(const Matrix& in, Index length, Index stride) {
+    std::vector<Number> roots(length);
+    for (Index k = 0; k < length; ++k) {
+        roots[k] =
+            std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(length));
+    }
+    Matrix out(in.rows(), 1);
+    for (Index at = 0; at < in.rows(); ++at) {
+        const Index frequency = at / stride % length;
+        for (Index k = 0; k < length; ++k) {
+            out(at, 0) += in(at + (k - frequency) * stride, 0) * roots[k * frequency % length];
+        }
+    }
+    return out;
+}
+
+template <class T>
+bool isBelow(T a, T b) {
+    if constexpr (scalar::isFloat<T>) {
+        if (a == b) return std::signbit(a) && !std::signbit(b);
+    }
+    return a < b;
+}
+
+class TextbookLibrary final : public core::Library {
+public:
+    void gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) override {
+        for (Index which = 0; which < c.count; ++which) {
+            const Matrix left(a, which, formA);
+            const Matrix right(b, which, formB);
+            Matrix product(c.rows, c.columns);
+            for (Index j = 0; j < c.columns; ++j) {
+                for (Index k = 0; k < right.rows(); ++k) {
+                    for (Index i = 0; i < c.rows; ++i) product(i, j) += left(i, k) * right(k, j);
+                }
+            }
+            product.store(c, which);
+        }
+    }
+
+    void geqrf(const Matrices& a, const Matrices& tau) override {
+        for (Index which = 0; which < a.count; ++which) {
+            Matrix packed(a, which);
+            Matrix factors(tau.rows, 1);
+            for (Index k = 0; k < tau.rows; ++k) {
+                factors(k, 0) = makeReflector(packed, k);
+                reflect(packed, k, std::conj(factors(k, 0)), packed, k + 1);
+            }
+            packed.store(a, which);
+            factors.store(tau, which);
+        }
+    }
+
+    void orgqr(const Matrices& a, const Matrices& tau) override {
+        for (Index which = 0; which < a.count; ++which) {
+            Matrix q(a.rows, a.columns);
+            for (Index k = 0; k < a.columns; ++k) q(k, k) = 1;
+            multiplyByQ(Form::plain, {a.block(0, 0, a.rows, tau.rows), which}, {tau, which}, q);
+            q.store(a, which);
+        }
+    }
+
+    void ormqr(Form form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
+        for (Index which = 0; which < a.count; ++which) {
+            Matrix product(c, which);
+            multiplyByQ(form, {a, which}, {tau, which}, product);
+            product.store(c, which);
+        }
+    }
+
+    void trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) override {
+        if (form != Form::plain) triangle.upper = !triangle.upper;
+        for (Index which = 0; which < a.count; ++which) {
+            Matrix x(b, which);
+            substitute(triangle, {a, which, form}, x);
+            x.store(b, which);
+        }
+    }
+
+    void gesv(const Matrices& a, const Matrices& b) override {
+        for (Index which = 0; which < a.count; ++which) {
+            Matrix factors(a, which);
+            Matrix x(b, which);
+            eliminate(factors, x);
+            substitute({.upper = true}, factors, x);
+            factors.store(a, which);
+            x.store(b, which);
+        }
+    }
+
+    void sort(const core::Lines& lines, core::Order order, const void* in, void* out) override {
+        core::dispatchSortable(lines.type, [&]<class T>(T) {
+            std::copy_n(static_cast<const T*>(in), lines.length * lines.count, static_cast<T*>(out));
+            for (Index line = 0; line < lines.count; ++line) {
+                T* first = static_cast<T*>(out) + line * lines.length;
+                T* nans =
+                    std::partition(first, first + lines.length, [](T value) { return !std::isnan(value); });
+                std::sort(first, nans, isBelow<T>);
+                if (order == core::Order::descending) std::reverse(first, nans);
+            }
+        });
+    }
+
+    void fft(const core::Transform& transform, const void* in, void* out) override {
+        const auto& [type, dims, rank] = transform;
+        Matrix values({type, const_cast<void*>(in), dims.elements(), 1, dims.elements()}, 0);
+        for (int axis = 0; axis < rank; ++axis)
+            values = transformAxis(values, dims[axis], dims.denseStrides()[axis]);
+        values.store({type, out, dims.elements(), 1, dims.elements()}, 0);
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<core::Library> makeLibrary() { return std::make_unique<TextbookLibrary>(); }
+
+}  // namespace kiln::oracle
