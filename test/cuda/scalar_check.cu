@@ -24,11 +24,31 @@ __device__ void useOps(T value) {
 #undef KILN_ROW
 }
 
+template <core::Combiner combiner, class T>
+inline constexpr bool combines = core::accepts(combiner, core::typeOf<T>);
+
+template <class T>
+__device__ void useCombiners(T) {
+#define KILN_ROW(Name)                               \
+    if constexpr (combines<core::Combiner::Name, T>) \
+        Name<T>::combine(Name<T>::identity(), Name<T>::identity());
+    KILN_COMBINERS(KILN_ROW)
+#undef KILN_ROW
+}
+
+template <class T>
+__device__ void useDraws(T) {
+    uniform<T>(0, 0);
+    if constexpr (isFloat<T> || isComplex<T>) normal<T>(0, 0);
+}
+
 // No kernel calls this, so nvcc checks it and then spends no time on making code.
 __device__ void useEverything() {
 #define KILN_ROW(name, ...) \
     useConversions(name{}); \
-    useOps(name{});
+    useOps(name{});         \
+    useCombiners(name{});   \
+    useDraws(name{});
     KILN_TYPES(KILN_ROW)
 #undef KILN_ROW
 }
