@@ -288,9 +288,10 @@ public:
     template <typename T>
     T scalar() const;
 
-    /// A locked copy, which lives until this proxy's `unlock`, or `freeV2`.
+    /// A copy, to be freed with `freeV2`.
     template <typename T>
     T* device() const;
+    /// These act on the parent.
     void lock() const;
     void unlock() const;
     bool isLocked() const;

@@ -56,8 +56,8 @@ AF_DEPRECATED("use af_unlock_array") AFAPI af_err af_unlock_device_ptr(af_array 
 
 /// Where compiled kernels are kept. KILN_KERNEL_CACHE wins over `path` unless `override_env` is set.
 AFAPI af_err af_set_kernel_cache_directory(const char* path, int override_env);
-/// With a null `path`, sets `length` to the bytes needed, terminator included. Otherwise `length` is the size
-/// of `path`.
+/// With a null `path`, sets `length` to the number of characters. Otherwise `length` is the size of `path`,
+/// and a terminator is written if there is room for it.
 AFAPI af_err af_get_kernel_cache_directory(size_t* length, char* path);
 
 KILN_END_C

@@ -5,8 +5,8 @@
 
 KILN_BEGIN_C
 
-/// Hands over this thread's last message, to be freed with af_free_host, and clears it. With none, gives a
-/// null `msg` and a `len` of 0. Either output may be null; without `msg` the message is kept.
+/// Hands over this thread's last message, to be freed with af_free_host, and clears it. With none, `len` is 0
+/// and `msg` null, or empty if `len` is null. Without `msg`, the message is kept.
 AFAPI void af_get_last_error(char** msg, dim_t* len);
 /// Static text.
 AFAPI const char* af_err_to_string(af_err err);

@@ -4,6 +4,8 @@
 #include <af/array.h>
 #include <af/defines.h>
 
+#define KILN_VERSION "0.1.0"
+
 /// Totals over all devices and threads since the process began.
 typedef enum {
     /// Fused kernels run. Library calls and plain copies are not counted.

@@ -1,0 +1,58 @@
+// From the interface's arguments to the library's, with a message for each that is bad.
+#pragma once
+
+#include <af/defines.h>
+#include <af/index.h>
+
+#include <array>
+
+#include "core/device.hpp"
+#include "ops/index.hpp"
+
+namespace kiln::api {
+
+using core::Array;
+using core::Dims;
+using core::fail;
+using core::Op;
+using core::Scalar;
+using core::Status;
+using core::Type;
+
+template <class T>
+T* required(T* pointer, const char* name) {
+    if (!pointer) fail(Status::argument, name, " is null");
+    return pointer;
+}
+
+/// An af_array points to a core::Array.
+inline Array& arrayOf(af_array handle, const char* name) {
+    return *static_cast<Array*>(required(handle, name));
+}
+inline af_array newHandle(Array value) { return new Array(std::move(value)); }
+
+/// Gives `target` a value of its own type and shape, for the functions that work in place.
+void overwrite(Array& target, Array value);
+
+Type typeOf(af_dtype type);
+core::BackendId backendOf(af_backend backend);
+/// No extents at all give an empty shape.
+Dims dimsOf(unsigned count, const dim_t* extents, const char* name = "dims");
+core::Transfer transferFrom(af_source source);
+
+/// The indices of one call, and the part of an array that they pick. A single one runs over all elements.
+class Selection {
+public:
+    Selection(dim_t count, const af_seq* sequences);
+    Selection(dim_t count, const af_index_t* indices);
+
+    bool isLinear() const { return count_ == 1; }
+    Array read(const Array& in) const;
+    void write(Array& target, const Array& value) const;
+
+private:
+    std::array<ops::Sequence, core::maxDims> sequences_;
+    std::size_t count_;
+};
+
+}  // namespace kiln::api

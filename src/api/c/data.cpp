@@ -1,0 +1,140 @@
+// af/data.h and af/random.h
+#include <vector>
+
+#include "api/c/call.hpp"
+#include "api/scalars.hpp"
+#include "ops/arith.hpp"
+#include "ops/rearrange.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+
+namespace {
+
+/// The functions that fill an array take no extent of 0: an empty result is asked for with no extents at all.
+Dims shapeToFill(unsigned count, const dim_t* extents, const char* name = "dims") {
+    const Dims dims = dimsOf(count, extents, name);
+    if (count > 0 && dims.elements() == 0) {
+        fail(Status::size, name, " is ", dims, "; for an empty array, pass an ndims of 0");
+    }
+    return dims;
+}
+
+Type complexType(af_dtype given) {
+    const Type type = typeOf(given);
+    if (!isComplex(type)) fail(Status::type, "type is ", type, "; it must be c32 or c64");
+    return type;
+}
+
+void replace(Array& a, const Array& cond, const Array& b) {
+    if (cond.isEmpty()) return;
+    Array replaced = ops::select(cond, a, b);
+    if (replaced.dims() != a.dims()) {
+        fail(Status::size, "cond and b must fit a: a is ", a.dims(), ", cond is ", cond.dims(), ", b is ",
+             b.dims());
+    }
+    overwrite(a, std::move(replaced));
+}
+
+}  // namespace
+
+af_err af_constant(af_array* arr, double val, unsigned ndims, const dim_t* dims, af_dtype type) {
+    return PRODUCE(arr, ops::constant(convert(Scalar(val), typeOf(type)), shapeToFill(ndims, dims)));
+}
+
+af_err af_constant_complex(af_array* arr, double real, double imag, unsigned ndims, const dim_t* dims,
+                           af_dtype type) {
+    const Scalar value(scalar::c64{real, imag});
+    return PRODUCE(arr, ops::constant(value.as(complexType(type)), shapeToFill(ndims, dims)));
+}
+
+af_err af_constant_long(af_array* arr, long long val, unsigned ndims, const dim_t* dims) {
+    return PRODUCE(arr, ops::constant(Scalar(val), shapeToFill(ndims, dims)));
+}
+
+af_err af_constant_ulong(af_array* arr, unsigned long long val, unsigned ndims, const dim_t* dims) {
+    return PRODUCE(arr, ops::constant(Scalar(val), shapeToFill(ndims, dims)));
+}
+
+af_err af_identity(af_array* out, unsigned ndims, const dim_t* dims, af_dtype type) {
+    return PRODUCE(out, ops::identity(shapeToFill(ndims, dims), typeOf(type)));
+}
+
+af_err af_range(af_array* out, unsigned ndims, const dim_t* dims, int seq_dim, af_dtype type) {
+    return PRODUCE(out, ops::range(shapeToFill(ndims, dims),
+                                   seq_dim == -1 ? 0 : ops::checkAxis(seq_dim, "seq_dim"), typeOf(type)));
+}
+
+af_err af_iota(af_array* out, unsigned ndims, const dim_t* dims, unsigned t_ndims, const dim_t* tdims,
+               af_dtype type) {
+    return produce(__func__, out, "out", [&] {
+        if (t_ndims == 0 && ndims > 0) fail(Status::size, "t_ndims is 0; it must be 1 to 4");
+        return ops::iota(shapeToFill(ndims, dims), shapeToFill(t_ndims, tdims, "tdims"), typeOf(type));
+    });
+}
+
+af_err af_randu(af_array* out, unsigned ndims, const dim_t* dims, af_dtype type) {
+    return PRODUCE(out, ops::randomUniform(shapeToFill(ndims, dims), typeOf(type)));
+}
+
+af_err af_randn(af_array* out, unsigned ndims, const dim_t* dims, af_dtype type) {
+    return PRODUCE(out, ops::randomNormal(shapeToFill(ndims, dims), typeOf(type)));
+}
+
+af_err af_set_seed(unsigned long long seed) { return GUARD(ops::setSeed(seed)); }
+af_err af_get_seed(unsigned long long* seed) { return PRODUCE(seed, ops::seed()); }
+
+af_err af_moddims(af_array* out, af_array in, unsigned ndims, const dim_t* dims) {
+    return PRODUCE(out, ndims == 0 ? ARRAY(in) : ops::reshape(ARRAY(in), dimsOf(ndims, dims)));
+}
+
+af_err af_flat(af_array* out, af_array in) { return PRODUCE(out, ops::flat(ARRAY(in))); }
+af_err af_flip(af_array* out, af_array in, unsigned dim) { return PRODUCE(out, ops::flip(ARRAY(in), dim)); }
+
+af_err af_tile(af_array* out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {
+    return PRODUCE(out, ops::tile(ARRAY(in), Dims(x, y, z, w)));
+}
+
+af_err af_reorder(af_array* out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {
+    return PRODUCE(out, ops::reorder(ARRAY(in), {x, y, z, w}));
+}
+
+af_err af_shift(af_array* out, af_array in, int x, int y, int z, int w) {
+    return PRODUCE(out, ops::shift(ARRAY(in), {x, y, z, w}));
+}
+
+af_err af_join(af_array* out, int dim, af_array first, af_array second) {
+    return PRODUCE(out, ops::join(dim, std::array{ARRAY(first), ARRAY(second)}));
+}
+
+af_err af_join_many(af_array* out, int dim, unsigned n_arrays, const af_array* inputs) {
+    return produce(__func__, out, "out", [&] {
+        if (n_arrays == 0) fail(Status::argument, "n_arrays is 0; there must be something to join");
+        std::vector<Array> parts;
+        for (af_array input : std::span(REQUIRED(inputs), n_arrays))
+            parts.push_back(arrayOf(input, "one of inputs"));
+        return ops::join(dim, parts);
+    });
+}
+
+af_err af_select(af_array* out, af_array cond, af_array a, af_array b) {
+    return PRODUCE(out, ops::select(ARRAY(cond), ARRAY(a), ARRAY(b)));
+}
+
+af_err af_replace(af_array a, af_array cond, af_array b) {
+    return GUARD(replace(ARRAY(a), ARRAY(cond), ARRAY(b)));
+}
+
+#define WITH_SCALAR(suffix, T)                                                                    \
+    af_err af_select_scalar_r##suffix(af_array* out, af_array cond, af_array a, T b) {            \
+        return PRODUCE(out, ops::select(ARRAY(cond), ARRAY(a), filledLike(ARRAY(a), Scalar(b)))); \
+    }                                                                                             \
+    af_err af_select_scalar_l##suffix(af_array* out, af_array cond, T a, af_array b) {            \
+        return PRODUCE(out, ops::select(ARRAY(cond), filledLike(ARRAY(b), Scalar(a)), ARRAY(b))); \
+    }                                                                                             \
+    af_err af_replace_scalar##suffix(af_array a, af_array cond, T b) {                            \
+        return GUARD(replace(ARRAY(a), ARRAY(cond), filledLike(ARRAY(a), Scalar(b))));            \
+    }
+WITH_SCALAR(, double)
+WITH_SCALAR(_long, long long)
+WITH_SCALAR(_ulong, unsigned long long)

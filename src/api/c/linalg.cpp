@@ -1,0 +1,100 @@
+// af/blas.h, af/lapack.h and af/signal.h
+#include "ops/linalg.hpp"
+
+#include "api/c/call.hpp"
+#include "ops/blas.hpp"
+#include "ops/fft.hpp"
+#include "ops/rearrange.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+
+namespace {
+
+ops::Form formOf(af_mat_prop option, const char* name) {
+    if (option == AF_MAT_NONE) return ops::Form::plain;
+    if (option == AF_MAT_TRANS) return ops::Form::transposed;
+    if (option == AF_MAT_CTRANS) return ops::Form::adjoint;
+    fail(Status::notSupported, name, " of ", static_cast<int>(option),
+         " is not supported; use AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS");
+}
+
+ops::Conjugate conjugateOf(af_mat_prop option, const char* name) {
+    if (option == AF_MAT_NONE) return ops::Conjugate::no;
+    if (option == AF_MAT_CONJ) return ops::Conjugate::yes;
+    fail(Status::notSupported, name, " of ", static_cast<int>(option),
+         " is not supported; use AF_MAT_NONE or AF_MAT_CONJ");
+}
+
+ops::Triangle triangleOf(af_mat_prop options) {
+    const int side = options & ~AF_MAT_DIAG_UNIT;
+    if (side != AF_MAT_UPPER && side != AF_MAT_LOWER) {
+        fail(Status::notSupported, "options of ", static_cast<int>(options),
+             " are not supported; use AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER with or without "
+             "AF_MAT_DIAG_UNIT");
+    }
+    return {.upper = side == AF_MAT_UPPER, .unitDiagonal = side != options};
+}
+
+Array dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
+    return ops::dot(ARRAY(lhs), ARRAY(rhs), conjugateOf(optLhs, "optLhs"), conjugateOf(optRhs, "optRhs"));
+}
+
+}  // namespace
+
+af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
+    return PRODUCE(out,
+                   ops::matmul(ARRAY(lhs), ARRAY(rhs), formOf(optLhs, "optLhs"), formOf(optRhs, "optRhs")));
+}
+
+af_err af_dot(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
+    return PRODUCE(out, dot(lhs, rhs, optLhs, optRhs));
+}
+
+af_err af_dot_all(double* real, double* imag, af_array lhs, af_array rhs, af_mat_prop optLhs,
+                  af_mat_prop optRhs) {
+    return produceNumber(__func__, real, imag, [&] {
+        const Array product = dot(lhs, rhs, optLhs, optRhs);
+        return product.isEmpty() ? Scalar(0) : ops::firstElement(product);
+    });
+}
+
+af_err af_transpose(af_array* out, af_array in, bool conjugate) {
+    return PRODUCE(out, ops::transpose(ARRAY(in), conjugate));
+}
+
+af_err af_transpose_inplace(af_array in, bool conjugate) {
+    return guard(__func__, [&] {
+        Array& matrix = ARRAY(in);
+        if (matrix.dims()[0] != matrix.dims()[1])
+            fail(Status::size, "in is ", matrix.dims(), "; it must be square");
+        overwrite(matrix, ops::transpose(matrix, conjugate));
+    });
+}
+
+af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in) {
+    return guard(__func__, [&] {
+        Output orthogonal(q, "q"), triangular(r, "r"), scales(tau, "tau");
+        ops::Qr factors = ops::qr(ARRAY(in));
+        orthogonal.set(std::move(factors.q));
+        triangular.set(std::move(factors.r));
+        scales.set(std::move(factors.tau));
+    });
+}
+
+af_err af_qr_inplace(af_array* tau, af_array in) {
+    if (!tau) return GUARD(ops::qrInPlace(ARRAY(in)));
+    return GUARD(Output(tau, "tau").set(ops::qrInPlace(ARRAY(in))));
+}
+
+af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options) {
+    if (options == AF_MAT_NONE) return PRODUCE(x, ops::solve(ARRAY(a), ARRAY(b)));
+    return PRODUCE(x, ops::solveTriangular(ARRAY(a), ARRAY(b), triangleOf(options)));
+}
+
+// No build leaves it out.
+af_err af_is_lapack_available(bool* out) { return PRODUCE(out, true); }
+
+af_err af_fft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1) {
+    return PRODUCE(out, ops::fft2(ARRAY(in), norm_factor, odim0, odim1));
+}

@@ -1,0 +1,132 @@
+// af/algorithm.h and af/statistics.h
+#include "api/cpp/call.hpp"
+#include "ops/reduce.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+using ops::Reduction;
+
+namespace af {
+namespace {
+
+/// Calls a C function that has two outputs. Either may also be an input.
+template <class Function, class... Arguments>
+void makeTwo(const char* name, Function function, array& first, array& second,
+             const Arguments&... arguments) {
+    af_array handles[2] = {};
+    check(name, function(&handles[0], &handles[1], toC(arguments)...));
+    first.set(handles[0]);
+    second.set(handles[1]);
+}
+
+// The whole-array forms do not go through C, whose doubles cannot hold every 64-bit integer.
+
+[[gnu::noinline]] Scalar reduceToScalar(const char* name, Reduction reduction, const array& in,
+                                        ops::NanValue nanValue) {
+    return checked(name, [&] { return ops::reduceToScalar(reduction, valueOf(in), nanValue); });
+}
+
+template <class T>
+T reduceAll(const char* name, Reduction reduction, const array& in, ops::NanValue nanValue = {}) {
+    if constexpr (std::is_same_v<T, array>) {
+        return computed(name, [&] { return ops::reduceAll(reduction, valueOf(in), nanValue); });
+    } else {
+        return fromScalar<T>(reduceToScalar(name, reduction, in, nanValue));
+    }
+}
+
+[[gnu::noinline]] Scalar findExtremum(const char* name, Reduction reduction, const void* val, unsigned* idx,
+                                      const array& in) {
+    return checked(name, [&] {
+        required(val, "val");
+        required(idx, "idx");
+        const ops::Extremum found = ops::findExtremumOfAll(reduction, valueOf(in));
+        const Scalar value = ops::firstElement(found.value);
+        *idx = ops::firstElement(found.position).as<unsigned>();
+        return value;
+    });
+}
+
+[[gnu::noinline]] Scalar meanToScalar(const array& in) {
+    return checked("mean", [&] { return ops::firstElement(ops::meanOfAll(valueOf(in))); });
+}
+
+}  // namespace
+
+#define REDUCTION(name, cName)                                                                          \
+    array name(const array& in, int dim) { return MAKE(cName, in, axisOf(in, dim)); }                   \
+    void name##ByKey(array& keys_out, array& vals_out, const array& keys, const array& vals, int dim) { \
+        makeTwo(__func__, cName##_by_key, keys_out, vals_out, keys, vals, axisOf(vals, dim));           \
+    }                                                                                                   \
+    template <class T>                                                                                  \
+    T name(const array& in) {                                                                           \
+        return reduceAll<T>(#name, Reduction::name, in);                                                \
+    }
+REDUCTION(sum, af_sum)
+REDUCTION(product, af_product)
+REDUCTION(min, af_min)
+REDUCTION(max, af_max)
+REDUCTION(count, af_count)
+REDUCTION(allTrue, af_all_true)
+REDUCTION(anyTrue, af_any_true)
+
+#define NAN_REDUCTION(name)                                                                           \
+    array name(const array& in, int dim, double nanval) {                                             \
+        return MAKE(af_##name##_nan, in, axisOf(in, dim), nanval);                                    \
+    }                                                                                                 \
+    void name##ByKey(array& keys_out, array& vals_out, const array& keys, const array& vals, int dim, \
+                     double nanval) {                                                                 \
+        makeTwo(__func__, af_##name##_by_key_nan, keys_out, vals_out, keys, vals, axisOf(vals, dim),  \
+                nanval);                                                                              \
+    }                                                                                                 \
+    template <class T>                                                                                \
+    T name(const array& in, double nanval) {                                                          \
+        return reduceAll<T>(#name, Reduction::name, in, nanval);                                      \
+    }
+NAN_REDUCTION(sum)
+NAN_REDUCTION(product)
+
+#define EXTREMUM(name)                                                           \
+    void name(array& val, array& idx, const array& in, int dim) {                \
+        makeTwo(__func__, af_i##name, val, idx, in, axisOf(in, dim));            \
+    }                                                                            \
+    template <class T>                                                           \
+    void name(T* val, unsigned* idx, const array& in) {                          \
+        const Scalar value = findExtremum(#name, Reduction::name, val, idx, in); \
+        *val = fromScalar<T>(value);                                             \
+    }
+EXTREMUM(min)
+EXTREMUM(max)
+
+array accum(const array& in, int dim) { return MAKE(af_accum, in, dim); }
+array sort(const array& in, unsigned dim, bool isAscending) { return MAKE(af_sort, in, dim, isAscending); }
+array mean(const array& in, dim_t dim) { return MAKE(af_mean, in, axisOf(in, dim)); }
+
+template <class T>
+T mean(const array& in) {
+    if constexpr (std::is_same_v<T, array>) {
+        return computed("mean", [&] { return ops::meanOfAll(valueOf(in)); });
+    } else {
+        return fromScalar<T>(meanToScalar(in));
+    }
+}
+
+#define INSTANTIATE_WHOLE(T)                           \
+    template AFAPI T sum<T>(const array&);             \
+    template AFAPI T sum<T>(const array&, double);     \
+    template AFAPI T product<T>(const array&);         \
+    template AFAPI T product<T>(const array&, double); \
+    template AFAPI T min<T>(const array&);             \
+    template AFAPI T max<T>(const array&);             \
+    template AFAPI T count<T>(const array&);           \
+    template AFAPI T allTrue<T>(const array&);         \
+    template AFAPI T anyTrue<T>(const array&);         \
+    template AFAPI T mean<T>(const array&);
+#define INSTANTIATE(T)                                    \
+    template AFAPI void min(T*, unsigned*, const array&); \
+    template AFAPI void max(T*, unsigned*, const array&); \
+    INSTANTIATE_WHOLE(T)
+NUMBER_TYPES(INSTANTIATE)
+INSTANTIATE_WHOLE(array)
+
+}  // namespace af

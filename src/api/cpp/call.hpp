@@ -1,0 +1,118 @@
+// What the C++ functions are written in. Most call their C form, and throw its error under their own name.
+#pragma once
+
+#include <arrayfire.h>
+
+#include <type_traits>
+
+#include "api/arguments.hpp"
+#include "api/guard.hpp"
+#include "api/scalars.hpp"
+
+/// ArrayFire's library also takes the type of the `half` package, which has the layout of af_half.
+namespace half_float {
+struct half {
+    unsigned short bits;
+};
+}  // namespace half_float
+
+// clang-format off
+/// The C++ types that an array's memory can be read as.
+#define ELEMENT_TYPES(ROW)                                                                           \
+    ROW(char) ROW(signed char) ROW(unsigned char) ROW(short) ROW(unsigned short) ROW(int) ROW(unsigned) \
+    ROW(long long) ROW(unsigned long long) ROW(float) ROW(double) ROW(af::cfloat) ROW(af::cdouble)    \
+    ROW(af::half) ROW(half_float::half)
+/// Those that a single number can be given or taken as.
+#define NUMBER_TYPES(ROW) ELEMENT_TYPES(ROW) ROW(bool) ROW(long) ROW(unsigned long)
+/// The tests that arrays and their proxies have as `isempty` and so on.
+#define PREDICATES(ROW)                                                                        \
+    ROW(empty) ROW(scalar) ROW(vector) ROW(row) ROW(column) ROW(complex) ROW(double) ROW(single) \
+    ROW(half) ROW(realfloating) ROW(floating) ROW(integer) ROW(bool) ROW(sparse)
+// clang-format on
+
+namespace kiln::api {
+
+template <class T>
+inline constexpr af_dtype dtypeOf = static_cast<af_dtype>(af::dtype_traits<T>::af_type);
+template <>
+inline constexpr af_dtype dtypeOf<bool> = b8;
+template <>
+inline constexpr af_dtype dtypeOf<long> = s64;
+template <>
+inline constexpr af_dtype dtypeOf<unsigned long> = u64;
+template <>
+inline constexpr af_dtype dtypeOf<half_float::half> = f16;
+
+template <class T>
+Scalar toScalar(const T& value) {
+    static_assert(sizeof value == sizeOf(static_cast<Type>(dtypeOf<T>)));
+    return Scalar(static_cast<Type>(dtypeOf<T>), &value);
+}
+
+template <class T>
+T fromScalar(const Scalar& value) {
+    if constexpr (std::is_same_v<T, bool>) {
+        return value.as<scalar::b8>() != 0;
+    } else {
+        T result;
+        std::memcpy(static_cast<void*>(&result), convert(value, static_cast<Type>(dtypeOf<T>)).data(),
+                    sizeof result);
+        return result;
+    }
+}
+
+/// What an array that has been moved from, and so has no handle, reads as.
+Array& emptyValue();
+
+inline const Array& valueOf(const af::array& in) {
+    const af_array handle = in.get();
+    return handle ? *static_cast<const Array*>(handle) : emptyValue();
+}
+
+/// The array's own handle, so that a write to it need not copy.
+inline Array& targetOf(af::array& in) {
+    if (!in.get()) in.set(newHandle(Array()));
+    return *static_cast<Array*>(in.get());
+}
+
+/// An argument as C takes it.
+template <class T>
+auto toC(const T& argument) {
+    if constexpr (std::is_same_v<T, af::array>) {
+        return static_cast<af_array>(const_cast<Array*>(&valueOf(argument)));
+    } else {
+        return argument;
+    }
+}
+
+/// Calls a C function and returns its first argument.
+template <class Result, class... Parameters, class... Arguments>
+Result query(const char* name, af_err (*function)(Result*, Parameters...), const Arguments&... arguments) {
+    Result result{};
+    check(name, function(&result, toC(arguments)...));
+    return result;
+}
+
+/// Wraps an array that `compute` makes with the library's own functions.
+template <class Compute>
+af::array computed(const char* name, const Compute& compute) {
+    return af::array(checked(name, [&] { return newHandle(compute()); }));
+}
+
+/// Resolves the `dim` of -1: the first axis that is longer than 1.
+template <class Axis>
+Axis axisOf(const af::array& in, Axis dim) {
+    if (dim != -1) return dim;
+    for (int axis = 0; axis < core::maxDims; ++axis) {
+        if (valueOf(in).dims()[axis] > 1) return axis;
+    }
+    return 0;
+}
+
+}  // namespace kiln::api
+
+#define CALL(...) kiln::api::check(__func__, __VA_ARGS__)
+#define QUERY(...) kiln::api::query(__func__, __VA_ARGS__)
+#define MAKE(...) af::array(QUERY(__VA_ARGS__))
+#define CHECKED(...) kiln::api::checked(__func__, [&] { return __VA_ARGS__; })
+#define COMPUTE(...) kiln::api::computed(__func__, [&] { return __VA_ARGS__; })

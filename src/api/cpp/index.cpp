@@ -1,0 +1,204 @@
+// af::index, af::array::array_proxy, and the functions that make proxies.
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "api/cpp/call.hpp"
+#include "ops/arith.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+
+namespace af {
+
+using Proxy = array::array_proxy;
+
+/// Holds no handle on the parent's value, which would make every assignment copy it.
+struct array::array_proxy::array_proxy_impl {
+    array& parent;
+    Selection selection;
+    /// In a part of a part, such as `a.col(1).row(2)`, what `selection` picks from instead of the parent.
+    std::shared_ptr<const array_proxy_impl> outer;
+
+    Array read() const { return outer ? selection.read(outer->read()) : selection.read(valueOf(parent)); }
+
+    void write(const Array& value) const {
+        if (!outer) return selection.write(targetOf(parent), value);
+        Array part = outer->read();
+        selection.write(part, value);
+        outer->write(part);
+    }
+
+    Array operand(const array& value) const { return valueOf(value); }
+    Array operand(const array_proxy& value) const { return value.impl->read(); }
+    Array operand(const Scalar& value) const { return filledLike(read(), value); }
+
+    /// Writes `value`, or with an op, the part combined with `value`.
+    template <class Value>
+    [[gnu::noinline]] void assign(const char* name, std::optional<Op> op, const Value& value) const {
+        checked(name, [&] {
+            const Array result = op ? ops::binary(*op, read(), operand(value)) : operand(value);
+            write(result);
+        });
+    }
+
+    array_proxy within(const char* name, int axis, const af_seq& positions) const;
+};
+
+namespace {
+
+using Sequences = std::array<af_seq, AF_MAX_DIMS>;
+
+Sequences along(int axis, const af_seq& positions) {
+    Sequences sequences{af_span, af_span, af_span, af_span};
+    sequences[axis] = positions;
+    return sequences;
+}
+
+af_seq between(int first, int last) { return af_make_seq(first, last, 1); }
+
+Proxy part(const array& parent, const index& s0, const index& s1, const index& s2, const index& s3,
+           bool linear = false) {
+    af_index_t indices[] = {s0.get(), s1.get(), s2.get(), s3.get()};
+    return {const_cast<array&>(parent), indices, linear};
+}
+
+Proxy part(const array& parent, int axis, const af_seq& positions) {
+    const Sequences sequences = along(axis, positions);
+    return part(parent, sequences[0], sequences[1], sequences[2], sequences[3]);
+}
+
+}  // namespace
+
+index::index() : index(af_span) {}
+index::index(int idx) : index(between(idx, idx)) {}
+index::index(const af_seq& s0) : impl{{.seq = s0}, true, false} {}
+index::index(const seq& s0) : impl{{.seq = s0.s}, true, s0.m_gfor} {}
+
+index::index(const array& /*idx0*/) : impl{} {
+    CHECKED(fail(Status::notSupported, "idx0 is an array: index arrays are not supported"));
+}
+
+bool index::isspan() const { return isSpan(impl.idx.seq); }
+const af_index_t& index::get() const { return impl; }
+
+void copy(array& dst, const array& src, const index& idx0, const index& idx1, const index& idx2,
+          const index& idx3) {
+    const af_index_t indices[] = {idx0.get(), idx1.get(), idx2.get(), idx3.get()};
+    CHECKED(Selection(AF_MAX_DIMS, indices).write(targetOf(dst), valueOf(src)));
+}
+
+Proxy array::operator()(const index& s0) { return part(*this, s0, s0, s0, s0, true); }
+const Proxy array::operator()(const index& s0) const { return part(*this, s0, s0, s0, s0, true); }
+
+Proxy array::operator()(const index& s0, const index& s1, const index& s2, const index& s3) {
+    return part(*this, s0, s1, s2, s3);
+}
+
+const Proxy array::operator()(const index& s0, const index& s1, const index& s2, const index& s3) const {
+    return part(*this, s0, s1, s2, s3);
+}
+
+Proxy Proxy::array_proxy_impl::within(const char* name, int axis, const af_seq& positions) const {
+    return array_proxy(checked(name, [&] {
+        const Selection inner(AF_MAX_DIMS, along(axis, positions).data());
+        return new array_proxy_impl{parent, inner, std::make_shared<array_proxy_impl>(*this)};
+    }));
+}
+
+#define PARTS_OF(Const, one, several, axis)                                                                 \
+    Const Proxy array::one(int index) Const { return part(*this, axis, between(index, index)); }            \
+    Const Proxy array::several(int first, int last) Const {                                                 \
+        return part(*this, axis, between(first, last));                                                     \
+    }                                                                                                       \
+    Const Proxy Proxy::one(int index) Const { return impl->within(__func__, axis, between(index, index)); } \
+    Const Proxy Proxy::several(int first, int last) Const {                                                 \
+        return impl->within(__func__, axis, between(first, last));                                          \
+    }
+#define PARTS(...) PARTS_OF(, __VA_ARGS__) PARTS_OF(const, __VA_ARGS__)
+PARTS(row, rows, 0)
+PARTS(col, cols, 1)
+PARTS(slice, slices, 2)
+
+Proxy::array_proxy(array_proxy_impl* state) : impl(state) {}
+
+Proxy::array_proxy(array& parent, af_index_t* indices, bool linear)
+    : impl(checked("operator()", [&] {
+          return new array_proxy_impl{parent, Selection(linear ? 1 : AF_MAX_DIMS, indices), nullptr};
+      })) {}
+
+Proxy::array_proxy(const array_proxy& other) : impl(CHECKED(new array_proxy_impl(*other.impl))) {}
+
+// NOLINTNEXTLINE(performance-*move-constructor*): copies, so that a proxy is never left without a parent
+Proxy::array_proxy(array_proxy&& other) : array_proxy(std::as_const(other)) {}
+Proxy::~array_proxy() { delete impl; }
+
+Proxy::operator array() const {
+    return computed("operator()", [&] { return impl->read(); });
+}
+Proxy::operator array() { return std::as_const(*this); }
+af_array Proxy::get() const { return CHECKED(newHandle(impl->read())); }
+af_array Proxy::get() { return std::as_const(*this).get(); }
+
+// NOLINTNEXTLINE(performance-noexcept-move-constructor): writes elements
+Proxy& Proxy::operator=(array_proxy&& other) { return *this = std::as_const(other); }
+
+#define ASSIGN_FROM(name, op, T, operand)    \
+    Proxy& Proxy::name(const T& value) {     \
+        impl->assign(__func__, op, operand); \
+        return *this;                        \
+    }
+#define ASSIGN_SCALAR(name, op, T) ASSIGN_FROM(name, op, T, toScalar(value))
+#define ASSIGN(name, op)                      \
+    ASSIGN_FROM(name, op, array, value)       \
+    ASSIGN_FROM(name, op, array_proxy, value) \
+    KILN_SCALARS(ASSIGN_SCALAR, name, op)
+ASSIGN(operator=, std::nullopt)  // NOLINT(bugprone-unhandled-self-assignment): writes elements
+ASSIGN(operator+=, Op::add)
+ASSIGN(operator-=, Op::sub)
+ASSIGN(operator*=, Op::mul)
+ASSIGN(operator/=, Op::div)
+
+#define FORWARD(Result, name) \
+    Result Proxy::name() const { return operator array().name(); }
+#define PREDICATE(name) FORWARD(bool, is##name)
+PREDICATES(PREDICATE)
+FORWARD(dtype, type)
+FORWARD(dim4, dims)
+FORWARD(unsigned, numdims)
+FORWARD(dim_t, elements)
+FORWARD(size_t, bytes)
+FORWARD(size_t, allocated)
+FORWARD(void, eval)
+FORWARD(array, copy)
+FORWARD(array, T)
+FORWARD(array, H)
+
+dim_t Proxy::dims(unsigned dim) const { return operator array().dims(dim); }
+array Proxy::as(dtype type) const { return operator array().as(type); }
+void Proxy::host(void* ptr) const { operator array().host(ptr); }
+
+void Proxy::lock() const { impl->parent.lock(); }
+void Proxy::unlock() const { impl->parent.unlock(); }
+bool Proxy::isLocked() const { return impl->parent.isLocked(); }
+
+template <class Element>
+Element* Proxy::host() const {
+    return operator array().host<Element>();
+}
+template <class Element>
+Element Proxy::scalar() const {
+    return operator array().scalar<Element>();
+}
+template <class Element>
+Element* Proxy::device() const {
+    return copy().device<Element>();
+}
+
+#define INSTANTIATE(T)                         \
+    template AFAPI T* Proxy::host<T>() const;  \
+    template AFAPI T Proxy::scalar<T>() const; \
+    template AFAPI T* Proxy::device<T>() const;
+ELEMENT_TYPES(INSTANTIATE)
+
+}  // namespace af

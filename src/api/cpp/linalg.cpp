@@ -1,0 +1,104 @@
+// af/blas.h, af/lapack.h and af/signal.h
+#include <limits>
+#include <span>
+
+#include "api/cpp/call.hpp"
+#include "ops/blas.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+
+namespace af {
+namespace {
+
+using Chain = std::span<const Array>;
+
+/// Where to cut a chain of products so that it takes the fewest multiplications.
+struct Cut {
+    std::size_t position;
+    double cost;
+};
+
+Cut cheapestCut(Chain chain) {
+    if (chain.size() == 1) return {0, 0};
+    Cut best{1, std::numeric_limits<double>::infinity()};
+    for (std::size_t i = 1; i < chain.size(); ++i) {
+        const double last = static_cast<double>(chain.front().dims()[0]) *
+                            static_cast<double>(chain[i].dims()[0]) *
+                            static_cast<double>(chain.back().dims()[1]);
+        const double cost = cheapestCut(chain.first(i)).cost + cheapestCut(chain.subspan(i)).cost + last;
+        if (cost <= best.cost) best = {i, cost};
+    }
+    return best;
+}
+
+Array multiply(Chain chain) {
+    if (chain.size() == 1) return chain.front();
+    const std::size_t cut = cheapestCut(chain).position;
+    return ops::matmul(multiply(chain.first(cut)), multiply(chain.subspan(cut)));
+}
+
+}  // namespace
+
+array matmul(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
+    return MAKE(af_matmul, lhs, rhs, optLhs, optRhs);
+}
+array matmulNT(const array& lhs, const array& rhs) {
+    return MAKE(af_matmul, lhs, rhs, AF_MAT_NONE, AF_MAT_TRANS);
+}
+array matmulTN(const array& lhs, const array& rhs) {
+    return MAKE(af_matmul, lhs, rhs, AF_MAT_TRANS, AF_MAT_NONE);
+}
+array matmulTT(const array& lhs, const array& rhs) {
+    return MAKE(af_matmul, lhs, rhs, AF_MAT_TRANS, AF_MAT_TRANS);
+}
+
+array matmul(const array& a, const array& b, const array& c) {
+    return COMPUTE(multiply(std::array{valueOf(a), valueOf(b), valueOf(c)}));
+}
+
+array matmul(const array& a, const array& b, const array& c, const array& d) {
+    return COMPUTE(multiply(std::array{valueOf(a), valueOf(b), valueOf(c), valueOf(d)}));
+}
+
+array dot(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
+    return MAKE(af_dot, lhs, rhs, optLhs, optRhs);
+}
+
+template <class T>
+T dot(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
+    cdouble product;
+    CALL(af_dot_all(&product.real, &product.imag, toC(lhs), toC(rhs), optLhs, optRhs));
+    return fromScalar<T>(toScalar(product));
+}
+
+#define INSTANTIATE(T) template AFAPI T dot<T>(const array&, const array&, matProp, matProp);
+NUMBER_TYPES(INSTANTIATE)
+
+array transpose(const array& in, bool conjugate) { return MAKE(af_transpose, in, conjugate); }
+void transposeInPlace(array& in, bool conjugate) { CALL(af_transpose_inplace(&targetOf(in), conjugate)); }
+
+void qr(array& q, array& r, array& tau, const array& in) {
+    af_array factors[3] = {};
+    CALL(af_qr(&factors[0], &factors[1], &factors[2], toC(in)));
+    q.set(factors[0]);
+    r.set(factors[1]);
+    tau.set(factors[2]);
+}
+
+void qr(array& out, array& tau, const array& in) {
+    array packed = in;
+    tau = MAKE(af_qr_inplace, packed);
+    out = std::move(packed);
+}
+
+void qrInPlace(array& tau, array& in) { tau = MAKE(af_qr_inplace, &targetOf(in)); }
+array solve(const array& a, const array& b, matProp options) { return MAKE(af_solve, a, b, options); }
+bool isLAPACKAvailable() { return QUERY(af_is_lapack_available); }
+
+array fft2(const array& in, dim_t odim0, dim_t odim1) { return MAKE(af_fft2, in, 1.0, odim0, odim1); }
+array fft2Norm(const array& in, double norm_factor, dim_t odim0, dim_t odim1) {
+    return MAKE(af_fft2, in, norm_factor, odim0, odim1);
+}
+
+}  // namespace af
