@@ -41,7 +41,7 @@ struct Matrices {
 };
 
 /// The matrix itself, its transpose or its conjugate transpose. For a real type the last two are the same.
-enum class Form : std::uint8_t { plain, transposed, adjoint };
+enum class MatrixForm : std::uint8_t { plain, transposed, adjoint };
 
 /// The part of a square matrix that is read. The rest counts as zero.
 struct Triangle {
@@ -79,8 +79,8 @@ public:
     virtual ~Library() = default;
 
     /// c = form(a) form(b). Where `multiplies` says so, a and b may also be f16, and so is c.
-    virtual void gemm(Form /*formA*/, const Matrices& /*a*/, Form /*formB*/, const Matrices& /*b*/,
-                      const Matrices& /*c*/) {
+    virtual void gemm(MatrixForm /*formA*/, const Matrices& /*a*/, MatrixForm /*formB*/,
+                      const Matrices& /*b*/, const Matrices& /*c*/) {
         missing("gemm");
     }
     /// Whether `gemm` takes this type as it is.
@@ -92,12 +92,14 @@ public:
     virtual void orgqr(const Matrices& /*a*/, const Matrices& /*tau*/) { missing("orgqr"); }
     /// c = form(Q) c, plain or adjoint. `a` has a column for each reflector, and may serve as scratch space
     /// until the call is over.
-    virtual void ormqr(Form /*form*/, const Matrices& /*a*/, const Matrices& /*tau*/, const Matrices& /*c*/) {
+    virtual void ormqr(MatrixForm /*form*/, const Matrices& /*a*/, const Matrices& /*tau*/,
+                       const Matrices& /*c*/) {
         missing("ormqr");
     }
 
     /// Overwrites b with the x of form(a) x = b.
-    virtual void trsm(Triangle /*triangle*/, Form /*form*/, const Matrices& /*a*/, const Matrices& /*b*/) {
+    virtual void trsm(Triangle /*triangle*/, MatrixForm /*form*/, const Matrices& /*a*/,
+                      const Matrices& /*b*/) {
         missing("trsm");
     }
     /// Overwrites b with the x of a x = b, and `a` with its LU factors. A zero pivot is no error: it is

@@ -6,10 +6,11 @@
 
 namespace kiln::ops {
 
-using core::Form;
+using core::MatrixForm;
 
 /// Floating types, and s8, which gives f32. Extents of 1 stretch along axes 2 and 3.
-Array matmul(Array lhs, Array rhs, Form lhsForm = Form::plain, Form rhsForm = Form::plain);
+Array matmul(Array lhs, Array rhs, MatrixForm lhsForm = MatrixForm::plain,
+             MatrixForm rhsForm = MatrixForm::plain);
 
 enum class Conjugate : bool { no, yes };
 

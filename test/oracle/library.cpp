@@ -9,9 +9,9 @@
 namespace kiln::oracle {
 namespace {
 
-using core::Form;
 using core::Index;
 using core::Matrices;
+using core::MatrixForm;
 using Number = std::complex<double>;
 
 /// One matrix of a batch, copied out in double precision whatever its type.
@@ -19,14 +19,14 @@ class Matrix {
 public:
     Matrix(Index rows, Index columns) : rows_(rows), columns_(columns), elements_(rows * columns) {}
 
-    Matrix(const Matrices& batch, Index which, Form form = Form::plain)
-        : Matrix(form == Form::plain ? batch.rows : batch.columns,
-                 form == Form::plain ? batch.columns : batch.rows) {
+    Matrix(const Matrices& batch, Index which, MatrixForm form = MatrixForm::plain)
+        : Matrix(form == MatrixForm::plain ? batch.rows : batch.columns,
+                 form == MatrixForm::plain ? batch.columns : batch.rows) {
         for (Index j = 0; j < batch.columns; ++j) {
             for (Index i = 0; i < batch.rows; ++i) {
                 const auto [re, im] = core::Scalar(batch.type, batch.address(which, i, j)).as<scalar::c64>();
-                (form == Form::plain ? (*this)(i, j) : (*this)(j, i)) = {re,
-                                                                         form == Form::adjoint ? -im : im};
+                (form == MatrixForm::plain ? (*this)(i, j) : (*this)(j, i)) = {
+                    re, form == MatrixForm::adjoint ? -im : im};
             }
         }
     }
@@ -84,8 +84,8 @@ Number makeReflector(Matrix& a, Index k) {
     return (image - head) / image;
 }
 
-void multiplyByQ(Form form, const Matrix& packed, const Matrix& tau, Matrix& c) {
-    if (form == Form::plain) {
+void multiplyByQ(MatrixForm form, const Matrix& packed, const Matrix& tau, Matrix& c) {
+    if (form == MatrixForm::plain) {
         for (Index k = tau.rows() - 1; k >= 0; --k) reflect(packed, k, tau(k, 0), c);
     } else {
         for (Index k = 0; k < tau.rows(); ++k) reflect(packed, k, std::conj(tau(k, 0)), c);
@@ -146,7 +146,8 @@ bool isBelow(T a, T b) {
 
 class TextbookLibrary final : public core::Library {
 public:
-    void gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) override {
+    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
+              const Matrices& c) override {
         for (Index which = 0; which < c.count; ++which) {
             const Matrix left(a, which, formA);
             const Matrix right(b, which, formB);
@@ -177,12 +178,12 @@ public:
         for (Index which = 0; which < a.count; ++which) {
             Matrix q(a.rows, a.columns);
             for (Index k = 0; k < a.columns; ++k) q(k, k) = 1;
-            multiplyByQ(Form::plain, {a.block(0, 0, a.rows, tau.rows), which}, {tau, which}, q);
+            multiplyByQ(MatrixForm::plain, {a.block(0, 0, a.rows, tau.rows), which}, {tau, which}, q);
             q.store(a, which);
         }
     }
 
-    void ormqr(Form form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
+    void ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
         for (Index which = 0; which < a.count; ++which) {
             Matrix product(c, which);
             multiplyByQ(form, {a, which}, {tau, which}, product);
@@ -190,8 +191,8 @@ public:
         }
     }
 
-    void trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) override {
-        if (form != Form::plain) triangle.upper = !triangle.upper;
+    void trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) override {
+        if (form != MatrixForm::plain) triangle.upper = !triangle.upper;
         for (Index which = 0; which < a.count; ++which) {
             Matrix x(b, which);
             substitute(triangle, {a, which, form}, x);

@@ -29,9 +29,9 @@ extern "C" {
 namespace kiln::cpu {
 namespace {
 
-using core::Form;
 using core::Index;
 using core::Matrices;
+using core::MatrixForm;
 
 lapack_int narrow(Index size) { return core::narrow<lapack_int>(size, "the CPU's BLAS"); }
 
@@ -39,8 +39,10 @@ void check(lapack_int info, const char* routine) {
     if (info < 0) core::fail(core::Status::internal, "LAPACK's ", routine, " refused its argument ", -info);
 }
 
-CBLAS_TRANSPOSE operation(Form form) {
-    return form == Form::plain ? CblasNoTrans : form == Form::transposed ? CblasTrans : CblasConjTrans;
+CBLAS_TRANSPOSE operation(MatrixForm form) {
+    return form == MatrixForm::plain        ? CblasNoTrans
+           : form == MatrixForm::transposed ? CblasTrans
+                                            : CblasConjTrans;
 }
 
 /// CBLAS takes a real factor by value and a complex one by address.
@@ -127,11 +129,12 @@ Algebra::Algebra(core::Services& services) : services_(services) {
     setBlasThreads(std::min(blasThreads(), threadCount()));
 }
 
-void Algebra::gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) {
-    const Index inner = formA == Form::plain ? a.columns : a.rows;
+void Algebra::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
+                   const Matrices& c) {
+    const Index inner = formA == MatrixForm::plain ? a.columns : a.rows;
     core::dispatchBlas(c.type, [&]<class T>(T) {
         forEach(c, inner, [&](Index i) {
-            if (c.columns == 1 && formB == Form::plain) {
+            if (c.columns == 1 && formB == MatrixForm::plain) {
                 // gemm would first copy `a`, which takes longer than the product. gemv adds to `c`.
                 std::fill_n(c.at<T>(i), c.rows, T{});
                 KILN_CBLAS(gemv)
@@ -166,8 +169,8 @@ void Algebra::orgqr(const Matrices& a, const Matrices& tau) {
     });
 }
 
-void Algebra::ormqr(Form form, const Matrices& a, const Matrices& tau, const Matrices& c) {
-    const char transposition = form == Form::plain ? 'N' : isComplex(a.type) ? 'C' : 'T';
+void Algebra::ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) {
+    const char transposition = form == MatrixForm::plain ? 'N' : isComplex(a.type) ? 'C' : 'T';
     core::dispatchBlas(a.type, [&]<class T>(T) {
         forEachWithWorkspace<T>(services_, "ormqr", c, tau.rows, [&](Index i, T* work, lapack_int size) {
             return KILN_LAPACKE(ormqr, unmqr)(
@@ -177,7 +180,7 @@ void Algebra::ormqr(Form form, const Matrices& a, const Matrices& tau, const Mat
     });
 }
 
-void Algebra::trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) {
+void Algebra::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) {
     core::dispatchBlas(a.type, [&]<class T>(T) {
         forEach(b, a.rows, [&](Index i) {
             KILN_CBLAS(trsm)

@@ -12,13 +12,13 @@ class Algebra : public core::Library {
 public:
     explicit Algebra(core::Services& services);
 
-    void gemm(core::Form formA, const core::Matrices& a, core::Form formB, const core::Matrices& b,
-              const core::Matrices& c) override;
+    void gemm(core::MatrixForm formA, const core::Matrices& a, core::MatrixForm formB,
+              const core::Matrices& b, const core::Matrices& c) override;
     void geqrf(const core::Matrices& a, const core::Matrices& tau) override;
     void orgqr(const core::Matrices& a, const core::Matrices& tau) override;
-    void ormqr(core::Form form, const core::Matrices& a, const core::Matrices& tau,
+    void ormqr(core::MatrixForm form, const core::Matrices& a, const core::Matrices& tau,
                const core::Matrices& c) override;
-    void trsm(core::Triangle triangle, core::Form form, const core::Matrices& a,
+    void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
               const core::Matrices& b) override;
     void gesv(const core::Matrices& a, const core::Matrices& b) override;
 

@@ -10,9 +10,9 @@
 namespace kiln::cuda {
 namespace {
 
-using core::Form;
 using core::Index;
 using core::Matrices;
+using core::MatrixForm;
 using core::Status;
 using core::Type;
 
@@ -75,10 +75,10 @@ Blas::Blas(const Context& context) : context_(context) {
               "choice of precision");
 }
 
-void Blas::gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) {
+void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c) {
     const cublasOperation_t opA = operation(formA, c.type);
     const cublasOperation_t opB = operation(formB, c.type);
-    const Index inner = formA == Form::plain ? a.columns : a.rows;
+    const Index inner = formA == MatrixForm::plain ? a.columns : a.rows;
     const cudaDataType type = dataType(c.type);
     const cublasComputeType_t sums = info(c.type).part == Type::f64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     const void* one = factor(c.type, 1);
@@ -97,7 +97,7 @@ void Blas::gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, co
     }
 }
 
-void Blas::trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) {
+void Blas::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) {
     const cublasFillMode_t fill = triangle.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
     const cublasDiagType_t diagonal = triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     const cublasOperation_t op = operation(form, a.type);

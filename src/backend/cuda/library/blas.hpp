@@ -13,9 +13,10 @@ class Blas {
 public:
     explicit Blas(const Context& context);
 
-    void gemm(core::Form formA, const core::Matrices& a, core::Form formB, const core::Matrices& b,
-              const core::Matrices& c);
-    void trsm(core::Triangle triangle, core::Form form, const core::Matrices& a, const core::Matrices& b);
+    void gemm(core::MatrixForm formA, const core::Matrices& a, core::MatrixForm formB,
+              const core::Matrices& b, const core::Matrices& c);
+    void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
+              const core::Matrices& b);
     void geqrfBatched(const core::Matrices& a, const core::Matrices& tau);
     void gesvBatched(const core::Matrices& a, const core::Matrices& b);
 

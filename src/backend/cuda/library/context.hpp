@@ -51,9 +51,9 @@ inline cudaDataType dataType(core::Type type) {
 }
 
 /// cuSOLVER refuses a conjugate transpose of a real type.
-inline cublasOperation_t operation(core::Form form, core::Type type) {
-    if (form == core::Form::plain) return CUBLAS_OP_N;
-    return form == core::Form::adjoint && isComplex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
+inline cublasOperation_t operation(core::MatrixForm form, core::Type type) {
+    if (form == core::MatrixForm::plain) return CUBLAS_OP_N;
+    return form == core::MatrixForm::adjoint && isComplex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
 }
 
 }  // namespace kiln::cuda

@@ -12,8 +12,8 @@
 namespace kiln::cuda {
 namespace {
 
-using core::Form;
 using core::Matrices;
+using core::MatrixForm;
 
 /// Starts a library at its first use, and lends it to one thread at a time, with its device current.
 template <class Wrapper>
@@ -65,7 +65,8 @@ public:
           sorter_(device, context),
           fourier_(device, context) {}
 
-    void gemm(Form formA, const Matrices& a, Form formB, const Matrices& b, const Matrices& c) override {
+    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
+              const Matrices& c) override {
         blas_->gemm(formA, a, formB, b, c);
     }
 
@@ -81,11 +82,11 @@ public:
 
     void orgqr(const Matrices& a, const Matrices& tau) override { solver_->orgqr(a, tau); }
 
-    void ormqr(Form form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
+    void ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
         solver_->ormqr(form, a, tau, c);
     }
 
-    void trsm(core::Triangle triangle, Form form, const Matrices& a, const Matrices& b) override {
+    void trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) override {
         blas_->trsm(triangle, form, a, b);
     }
 

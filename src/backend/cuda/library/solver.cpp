@@ -175,7 +175,7 @@ void Solver::orgqr(const Matrices& a, const Matrices& tau) {
     calls.finish();
 }
 
-void Solver::ormqr(core::Form form, const Matrices& a, const Matrices& tau, const Matrices& c) {
+void Solver::ormqr(core::MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) {
     const Shape32 reflectors(a);
     const Shape32 shape(c);
     Calls calls(context_, a.count);

@@ -14,7 +14,8 @@ public:
 
     void geqrf(const core::Matrices& a, const core::Matrices& tau);
     void orgqr(const core::Matrices& a, const core::Matrices& tau);
-    void ormqr(core::Form form, const core::Matrices& a, const core::Matrices& tau, const core::Matrices& c);
+    void ormqr(core::MatrixForm form, const core::Matrices& a, const core::Matrices& tau,
+               const core::Matrices& c);
     void gesv(const core::Matrices& a, const core::Matrices& b);
 
 private:

@@ -1,0 +1,62 @@
+#include "ops/matrices.hpp"
+
+#include <algorithm>
+
+#include "core/graph.hpp"
+
+namespace kiln::ops {
+namespace {
+
+using core::Layout;
+
+bool suitsLibraries(const Dims& dims, const core::Strides& strides) {
+    const auto isAtLeast = [&](int axis, Index least) { return dims[axis] == 1 || strides[axis] >= least; };
+    return (dims[0] == 1 || strides[0] == 1) && isAtLeast(1, dims[0]) && isAtLeast(2, 1) && isAtLeast(3, 1);
+}
+
+Dims withMatrix(const Dims& dims, Index rows, Index columns) { return Dims(rows, columns, dims[2], dims[3]); }
+
+}  // namespace
+
+core::Library& libraryOf(const Array& array) { return array.device()->queue().library(); }
+
+StoredMatrices::StoredMatrices(const Array& array)
+    : type_(array.type()), dims_(array.dims()), storage_(array.storage()) {
+    if (!suitsLibraries(dims_, storage_.layout.strides)) storage_ = array.copy().storage();
+}
+
+bool StoredMatrices::hasOneStride(const Dims& batch) const {
+    return batch[2] == 1 || batch[3] == 1 || stride(3) == stride(2) * batch[2];
+}
+
+core::Matrices StoredMatrices::all(const Dims& batch) const {
+    core::Matrices matrices = line(batch, batch[2] == 1 ? 3 : 2, 0);
+    matrices.count = batch[2] * batch[3];
+    return matrices;
+}
+
+core::Matrices StoredMatrices::line(const Dims& batch, int axis, Index position) const {
+    const Index offset = position * stride(axis == 2 ? 3 : 2);
+    void* first = static_cast<std::byte*>(storage_.data()) + offset * sizeOf(type_);
+    return {type_, first, dims_[0], dims_[1], std::max(stride(1), dims_[0]), batch[axis], stride(axis)};
+}
+
+core::Matrices matricesOf(const Array& dense) { return StoredMatrices(dense).all(dense.dims()); }
+
+Array block(const Array& in, Index row, Index column, Index rows, Index columns) {
+    const Layout layout{row + column * in.dims()[0], in.dims().denseStrides()};
+    return core::graph::view(in, withMatrix(in.dims(), rows, columns), layout);
+}
+
+Array resized(const Array& in, Index rows, Index columns) {
+    const Dims dims = withMatrix(in.dims(), rows, columns);
+    checkDims(dims, "the result");
+    const Array kept = block(in, 0, 0, std::min(rows, in.dims()[0]), std::min(columns, in.dims()[1]));
+    if (kept.dims() == dims) return kept.copy();
+
+    Array out = core::graph::constant(*in.device(), Scalar(0).as(in.type()), dims);
+    out.assign(Layout::dense(dims), kept);
+    return out;
+}
+
+}  // namespace kiln::ops

@@ -1,0 +1,42 @@
+// Arrays as operands of library calls.
+#pragma once
+
+#include "core/library.hpp"
+#include "ops/common.hpp"
+
+namespace kiln::ops {
+
+/// The library of the device that holds `array`, which is not empty.
+core::Library& libraryOf(const Array& array);
+
+/// An array's matrices in a layout that libraries take: in place if their columns are dense and run forwards,
+/// else in a copy. Keeps that memory alive.
+class StoredMatrices {
+public:
+    explicit StoredMatrices(const Array& array);
+
+    /// Whether one stride steps through `batch`, whose axes 2 and 3 are the array's own or stretch them.
+    bool hasOneStride(const Dims& batch) const;
+    /// Needs `hasOneStride(batch)`.
+    core::Matrices all(const Dims& batch) const;
+    /// Along `axis` of `batch`, 2 or 3, at one position on the other.
+    core::Matrices line(const Dims& batch, int axis, Index position) const;
+
+private:
+    Index stride(int axis) const { return dims_[axis] == 1 ? 0 : storage_.layout.strides[axis]; }
+
+    Type type_;
+    Dims dims_;
+    core::Storage storage_;
+};
+
+/// The matrices of a dense array that the caller alone holds, and so may overwrite.
+core::Matrices matricesOf(const Array& dense);
+
+/// The same part of each matrix, as a view.
+Array block(const Array& in, Index row, Index column, Index rows, Index columns);
+
+/// A new dense array, in which each matrix is cut, or padded with zeros, below and on the right.
+Array resized(const Array& in, Index rows, Index columns);
+
+}  // namespace kiln::ops
