@@ -13,6 +13,12 @@ if(oracle_sources)
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oracle)
 endif()
 
+add_library(kiln_other_version MODULE core/other_version/plugin.cpp)
+target_link_libraries(kiln_other_version PRIVATE kiln_internal)
+set_target_properties(kiln_other_version PROPERTIES
+    OUTPUT_NAME kiln_oneapi
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/other_version)
+
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp)
 add_executable(kiln_tests ${test_sources})
 target_include_directories(kiln_tests PRIVATE .)
@@ -23,7 +29,7 @@ set_source_files_properties(support/host.cpp support/compare.cpp support/model.c
     PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(kiln_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
-foreach(plugin IN ITEMS kiln_oracle kiln_cpu kiln_cuda)
+foreach(plugin IN ITEMS kiln_oracle kiln_other_version kiln_cpu kiln_cuda)
     if(TARGET ${plugin})
         add_dependencies(kiln_tests ${plugin})
     endif()

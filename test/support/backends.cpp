@@ -26,23 +26,36 @@ std::vector<Target> everyTarget() {
 
 std::vector<Target> everyBackend() { return {{"cpu", AF_BACKEND_CPU}, cuda}; }
 
-void BackendTest::SetUp() {
-    const Target& target = GetParam();
-    if (target.instructionSets != 0 && (hwy::SupportedTargets() & target.instructionSets) == 0) {
-        GTEST_SKIP() << "this processor cannot run " << target;
+void TargetTest::SetUp() {
+    const std::int64_t wanted = target().instructionSets;
+    if (wanted != 0 && (hwy::SupportedTargets() & wanted) == 0) {
+        GTEST_SKIP() << "this processor cannot run " << target();
     }
-    hwy::SetSupportedTargetsForTest(target.instructionSets);
+    hwy::SetSupportedTargetsForTest(wanted);
     try {
-        af::setBackend(target.backend);
+        af::setBackend(backend());
     } catch (const af::exception& error) {
         if (onGpu() && !isGpuRequired()) GTEST_SKIP() << error.what();
         FAIL() << error.what();
     }
 }
 
-void BackendTest::TearDown() {
+void TargetTest::TearDown() {
     hwy::SetSupportedTargetsForTest(0);
     af::setBackend(AF_BACKEND_CPU);
+}
+
+VariableScope::VariableScope(const char* name, const std::string& value) : name_(name) {
+    if (const char* previous = std::getenv(name)) previous_ = previous;
+    setenv(name, value.c_str(), 1);
+}
+
+VariableScope::~VariableScope() {
+    if (previous_) {
+        setenv(name_, previous_->c_str(), 1);
+    } else {
+        unsetenv(name_);
+    }
 }
 
 std::filesystem::path buildDirectory() {

@@ -6,7 +6,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iterator>
+#include <optional>
 #include <ostream>
+#include <string>
+#include <tuple>
 #include <vector>
 
 namespace kiln::test {
@@ -29,13 +33,27 @@ std::vector<Target> everyTarget();
 std::vector<Target> everyBackend();
 
 /// Makes its target active. Skips when the machine lacks it, but fails for a GPU under KILN_REQUIRE_GPU=1.
-class BackendTest : public testing::TestWithParam<Target> {
+class TargetTest : public testing::Test {
 protected:
     void SetUp() override;
     void TearDown() override;
 
-    static af::Backend backend() { return GetParam().backend; }
-    static bool onGpu() { return backend() == AF_BACKEND_CUDA; }
+    virtual const Target& target() const = 0;
+    af::Backend backend() const { return target().backend; }
+    bool onGpu() const { return backend() == AF_BACKEND_CUDA; }
+};
+
+class BackendTest : public TargetTest, public testing::WithParamInterface<Target> {
+protected:
+    const Target& target() const override { return GetParam(); }
+};
+
+/// A case for each of some values on each target: short cases share out better than a loop does.
+template <class Value>
+class BackendTestOver : public TargetTest, public testing::WithParamInterface<std::tuple<Value, Target>> {
+protected:
+    const Value& subject() const { return std::get<0>(this->GetParam()); }
+    const Target& target() const override { return std::get<1>(this->GetParam()); }
 };
 
 /// Makes a backend active on this thread while it exists.
@@ -50,6 +68,19 @@ private:
     af::Backend previous_ = af::getActiveBackend();
 };
 
+/// Sets an environment variable while it exists, for child processes to inherit.
+class VariableScope {
+public:
+    VariableScope(const char* name, const std::string& value);
+    VariableScope(const VariableScope&) = delete;
+    VariableScope& operator=(const VariableScope&) = delete;
+    ~VariableScope();
+
+private:
+    const char* name_;
+    std::optional<std::string> previous_;
+};
+
 /// Holds bin/ and lib/. Found from the running program, so that a build can be moved to another machine.
 std::filesystem::path buildDirectory();
 
@@ -59,3 +90,12 @@ std::filesystem::path buildDirectory();
 #define KILN_SUITE(Suite, targets)         \
     using Suite = kiln::test::BackendTest; \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(targets), testing::PrintToStringParamName())
+
+/// The same, where `subject()` is each of `values` and `nameOf` names it, as in `Suite.Case/f32_cuda`.
+#define KILN_SUITE_OVER(Suite, targets, values)                                                       \
+    using Suite = kiln::test::BackendTestOver<std::iter_value_t<decltype(std::begin(values))>>;       \
+    INSTANTIATE_TEST_SUITE_P(                                                                         \
+        , Suite, testing::Combine(testing::ValuesIn(values), testing::ValuesIn(targets)),             \
+        [](const auto& each) {                                                                        \
+            return std::string(nameOf(std::get<0>(each.param))) + "_" + std::get<1>(each.param).name; \
+        })

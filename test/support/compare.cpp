@@ -125,6 +125,23 @@ testing::AssertionResult agreesWithOracle(const std::function<af::array()>& comp
     return allAgreeWithOracle([&] { return std::vector{compute()}; }, tolerance);
 }
 
+void Batch::add(std::string label, af::array actual, Host expected, const Tolerance& tolerance) {
+    results_.push_back(std::move(actual));
+    expectations_.push_back({std::move(label), std::move(expected), tolerance});
+}
+
+testing::AssertionResult Batch::allMatch() {
+    if (results_.empty()) return testing::AssertionFailure() << "the batch is empty";
+    evaluateTogether(results_);
+    std::string report;
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+        const auto& [label, values, tolerance] = expectations_[i];
+        const testing::AssertionResult result = matches(results_[i], values, tolerance);
+        if (!result) report += "\n" + label + ": " + result.message();
+    }
+    return testing::AssertionResult(report.empty()) << report;
+}
+
 testing::AssertionResult throws(af_err code, const std::vector<std::string>& words,
                                 const std::function<void()>& call) {
     try {

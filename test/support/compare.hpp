@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -39,6 +38,23 @@ testing::AssertionResult allAgreeWithOracle(const std::function<std::vector<af::
 
 /// Results of one shape then share a kernel, which saves a GPU most of its compilations.
 void evaluateTogether(std::vector<af::array>& arrays);
+
+/// Collects pending results with their expected values, to be evaluated together.
+class Batch {
+public:
+    void add(std::string label, af::array actual, Host expected, const Tolerance& tolerance = {});
+    testing::AssertionResult allMatch();
+
+private:
+    struct Expectation {
+        std::string label;
+        Host values;
+        Tolerance tolerance;
+    };
+
+    std::vector<af::array> results_;
+    std::vector<Expectation> expectations_;
+};
 
 /// `call` throws an af::exception with this code, whose message holds all these words.
 testing::AssertionResult throws(af_err code, const std::vector<std::string>& words,

@@ -65,17 +65,17 @@ T fromNumber(Number value) {
     }
 }
 
-void check(af_err error) {
-    if (error != AF_SUCCESS) {
-        char* text = nullptr;
-        af_get_last_error(&text, nullptr);
-        const std::string message = text;
-        af_free_host(text);
-        throw std::runtime_error(message);
-    }
-}
-
 }  // namespace
+
+void check(af_err error) {
+    if (error == AF_SUCCESS) return;
+    char* text = nullptr;
+    dim_t length = 0;
+    af_get_last_error(&text, &length);
+    const std::string message(text, length);
+    af_free_host(text);
+    throw std::runtime_error(message);
+}
 
 const char* nameOf(af::dtype type) { return info(internal(type)).name; }
 std::size_t sizeOf(af::dtype type) { return core::sizeOf(internal(type)); }
@@ -179,9 +179,7 @@ void Host::copy(dim_t index, const Host& from, dim_t fromIndex) {
 
 af::array Host::upload() const {
     if (elements() == 0) return af::array(dims_, type_);
-    af_array handle = nullptr;
-    check(af_create_array(&handle, bytes_.data(), 4, dims_.get(), type_));
-    return af::array(handle);
+    return resultOf(af_create_array, bytes_.data(), 4U, dims_.get(), type_);
 }
 
 }  // namespace kiln::test

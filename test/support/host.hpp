@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <vector>
 
 namespace kiln::test {
@@ -35,6 +34,17 @@ double epsilonOf(af::dtype type);
 /// The finite range, of a part if the type is complex.
 long double lowestOf(af::dtype type);
 long double highestOf(af::dtype type);
+
+/// Throws the message of a C function that has failed.
+void check(af_err error);
+
+/// Calls a C function whose first argument receives an array.
+template <class Function, class... Arguments>
+af::array resultOf(Function function, Arguments... arguments) {
+    af_array handle = nullptr;
+    check(function(&handle, arguments...));
+    return af::array(handle);
+}
 
 /// Dense elements, fastest axis first.
 class Host {

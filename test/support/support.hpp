@@ -13,4 +13,5 @@
 #include "support/backends.hpp"
 #include "support/compare.hpp"
 #include "support/host.hpp"
+#include "support/model.hpp"
 #include "support/views.hpp"
