@@ -250,6 +250,14 @@ TEST_P(Solve, TakesColumnsOfVeryDifferentSizes) {
         near(model::map(f32, x, model::transpose(scales), std::multiplies()), solved(a, b), epsilons));
 }
 
+TEST_P(Solve, NamesTheDummyVariableThatCompletesAnIntercept) {
+    constexpr dim_t rows = 3000;
+    const Host a =
+        Host::generate(f64, {rows, 4}, [](dim_t i) { return i < rows || i % 3 == i / rows - 1 ? 1 : 0; });
+    EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"column 3 of a"},
+                       [&] { af::solve(a.upload(), af::randu(rows, f64)); }));
+}
+
 TEST_P(Solve, NamesAZeroColumn) {
     const Host a(f64, {3, 2}, {1, 2, 3, 0, 0, 0});
     EXPECT_TRUE(
