@@ -49,6 +49,12 @@ public:
     /// Not supported: throws.
     index(const array& idx0);
 
+    index(const index& idx0);
+    index(index&& idx0) noexcept;
+    index& operator=(const index& idx0);
+    index& operator=(index&& idx0) noexcept;
+    ~index();
+
     bool isspan() const;
     const af_index_t& get() const;
 

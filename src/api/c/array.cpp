@@ -43,11 +43,7 @@ void setIndexer(af_index_t* indexer, dim_t dim, const af_index_t& index) {
 }  // namespace
 
 af_err af_create_array(af_array* arr, const void* data, unsigned ndims, const dim_t* dims, af_dtype type) {
-    return produce(__func__, arr, "arr", [&] {
-        const Dims shape = dimsOf(ndims, dims);
-        if (shape.elements() > 0) REQUIRED(data);
-        return ops::fromHost(typeOf(type), shape, data);
-    });
+    return PRODUCE(arr, ops::fromHost(typeOf(type), dimsOf(ndims, dims), data));
 }
 
 af_err af_create_handle(af_array* arr, unsigned ndims, const dim_t* dims, af_dtype type) {
@@ -62,10 +58,7 @@ af_err af_get_data_ref_count(int* use_count, af_array in) {
 }
 
 af_err af_write_array(af_array arr, const void* data, size_t bytes, af_source src) {
-    return guard(__func__, [&] {
-        Array& target = ARRAY(arr);
-        if (bytes > 0) ops::write(target, REQUIRED(data), bytes, transferFrom(src));
-    });
+    return GUARD(ops::write(ARRAY(arr), data, bytes, transferFrom(src)));
 }
 
 af_err af_get_data_ptr(void* data, af_array arr) {

@@ -61,8 +61,7 @@ af_err af_identity(af_array* out, unsigned ndims, const dim_t* dims, af_dtype ty
 }
 
 af_err af_range(af_array* out, unsigned ndims, const dim_t* dims, int seq_dim, af_dtype type) {
-    return PRODUCE(out, ops::range(shapeToFill(ndims, dims),
-                                   seq_dim == -1 ? 0 : ops::checkAxis(seq_dim, "seq_dim"), typeOf(type)));
+    return PRODUCE(out, ops::range(shapeToFill(ndims, dims), seq_dim == -1 ? 0 : seq_dim, typeOf(type)));
 }
 
 af_err af_iota(af_array* out, unsigned ndims, const dim_t* dims, unsigned t_ndims, const dim_t* tdims,
@@ -109,7 +108,6 @@ af_err af_join(af_array* out, int dim, af_array first, af_array second) {
 
 af_err af_join_many(af_array* out, int dim, unsigned n_arrays, const af_array* inputs) {
     return produce(__func__, out, "out", [&] {
-        if (n_arrays == 0) fail(Status::argument, "n_arrays is 0; there must be something to join");
         std::vector<Array> parts;
         for (af_array input : std::span(REQUIRED(inputs), n_arrays))
             parts.push_back(arrayOf(input, "one of inputs"));

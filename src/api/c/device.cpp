@@ -177,12 +177,7 @@ af_err af_set_mem_step_size(size_t step_bytes) { return GUARD(activeDevice().poo
 af_err af_get_mem_step_size(size_t* step_bytes) { return PRODUCE(step_bytes, activeDevice().pool().step()); }
 
 af_err af_device_array(af_array* arr, void* data, unsigned ndims, const dim_t* dims, af_dtype type) {
-    return guard(__func__, [&] {
-        Output adopted(arr, "arr");
-        const Dims shape = dimsOf(ndims, dims);
-        if (shape.elements() > 0) REQUIRED(data);
-        adopted.set(ops::fromDevice(typeOf(type), shape, data));
-    });
+    return GUARD(Output(arr, "arr").set(ops::fromDevice(typeOf(type), dimsOf(ndims, dims), data)));
 }
 
 af_err af_get_device_ptr(void** ptr, af_array arr) {

@@ -11,10 +11,10 @@ using namespace kiln::api;
 
 namespace {
 
-ops::Form formOf(af_mat_prop option, const char* name) {
-    if (option == AF_MAT_NONE) return ops::Form::plain;
-    if (option == AF_MAT_TRANS) return ops::Form::transposed;
-    if (option == AF_MAT_CTRANS) return ops::Form::adjoint;
+ops::MatrixForm formOf(af_mat_prop option, const char* name) {
+    if (option == AF_MAT_NONE) return ops::MatrixForm::plain;
+    if (option == AF_MAT_TRANS) return ops::MatrixForm::transposed;
+    if (option == AF_MAT_CTRANS) return ops::MatrixForm::adjoint;
     fail(Status::notSupported, name, " of ", static_cast<int>(option),
          " is not supported; use AF_MAT_NONE, AF_MAT_TRANS or AF_MAT_CTRANS");
 }

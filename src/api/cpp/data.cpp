@@ -15,9 +15,9 @@ unsigned countToFill(const char* function, const dim4& dims) {
 }
 
 array filled(const Scalar& value, const dim4& dims, dtype type) {
-    const unsigned count = countToFill("constant", dims);
-    return computed("constant",
-                    [&] { return ops::constant(convert(value, typeOf(type)), dimsOf(count, dims.get())); });
+    return computed("constant", [&] {
+        return ops::constant(convert(value, typeOf(type)), dimsOf(AF_MAX_DIMS, dims.get()));
+    });
 }
 
 template <class... Arrays>

@@ -79,6 +79,13 @@ index::index(const array& /*idx0*/) : impl{} {
     CHECKED(fail(Status::notSupported, "idx0 is an array: index arrays are not supported"));
 }
 
+// Not inline, so that compiled programs will not need to know what an index owns.
+index::index(const index& idx0) = default;
+index::index(index&& idx0) noexcept = default;
+index& index::operator=(const index& idx0) = default;
+index& index::operator=(index&& idx0) noexcept = default;
+index::~index() = default;  // NOLINT(performance-trivially-destructible)
+
 bool index::isspan() const { return isSpan(impl.idx.seq); }
 const af_index_t& index::get() const { return impl; }
 
