@@ -50,7 +50,7 @@ public:
 private:
     struct Block {
         std::size_t bytes;
-        bool held = true;
+        int holders = 1;
         bool locked = false;
         bool adopted = false;
     };

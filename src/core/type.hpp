@@ -104,7 +104,7 @@ public:
     Scalar as(Type type) const;
 
 private:
-    std::array<std::byte, sizeof(scalar::c64)> bytes_{};
+    alignas(scalar::c64) std::array<std::byte, sizeof(scalar::c64)> bytes_{};
     Type type_;
 };
 

@@ -10,8 +10,8 @@
 #define KILN_INLINE __host__ __device__ __forceinline__
 #define KILN_OUTLINE __host__ __device__ __noinline__ inline
 #else
-#define KILN_INLINE [[gnu::always_inline]] inline
-#define KILN_OUTLINE [[gnu::noinline]] inline
+#define KILN_INLINE inline __attribute__((always_inline))
+#define KILN_OUTLINE inline __attribute__((noinline))
 #endif
 
 namespace kiln::scalar {

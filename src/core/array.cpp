@@ -1,0 +1,183 @@
+#include "core/array.hpp"
+
+#include "core/graph.hpp"
+#include "core/scheduler.hpp"
+
+namespace kiln::core {
+namespace {
+
+Array stored(Type type, const Dims& dims, const BufferPtr& buffer) {
+    auto node = std::make_shared<Node>(&buffer->device, type, dims);
+    std::ignore = publish(node, buffer);  // No other thread can see either yet.
+    return Array(std::move(node));
+}
+
+BufferPtr bufferOf(const Node& node) {
+    const std::scoped_lock lock(graphMutex());
+    return node.isPending() ? node.expression->reserved : node.buffer;
+}
+
+/// The other nodes that lie in a stored node's buffer. Needs the graph's mutex.
+Nodes sharersOf(const NodePtr& node) {
+    Buffer& buffer = *node->buffer;
+    buffer.views.removeIf([&](const Node& view) { return view.buffer.get() != &buffer; });
+    Nodes sharers;
+    const auto add = [&](const std::weak_ptr<Node>& weak) {
+        NodePtr other = weak.lock();
+        if (other && other != node && other->buffer == node->buffer) sharers.push_back(std::move(other));
+    };
+    add(buffer.owner);
+    std::ranges::for_each(buffer.views.items(), add);
+    return sharers;
+}
+
+/// Makes a stored node the only user of its buffer, unless copying it would be cheaper. Small slices move
+/// out instead: the temporary `a(i)` of `a(i) = a(i) + 1` is still alive when the assignment runs.
+bool takeBuffer(const NodePtr& node) {
+    std::unique_lock lock(graphMutex());
+    if (node.use_count() > 1 || node->layout.offset != 0 || !node->layout.isContiguous(node->dims))
+        return false;
+    const Nodes sharers = sharersOf(node);
+    const bool mustStay = node->buffer->locked;
+    lock.unlock();
+
+    std::size_t sharedBytes = 0;
+    for (const NodePtr& sharer : sharers) sharedBytes += sharer->bytes();
+    if (sharedBytes >= node->bytes() && !mustStay) return false;
+    std::ranges::for_each(sharers, detach);
+    lock.lock();
+    return node->buffer.use_count() == 1;  // More means a kernel or a library call of another thread.
+}
+
+bool reads(const NodePtr& value, const NodePtr& target) {
+    const std::scoped_lock lock(graphMutex());
+    bool found = false;
+    walk(value, [&](const NodePtr& node) { found = found || node->buffer == target->buffer; });
+    return found;
+}
+
+}  // namespace
+
+Array::Array() : Array(empty(Type::f32)) {}
+
+Array::Array(std::shared_ptr<Node> node) : node_(std::move(node)) {
+    node_->handles.fetch_add(1, std::memory_order_relaxed);
+}
+
+Array::Array(const Array& other) : Array(other.node_) {}
+
+Array& Array::operator=(Array other) noexcept {
+    node_.swap(other.node_);
+    return *this;
+}
+
+Array::~Array() {
+    if (node_) node_->handles.fetch_sub(1, std::memory_order_relaxed);
+}
+
+Array Array::empty(Type type, const Dims& dims) {
+    auto node = std::make_shared<Node>(nullptr, type, dims);
+    node->layout = Layout::dense(dims);
+    return Array(std::move(node));
+}
+
+Array Array::allocate(Device& device, Type type, const Dims& dims) {
+    if (dims.elements() == 0) return empty(type, dims);
+    return stored(type, dims, std::make_shared<Buffer>(device, dims.elements() * sizeOf(type)));
+}
+
+Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* elements, Transfer transfer) {
+    Array array = allocate(device, type, dims);
+    if (!array.isEmpty()) device.queue().copy(array.storage().data(), elements, array.bytes(), transfer);
+    return array;
+}
+
+Array Array::adopt(Device& device, Type type, const Dims& dims, void* elements) {
+    if (dims.elements() == 0) return empty(type, dims);
+    const auto buffer = std::make_shared<Buffer>(device, dims.elements() * sizeOf(type), elements);
+    buffer->locked = device.pool().isLocked(elements);
+    return stored(type, dims, buffer);
+}
+
+Type Array::type() const { return node_->type; }
+const Dims& Array::dims() const { return node_->dims; }
+Device* Array::device() const { return node_->device; }
+
+void Array::evaluate() const { core::evaluate(Nodes{node_}); }
+
+Storage Array::storage() const {
+    if (isEmpty()) return {nullptr, node_->layout};
+    evaluate();
+    const std::scoped_lock lock(graphMutex());
+    return {{node_->buffer, node_->first()}, node_->layout};
+}
+
+Array Array::contiguous() const { return storage().layout.isContiguous(dims()) ? *this : copy(); }
+
+Array Array::copy() const {
+    if (isEmpty()) return *this;
+    const Space space = Space::of(dims());
+    Array copied = graph::rearrange(*this, dims(), space, space.denseMap());
+    copied.evaluate();
+    return copied;
+}
+
+void Array::copyToHost(void* elements) const {
+    if (isEmpty()) return;
+    device()->queue().copy(elements, contiguous().storage().data(), bytes(), Transfer::toHost);
+}
+
+Storage Array::makeWritable() {
+    evaluate();
+    if (!isEmpty() && !takeBuffer(node_)) *this = copy();
+    return storage();
+}
+
+void Array::assign(const Layout& region, const Array& value) {
+    const Array source = value;  // NOLINT(performance-unnecessary-copy-initialization): it may be this handle
+    evaluate();
+    if (reads(source.node_, node_)) source.evaluate();
+    storeInto(makeWritable().data(), IndexMap::of(region), source.node_);
+}
+
+void Array::lock() const {
+    evaluate();
+    if (const BufferPtr buffer = bufferOf(*node_)) {
+        buffer->device.pool().lock(buffer->data);
+        buffer->locked = true;
+    }
+}
+
+void Array::unlock() const {
+    if (const BufferPtr buffer = bufferOf(*node_)) {
+        buffer->device.pool().unlock(buffer->data);
+        buffer->locked = false;
+    }
+}
+
+bool Array::isLocked() const {
+    const BufferPtr buffer = bufferOf(*node_);
+    return buffer && buffer->device.pool().isLocked(buffer->data);
+}
+
+std::size_t Array::allocatedBytes() const {
+    const BufferPtr buffer = bufferOf(*node_);
+    return buffer ? buffer->device.pool().sizeOf(buffer->data) : 0;
+}
+
+int Array::bufferUses() const {
+    const std::scoped_lock lock(graphMutex());
+    if (node_->isPending()) return node_->expression->reserved ? static_cast<int>(node_.use_count()) : 0;
+    if (!node_->buffer) return 0;
+    auto uses = node_.use_count();
+    for (const NodePtr& sharer : sharersOf(node_)) uses += sharer.use_count() - 1;
+    return static_cast<int>(uses);
+}
+
+void evaluate(std::span<const Array> arrays) {
+    Nodes nodes;
+    for (const Array& array : arrays) nodes.push_back(array.node());
+    evaluate(nodes);
+}
+
+}  // namespace kiln::core

@@ -1,0 +1,72 @@
+#include "core/bounds.hpp"
+
+namespace kiln::core {
+namespace {
+
+/// Less retained memory than this is not worth a launch, or a count.
+constexpr std::size_t negligibleBytes = 1 << 20;
+
+bool retainsTooMuch(std::size_t bytes, const Expression& expression) {
+    return bytes > negligibleBytes && bytes > maxRetainedArrays * expression.largestBytes;
+}
+
+/// The exact figures that the estimates bound, which count a shared node once for each path to it.
+struct Census {
+    explicit Census(const NodePtr& root) {
+        const std::uint64_t mark = beginWalk();
+        walk(root, [&](const NodePtr& node) {
+            ++nodes;
+            if (node != root && node->isPending() && node->isHeld()) considerAsCut(node);
+            const BufferPtr& buffer = node->isPending() ? node->expression->reserved : node->buffer;
+            if (!buffer || std::exchange(buffer->lastWalk, mark) == mark) return;
+            inputBytes += buffer->bytes;
+            const NodePtr owner = buffer->owner.lock();
+            if (!node->isHeld() && !(owner && owner->isHeld())) retainedBytes += buffer->bytes;
+        });
+    }
+
+    // In a loop, the oldest large node with a handle is the previous round's result. Cutting there, and not
+    // wherever the limit happens to fall, makes the same kernel every time.
+    void considerAsCut(const NodePtr& node) {
+        if (node->expression->size < maxPendingNodes / 4) return;
+        if (!cut || node->expression->serial < cut->expression->serial) cut = node;
+    }
+
+    int nodes = 0;
+    std::size_t inputBytes = 0;
+    std::size_t retainedBytes = 0;
+    NodePtr cut;
+};
+
+}  // namespace
+
+void estimateBounds(Node& node) {
+    static std::uint64_t created = 0;
+    Expression& expression = *node.expression;
+    expression.serial = ++created;
+    expression.largestBytes = node.bytes();
+    if (expression.reserved) expression.inputBytes = expression.reserved->bytes;
+    for (const Operand& operand : expression.operands) {
+        const Expression* pending = operand.node->expression.get();
+        const std::size_t storedBytes = pending != nullptr ? 0 : operand.node->buffer->bytes;
+        expression.size += pending != nullptr ? pending->size : 1;
+        expression.inputBytes += pending != nullptr ? pending->inputBytes : storedBytes;
+        expression.largestBytes =
+            std::max(expression.largestBytes, pending != nullptr ? pending->largestBytes : storedBytes);
+    }
+}
+
+NodePtr chooseCut(const NodePtr& root) {
+    if (!root->isPending()) return nullptr;
+    Expression& expression = *root->expression;
+    if (expression.size <= maxPendingNodes && !retainsTooMuch(expression.inputBytes, expression))
+        return nullptr;
+
+    const Census census(root);
+    expression.size = census.nodes;
+    expression.inputBytes = census.inputBytes;
+    if (census.nodes > maxPendingNodes) return census.cut ? census.cut : root;
+    return retainsTooMuch(census.retainedBytes, expression) ? root : nullptr;
+}
+
+}  // namespace kiln::core

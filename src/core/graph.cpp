@@ -1,0 +1,160 @@
+#include "core/graph.hpp"
+
+#include "core/bounds.hpp"
+#include "core/deferred.hpp"
+#include "core/scheduler.hpp"
+
+namespace kiln::core::graph {
+namespace {
+
+NodePtr makeNode(Device& device, Type type, const Dims& dims, Form form) {
+    auto node = std::make_shared<Node>(&device, type, dims);
+    node->expression = std::make_unique<Expression>(Expression{form, Space::of(dims)});
+    return node;
+}
+
+void addOperand(Node& node, const Array& operand, const IndexMap& map) {
+    node.expression->operands.push_back({operand.node(), map});
+}
+
+void addStretchedOperand(Node& node, const Array& operand) {
+    Operand& added = node.expression->operands.emplace_back(Operand{operand.node(), std::nullopt});
+    if (operand.dims() != node.dims) added.map = Space::of(operand.dims()).denseMap();
+}
+
+bool readsLockedMemory(const Expression& expression) {
+    return std::ranges::any_of(expression.operands, [](const Operand& operand) {
+        return operand.node->buffer && operand.node->buffer->locked;
+    });
+}
+
+/// Enters a finished node into the graph. Returns what must be evaluated at once because of it, if anything.
+NodePtr enter(const NodePtr& node) {
+    const std::scoped_lock lock(graphMutex());
+    estimateBounds(*node);
+    const Expression& expression = *node->expression;
+    if (readsLockedMemory(expression)) return node;
+    if (expression.form == Form::reduce || expression.isDraw()) {
+        if (EagerScope::isActive()) return node;
+        defer(node);
+    }
+    return chooseCut(node);
+}
+
+Array settle(const NodePtr& node, NodePtr cut) {
+    while (cut) {
+        evaluate(Nodes{cut});
+        const std::scoped_lock lock(graphMutex());
+        cut = chooseCut(node);
+    }
+    return Array(node);
+}
+
+Array add(const NodePtr& node) { return settle(node, enter(node)); }
+
+template <class... Operands>
+NodePtr elementwise(Form form, Type type, const Dims& dims, const Array& first, const Operands&... others) {
+    NodePtr node = makeNode(*first.device(), type, dims, form);
+    addStretchedOperand(*node, first);
+    (addStretchedOperand(*node, others), ...);
+    return node;
+}
+
+NodePtr reduction(Combiner combiner, Type type, const Array& in, AxisSet axes) {
+    Dims dims = in.dims();
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (axes[axis]) dims[axis] = 1;
+    }
+    NodePtr node = makeNode(*in.device(), type, dims, Form::reduce);
+    Expression& expression = *node->expression;
+    expression.space = Space::of(in.dims());
+    expression.operands.push_back({in.node(), std::nullopt});
+    expression.combiner = combiner;
+    expression.combined = axes;
+    return node;
+}
+
+}  // namespace
+
+Array constant(Device& device, const Scalar& value, const Dims& dims) {
+    const NodePtr node = makeNode(device, value.type(), dims, Form::scalar);
+    node->expression->scalars = {value};
+    return add(node);
+}
+
+Array positions(Device& device, const Dims& dims) {
+    const Type type = dims.elements() <= scalar::highest<scalar::u32>() ? Type::u32 : Type::u64;
+    return add(makeNode(device, type, dims, Form::position));
+}
+
+Array draw(Device& device, Distribution distribution, Type type, const Dims& dims, std::uint64_t seed,
+           std::uint64_t counter) {
+    const Form form = distribution == Distribution::uniform ? Form::uniform : Form::normal;
+    const NodePtr node = makeNode(device, type, dims, form);
+    node->expression->scalars = {Scalar(scalar::u64{seed}), Scalar(scalar::u64{counter})};
+    node->expression->reserved = std::make_shared<Buffer>(device, node->bytes());
+    return add(node);
+}
+
+Array view(const Array& in, const Dims& dims, const Layout& layout) {
+    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::view);
+    const IndexMap map = IndexMap::of(layout);
+    {
+        const std::scoped_lock lock(graphMutex());
+        if (!in.node()->isPending() && share(node, *in.node(), map)) {
+            node->expression.reset();
+            return Array(node);
+        }
+    }
+    addOperand(*node, in, map);
+    return add(node);
+}
+
+Array rearrange(const Array& in, const Dims& dims, const Space& space, const IndexMap& map) {
+    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::copy);
+    node->expression->space = space;
+    addOperand(*node, in, map);
+    return add(node);
+}
+
+Array gather(const Array& in, const Dims& dims, const Layout& layout, const Array& offsets) {
+    const NodePtr node = elementwise(Form::gather, in.type(), dims, offsets);
+    addOperand(*node, in, IndexMap::of(layout));
+    return add(node);
+}
+
+Array cast(const Array& in, Type type) { return add(elementwise(Form::cast, type, in.dims(), in)); }
+
+Array apply(Op op, const Array& in) {
+    const NodePtr node = elementwise(Form::apply, resultType(op, in.type()), in.dims(), in);
+    node->expression->op = op;
+    return add(node);
+}
+
+Array apply(Op op, const Array& lhs, const Array& rhs, const Dims& dims) {
+    const NodePtr node = elementwise(Form::apply, resultType(op, lhs.type()), dims, lhs, rhs);
+    node->expression->op = op;
+    return add(node);
+}
+
+Array select(const Array& condition, const Array& whereTrue, const Array& whereFalse, const Dims& dims) {
+    return add(elementwise(Form::select, whereTrue.type(), dims, condition, whereTrue, whereFalse));
+}
+
+Array reduce(Combiner combiner, const Array& in, AxisSet axes) {
+    return add(reduction(combiner, in.type(), in, axes));
+}
+
+std::pair<Array, Array> locate(Combiner combiner, const Array& in, AxisSet axes) {
+    const NodePtr value = reduction(combiner, in.type(), in, axes);
+    const NodePtr position = reduction(combiner, Type::u32, in, axes);
+    position->expression->yieldsPosition = true;
+    position->expression->sibling = value;
+    value->expression->sibling = position;
+    // Evaluating either evaluates both, so both enter before either settles.
+    const NodePtr valueCut = enter(value);
+    const NodePtr positionCut = enter(position);
+    return {settle(value, valueCut), settle(position, positionCut)};
+}
+
+}  // namespace kiln::core::graph

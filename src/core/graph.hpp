@@ -1,0 +1,39 @@
+// Adds pending nodes to the graph. Arguments are already checked: no array is empty, all are on one device,
+// and shapes and types agree.
+#pragma once
+
+#include <utility>
+
+#include "core/array.hpp"
+#include "core/op.hpp"
+#include "core/space.hpp"
+
+namespace kiln::core::graph {
+
+Array constant(Device& device, const Scalar& value, const Dims& dims);
+/// Each element's own number, as u32 if that holds them all, else as u64.
+Array positions(Device& device, const Dims& dims);
+
+enum class Distribution { uniform, normal };
+/// Uses the blocks of the seed's stream from `counter` on. Takes its memory now.
+Array draw(Device& device, Distribution distribution, Type type, const Dims& dims, std::uint64_t seed,
+           std::uint64_t counter);
+
+/// The elements of `in` at the dense positions that `layout` gives, in shared memory where possible.
+Array view(const Array& in, const Dims& dims, const Layout& layout);
+/// A dense array of the elements of `in` at the positions that `map` gives for the points of `space`.
+Array rearrange(const Array& in, const Dims& dims, const Space& space, const IndexMap& map);
+/// The same over `dims`, with `offsets` (u32 or u64) added to the positions.
+Array gather(const Array& in, const Dims& dims, const Layout& layout, const Array& offsets);
+
+// The operands of these stretch to `dims` along their axes of 1.
+Array cast(const Array& in, Type type);
+Array apply(Op op, const Array& in);
+Array apply(Op op, const Array& lhs, const Array& rhs, const Dims& dims);
+Array select(const Array& condition, const Array& whereTrue, const Array& whereFalse, const Dims& dims);
+
+Array reduce(Combiner combiner, const Array& in, AxisSet axes);
+/// For a combiner that tracks positions: the value, and its number among the points of `axes` as u32.
+std::pair<Array, Array> locate(Combiner combiner, const Array& in, AxisSet axes);
+
+}  // namespace kiln::core::graph

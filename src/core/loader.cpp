@@ -1,0 +1,59 @@
+#include "core/loader.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <vector>
+
+namespace kiln::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Found when the library is loaded: its path may be relative, and the program may change directory later.
+[[gnu::init_priority(101)]] const struct OwnDirectory {
+    OwnDirectory() {
+        Dl_info library{};
+        std::error_code error;
+        if (dladdr(this, &library) != 0) *path = fs::canonical(library.dli_fname, error).parent_path();
+    }
+    fs::path* path = new fs::path;  // outlives arrays in statics
+} ownDirectory;
+
+std::vector<fs::path> searchPath() {
+    std::vector<fs::path> directories;
+    const char* variable = std::getenv("KILN_BACKEND_PATH");
+    std::istringstream list(variable != nullptr ? variable : "");
+    for (std::string directory; std::getline(list, directory, ':');) directories.emplace_back(directory);
+    directories.push_back(*ownDirectory.path);
+    std::erase_if(directories, [](const fs::path& directory) { return !directory.is_absolute(); });
+    return directories;
+}
+
+fs::path find(const std::string& file) {
+    std::string searched;
+    for (const fs::path& directory : searchPath()) {
+        std::error_code error;
+        if (fs::exists(directory / file, error)) return directory / file;
+        searched += (searched.empty() ? "" : ", ") + directory.string();
+    }
+    fail(Status::loadLibrary, file, " is not in ", searched);
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> loadBackend(std::string_view name) {
+    const std::string path = find(concat("libkiln_", name, ".so"));
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (library == nullptr) fail(Status::loadLibrary, "cannot load ", path, ": ", dlerror());
+    const auto* plugin = static_cast<const Plugin*>(dlsym(library, "kiln_plugin"));
+    if (plugin == nullptr)
+        fail(Status::loadSymbol, path, " is not a Kiln plug-in: it has no symbol kiln_plugin");
+    if (plugin->version != backendVersion) {
+        fail(Status::loadLibrary, path, " has plug-in version ", plugin->version,
+             ", but this libkiln needs version ", backendVersion);
+    }
+    return plugin->create();
+}
+
+}  // namespace kiln::core

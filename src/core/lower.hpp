@@ -1,0 +1,52 @@
+// Fusion: turns pending nodes into the program of one kernel.
+#pragma once
+
+#include "core/node.hpp"
+
+namespace kiln::core {
+
+/// The most that one kernel's pointers, strides and scalars may take: CUDA 12.0 passes 4096 bytes.
+inline constexpr std::size_t maxArgumentBytes = 3584;
+inline constexpr std::size_t maxInstructions = 512;
+
+/// The values that a sink wants.
+struct Request {
+    Space space;
+    AxisSet combined{};
+    /// A scan needs its axis in one piece.
+    bool splitsCombinedAxes = true;
+    /// Each has one element for each point of the space.
+    Nodes inputs{};
+    /// The inputs are about to be stored densely, and other nodes may be stored beside them.
+    bool storesInputs = false;
+};
+
+struct Lowered {
+    /// The program, over the request's space with some axes split. The sink is still to be added.
+    Kernel kernel;
+    Space requested;
+    AxisSet combined;
+
+    /// The request's inputs, then the extra outputs.
+    SmallVector<Value, 4> values;
+    Nodes extraOutputs;
+    /// What the program loads from; it must stay held until the kernel is queued.
+    SmallVector<BufferPtr, 8> buffers;
+
+    /// If there are any, the rest means nothing: these need dense memory of their own first.
+    Nodes prerequisites;
+    /// Likewise: the inputs do not fit in one kernel together.
+    bool needsFewerInputs = false;
+
+    bool isReady() const { return prerequisites.empty() && !needsFewerInputs; }
+
+    /// Adds an access whose map is over the request's space.
+    Slot addAccess(Type type, const IndexMap& map, void* data = nullptr);
+    /// Adds an instruction, unless the program has its equal.
+    Value add(const Instruction& instruction);
+};
+
+/// Needs the graph's mutex.
+Lowered lower(const Request& request);
+
+}  // namespace kiln::core

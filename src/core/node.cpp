@@ -1,0 +1,70 @@
+#include "core/node.hpp"
+
+#include "core/compose.hpp"
+
+namespace kiln::core {
+
+std::mutex& graphMutex() {
+    static auto* const mutex = new std::mutex;  // outlives arrays in statics
+    return *mutex;
+}
+
+Buffer::Buffer(Device& owningDevice, std::size_t size)
+    : device(owningDevice), bytes(size), data(device.pool().allocate(size)) {}
+
+Buffer::Buffer(Device& owningDevice, std::size_t size, void* block)
+    : device(owningDevice), bytes(size), data(block) {
+    device.pool().adopt(block, size);
+}
+
+// The outermost destructor takes over the expressions of the nodes that die with it, so none recurses.
+Node::~Node() {
+    using Orphans = SmallVector<std::unique_ptr<Expression>, 16>;
+    thread_local Orphans* collector = nullptr;
+    if (!expression) return;
+    if (collector != nullptr) {
+        collector->push_back(std::move(expression));
+        return;
+    }
+    Orphans orphans;
+    collector = &orphans;
+    expression.reset();
+    while (!orphans.empty()) {
+        const std::unique_ptr<Expression> orphan = std::move(orphans.back());
+        orphans.pop_back();
+    }
+    collector = nullptr;
+}
+
+std::unique_ptr<Expression> publish(const NodePtr& node, const BufferPtr& buffer) {
+    buffer->owner = node;
+    node->buffer = buffer;
+    node->layout = Layout::dense(node->dims);
+    return std::move(node->expression);
+}
+
+bool share(const NodePtr& view, const Node& base, const IndexMap& map) {
+    // The user may write to locked memory at any time, and a slice is a value.
+    if (base.buffer->locked) return false;
+    const Composition composed =
+        compose(Space::of(view->dims), map, Space::of(base.dims), IndexMap::of(base.layout));
+    const auto* inBuffer = std::get_if<IndexMap>(&composed);
+    if (inBuffer == nullptr) return false;
+
+    view->layout.offset = inBuffer->offset;
+    Index next = 1;  // An axis of one element is never stepped along; give it the stride that it would have.
+    for (int axis = 0; axis < maxDims; ++axis) {
+        view->layout.strides[axis] = view->dims[axis] == 1 ? next : inBuffer->strides[axis];
+        next = std::abs(view->layout.strides[axis]) * view->dims[axis];
+    }
+    view->buffer = base.buffer;
+    base.buffer->views.add(view);
+    return true;
+}
+
+std::uint64_t beginWalk() {
+    static std::uint64_t walks = 0;
+    return ++walks;
+}
+
+}  // namespace kiln::core

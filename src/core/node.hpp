@@ -1,0 +1,150 @@
+// The graph behind arrays. Only the core sees it.
+#pragma once
+
+#include <atomic>
+#include <boost/container/static_vector.hpp>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "core/device.hpp"
+#include "core/kernel.hpp"
+#include "core/weak_list.hpp"
+
+namespace kiln::core {
+
+struct Node;
+using NodePtr = std::shared_ptr<Node>;
+using Nodes = SmallVector<NodePtr, 4>;
+
+/// Guards what can change in nodes and buffers. Nothing is compiled or run while it is held.
+std::mutex& graphMutex();
+
+/// A block of a device's pool.
+struct Buffer {
+    Buffer(Device& owningDevice, std::size_t size);
+    /// Takes over `block`.
+    Buffer(Device& owningDevice, std::size_t size, void* block);
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+    ~Buffer() { device.pool().release(data); }
+
+    Device& device;
+    const std::size_t bytes;
+    void* const data;
+
+    std::atomic<bool> locked = false;
+    /// The node that it was allocated for, and those that share it: slices and reshapes.
+    std::weak_ptr<Node> owner;
+    WeakList<Node> views;
+    std::uint64_t lastWalk = 0;
+};
+using BufferPtr = std::shared_ptr<Buffer>;
+
+struct Operand {
+    NodePtr node;
+    /// From the reader's space to the node's elements, counted densely. None: the same element.
+    std::optional<IndexMap> map;
+};
+
+enum class Form : std::uint8_t {
+    scalar,
+    position,
+    uniform,
+    normal,
+    view,  // shares its operand's memory once that is stored, if strides can express it
+    copy,  // the same, but gets dense memory of its own
+    gather,
+    cast,
+    select,
+    apply,
+    reduce,
+};
+
+/// How to compute a pending node.
+struct Expression {
+    Form form;
+    /// Its points in order are the node's elements in order; for a reduction, the operand's.
+    Space space;
+    boost::container::static_vector<Operand, 3> operands{};
+    Op op{};
+    /// A constant's value; a draw's seed and counter.
+    boost::container::static_vector<Scalar, 2> scalars{};
+
+    Combiner combiner{};
+    AxisSet combined{};
+    bool yieldsPosition = false;
+    /// An extremum and its position are two nodes that one kernel fills.
+    std::weak_ptr<Node> sibling{};
+
+    /// A draw's memory, taken at the call so that a failure is reported there.
+    BufferPtr reserved{};
+
+    /// Upper bounds, kept in O(1): the nodes that this one reaches, and the bytes of their buffers.
+    int size = 1;
+    std::size_t inputBytes = 0;
+    /// The largest array among them.
+    std::size_t largestBytes = 0;
+    /// Its place in the order of creation.
+    std::uint64_t serial = 0;
+    /// A kernel has already computed it without storing it.
+    bool consumed = false;
+
+    bool onlyMoves() const { return form == Form::view || form == Form::copy; }
+    bool isDraw() const { return form == Form::uniform || form == Form::normal; }
+};
+
+/// A value. It is pending until a result is published, and then drops its expression.
+struct Node {
+    Node(Device* owningDevice, Type elementType, const Dims& shape)
+        : device(owningDevice), type(elementType), dims(shape) {}
+    Node(const Node&) = delete;
+    Node& operator=(const Node&) = delete;
+    ~Node();
+
+    bool isPending() const { return expression != nullptr; }
+    bool isHeld() const { return handles.load(std::memory_order_relaxed) > 0; }
+    std::size_t bytes() const { return static_cast<std::size_t>(dims.elements()) * sizeOf(type); }
+    std::byte* first() const {
+        return static_cast<std::byte*>(buffer->data) + layout.offset * static_cast<Index>(sizeOf(type));
+    }
+
+    Device* const device;
+    const Type type;
+    const Dims dims;
+    std::atomic<int> handles = 0;
+
+    std::unique_ptr<Expression> expression;
+    BufferPtr buffer;
+    Layout layout;
+    std::uint64_t lastWalk = 0;
+};
+
+// The functions below need the graph's mutex.
+
+/// Makes `buffer` the node's own dense memory, and returns the expression for the caller to drop unlocked.
+[[nodiscard]] std::unique_ptr<Expression> publish(const NodePtr& node, const BufferPtr& buffer);
+
+/// Lets `view` share the memory of the stored `base`, if strides can express `map` there.
+bool share(const NodePtr& view, const Node& base, const IndexMap& map);
+
+/// A mark that no node or buffer has as its `lastWalk`.
+std::uint64_t beginWalk();
+
+/// Visits `root` and every node that it reaches, once each.
+template <class Visit>
+void walk(const NodePtr& root, Visit visit) {
+    const std::uint64_t mark = beginWalk();
+    SmallVector<const NodePtr*, 32> waiting{&root};
+    while (!waiting.empty()) {
+        const NodePtr& node = *waiting.back();
+        waiting.pop_back();
+        if (std::exchange(node->lastWalk, mark) == mark) continue;
+        visit(node);
+        if (!node->isPending()) continue;
+        for (const Operand& operand : node->expression->operands) waiting.push_back(&operand.node);
+    }
+}
+
+}  // namespace kiln::core

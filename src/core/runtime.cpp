@@ -1,0 +1,142 @@
+#include "core/runtime.hpp"
+
+#include <bit>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "core/loader.hpp"
+
+namespace kiln::core {
+namespace {
+
+constexpr std::size_t backendCount = std::size(allBackends);
+constexpr std::array<const char*, backendCount> pluginNames{"cpu", "cuda", "opencl", "oneapi"};
+
+std::size_t indexOf(BackendId id) {
+    const auto bit = static_cast<unsigned>(id);
+    if (!std::has_single_bit(bit) || bit >= 1U << backendCount)
+        fail(Status::argument, bit, " is not a backend");
+    return std::countr_zero(bit);
+}
+
+/// A backend, loaded on first use, or the reason why it cannot be.
+class BackendSlot {
+public:
+    Backend* tryLoad(const char* name) {
+        const std::scoped_lock lock(mutex_);
+        if (backend_ || failure_) return backend_.get();
+        try {
+            backend_ = loadBackend(name);
+            devices_.resize(backend_->deviceCount());
+        } catch (const Error& error) {
+            failure_ = concat("the ", name, " backend is unavailable: ", error.what());
+        }
+        return backend_.get();
+    }
+
+    const std::string& failure() const { return *failure_; }
+
+    Device& open(BackendId id, int ordinal) {
+        const std::scoped_lock lock(mutex_);
+        if (ordinal < 0 || ordinal >= std::ssize(devices_)) {
+            fail(Status::device, "device is ", ordinal, ", but the ", backend_->name(),
+                 " backend has devices 0 to ", devices_.size() - 1);
+        }
+        if (!devices_[ordinal]) devices_[ordinal] = std::make_unique<Device>(id, *backend_, ordinal);
+        return *devices_[ordinal];
+    }
+
+private:
+    std::mutex mutex_;
+    std::unique_ptr<Backend> backend_;
+    std::optional<std::string> failure_;
+    std::vector<std::unique_ptr<Device>> devices_;
+};
+
+struct Runtime {
+    std::array<BackendSlot, backendCount> slots;
+    Counters counters;
+    std::mutex cacheMutex;
+    std::filesystem::path cacheDirectory;
+    bool cacheOverridesEnvironment = false;
+};
+
+Runtime& runtime() {
+    static auto* const instance = new Runtime;  // outlives arrays in statics
+    return *instance;
+}
+
+Backend* tryLoad(BackendId id) { return runtime().slots[indexOf(id)].tryLoad(pluginNames[indexOf(id)]); }
+
+struct ThreadChoice {
+    std::optional<BackendId> backend;
+    std::array<int, backendCount> ordinals{};
+    Device* device = nullptr;
+};
+thread_local ThreadChoice active;
+
+std::filesystem::path pathFromEnvironment(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+Backend& backend(BackendId id) {
+    Backend* loaded = tryLoad(id);
+    if (loaded == nullptr) fail(Status::loadLibrary, runtime().slots[indexOf(id)].failure());
+    return *loaded;
+}
+
+bool isAvailable(BackendId id) { return tryLoad(id) != nullptr; }
+
+BackendId defaultBackend() { return isAvailable(BackendId::cuda) ? BackendId::cuda : BackendId::cpu; }
+
+Device& device(BackendId id, int ordinal) {
+    backend(id);
+    return runtime().slots[indexOf(id)].open(id, ordinal);
+}
+
+BackendId activeBackend() {
+    if (!active.backend) active.backend = defaultBackend();
+    return *active.backend;
+}
+
+void setActiveBackend(BackendId id) {
+    backend(id);
+    active.backend = id;
+    active.device = nullptr;
+}
+
+int activeOrdinal(BackendId id) { return active.ordinals[indexOf(id)]; }
+
+void setActiveOrdinal(int ordinal) {
+    active.device = &device(activeBackend(), ordinal);
+    active.ordinals[indexOf(activeBackend())] = ordinal;
+}
+
+Device& activeDevice() {
+    if (active.device == nullptr) active.device = &device(activeBackend(), activeOrdinal(activeBackend()));
+    return *active.device;
+}
+
+std::filesystem::path kernelCacheDirectory() {
+    const std::scoped_lock lock(runtime().cacheMutex);
+    std::filesystem::path named = pathFromEnvironment("KILN_KERNEL_CACHE");
+    if (!named.empty() && !runtime().cacheOverridesEnvironment) return named;
+    if (!runtime().cacheDirectory.empty()) return runtime().cacheDirectory;
+    if (const auto cache = pathFromEnvironment("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "kiln";
+    if (const auto home = pathFromEnvironment("HOME"); home.is_absolute()) return home / ".cache" / "kiln";
+    return {};
+}
+
+void setKernelCacheDirectory(const std::filesystem::path& path, bool overridesEnvironment) {
+    const std::scoped_lock lock(runtime().cacheMutex);
+    runtime().cacheDirectory = path;
+    runtime().cacheOverridesEnvironment = overridesEnvironment;
+}
+
+Counters& counters() { return runtime().counters; }
+
+}  // namespace kiln::core

@@ -1,0 +1,5 @@
+// A function for every row of the op table, for each type of its domain but f16.
+#pragma once
+
+#include "core/scalar/complex.hpp"
+#include "core/scalar/real.hpp"

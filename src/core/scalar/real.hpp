@@ -1,0 +1,198 @@
+// The op table's functions on integers and real numbers. None traps or is undefined for any input.
+#pragma once
+
+#include "core/scalar/numbers.hpp"
+
+namespace kiln::scalar {
+
+template <class T>
+using Arithmetic = typename Choice<isInteger<T>, Wrapping<T>, T>::Type;
+
+#define KILN_OPERATOR(name, symbol)                                                                \
+    template <class T>                                                                             \
+    KILN_INLINE T name(T a, T b) {                                                                 \
+        return static_cast<T>(static_cast<Arithmetic<T>>(a) symbol static_cast<Arithmetic<T>>(b)); \
+    }
+KILN_OPERATOR(add, +)
+KILN_OPERATOR(sub, -)
+KILN_OPERATOR(mul, *)
+KILN_OPERATOR(bitAnd, &)
+KILN_OPERATOR(bitOr, |)
+KILN_OPERATOR(bitXor, ^)
+#undef KILN_OPERATOR
+
+#define KILN_COMPARISON(name, symbol)       \
+    template <class T>                      \
+    KILN_INLINE b8 name(T a, T b) {         \
+        return static_cast<b8>(a symbol b); \
+    }
+KILN_COMPARISON(equal, ==)
+KILN_COMPARISON(notEqual, !=)
+KILN_COMPARISON(less, <)
+KILN_COMPARISON(lessEqual, <=)
+#undef KILN_COMPARISON
+
+#define KILN_FROM_LIBM(name)  \
+    template <class T>        \
+    KILN_INLINE T name(T x) { \
+        return ::name(x);     \
+    }
+KILN_FROM_LIBM(round)
+KILN_FROM_LIBM(trunc)
+KILN_FROM_LIBM(floor)
+KILN_FROM_LIBM(ceil)
+KILN_FROM_LIBM(sqrt)
+KILN_FROM_LIBM(cbrt)
+KILN_FROM_LIBM(exp)
+KILN_FROM_LIBM(expm1)
+KILN_FROM_LIBM(log)
+KILN_FROM_LIBM(log1p)
+KILN_FROM_LIBM(log2)
+KILN_FROM_LIBM(log10)
+KILN_FROM_LIBM(erf)
+KILN_FROM_LIBM(erfc)
+KILN_FROM_LIBM(tgamma)
+KILN_FROM_LIBM(lgamma)
+KILN_FROM_LIBM(sin)
+KILN_FROM_LIBM(cos)
+KILN_FROM_LIBM(tan)
+KILN_FROM_LIBM(asin)
+KILN_FROM_LIBM(acos)
+KILN_FROM_LIBM(atan)
+KILN_FROM_LIBM(sinh)
+KILN_FROM_LIBM(cosh)
+KILN_FROM_LIBM(tanh)
+KILN_FROM_LIBM(asinh)
+KILN_FROM_LIBM(acosh)
+KILN_FROM_LIBM(atanh)
+#undef KILN_FROM_LIBM
+
+template <class T>
+KILN_INLINE T atan2(T y, T x) {
+    return ::atan2(y, x);
+}
+
+template <class T>
+KILN_INLINE T hypot(T a, T b) {
+    return ::hypot(a, b);
+}
+
+template <class T>
+KILN_INLINE T abs(T x) {
+    return ::fabs(x);
+}
+
+template <class T>
+KILN_INLINE T negate(T x) {
+    return static_cast<T>(-static_cast<Arithmetic<T>>(x));
+}
+
+template <class T>
+KILN_INLINE T bitNot(T x) {
+    return static_cast<T>(~x);
+}
+
+template <class T>
+KILN_INLINE b8 isZero(T x) {
+    return static_cast<b8>(x == 0);
+}
+
+template <class T>
+KILN_INLINE b8 isNan(T x) {
+    return notEqual(x, x);
+}
+
+template <class T>
+KILN_INLINE b8 isInf(T x) {
+    return equal(abs(x), highest<T>());
+}
+
+template <class T>
+KILN_INLINE T sign(T x) {
+    return x < 0 ? T(1) : T(0);
+}
+
+template <class T>
+KILN_INLINE T rsqrt(T x) {
+    return 1 / sqrt(x);
+}
+
+template <class T>
+KILN_INLINE T sigmoid(T x) {
+    const T small = exp(-abs(x));  // never overflows, so the far left tail keeps its digits
+    return (x < 0 ? small : T(1)) / (1 + small);
+}
+
+/// Skips NaN, as fmin does.
+template <class T>
+KILN_INLINE T min(T a, T b) {
+    return b < a || isNan(a) ? b : a;
+}
+
+template <class T>
+KILN_INLINE T max(T a, T b) {
+    return b > a || isNan(a) ? b : a;
+}
+
+/// An integer divided by 0 is 0, and the lowest divided by -1 wraps.
+template <class T>
+KILN_INLINE T div(T a, T b) {
+    if constexpr (isInteger<T>) {
+        if (b == 0) return 0;
+        if (isSigned<T> && b == T(-1)) return negate(a);
+    }
+    return static_cast<T>(a / b);
+}
+
+/// Has the dividend's sign. An integer's remainder by 0 is 0.
+template <class T>
+KILN_INLINE T mod(T a, T b) {
+    if constexpr (isInteger<T>) {
+        return b == 0 || (isSigned<T> && b == T(-1)) ? T(0) : static_cast<T>(a % b);
+    } else {
+        return ::fmod(a, b);
+    }
+}
+
+template <class T>
+KILN_INLINE T rem(T a, T b) {
+    if constexpr (isInteger<T>) {
+        return mod(a, b);
+    } else {
+        return ::remainder(a, b);
+    }
+}
+
+/// Exact for integers, wrapping on overflow. A negative exponent gives the truncated reciprocal.
+template <class T>
+KILN_INLINE T pow(T base, T exponent) {
+    if constexpr (isInteger<T>) {
+        if constexpr (isSigned<T>) {
+            if (exponent < 0 && base != 1 && base != -1) return 0;
+        }
+        T result = 1;
+        for (auto bits = static_cast<Wrapping<T>>(exponent); bits != 0; bits >>= 1U) {
+            if ((bits & 1U) != 0) result = mul(result, base);
+            base = mul(base, base);
+        }
+        return result;
+    } else {
+        return ::pow(base, exponent);
+    }
+}
+
+/// A negative count, or one of the type's width or more, shifts every bit out.
+template <class T>
+KILN_INLINE T shiftLeft(T x, T count) {
+    const auto bits = static_cast<Wrapping<T>>(count);
+    return bits < 8 * sizeof(T) ? static_cast<T>(static_cast<Wrapping<T>>(x) << bits) : T(0);
+}
+
+template <class T>
+KILN_INLINE T shiftRight(T x, T count) {
+    const auto bits = static_cast<Wrapping<T>>(count);
+    const auto signBits = static_cast<T>(isSigned<T> ? x >> (8 * sizeof(T) - 1) : 0);
+    return bits < 8 * sizeof(T) ? static_cast<T>(x >> bits) : signBits;
+}
+
+}  // namespace kiln::scalar

@@ -1,0 +1,253 @@
+#include "core/scheduler.hpp"
+
+#include "core/axes.hpp"
+#include "core/runtime.hpp"
+
+namespace kiln::core {
+namespace {
+
+/// More outputs than this cost a GPU thread more registers than sharing their work saves.
+constexpr std::size_t maxStoresInKernel = 16;
+constexpr std::size_t maxReductionsInKernel = 4;
+
+bool isReduction(const Node& node) { return node.expression->form == Form::reduce; }
+
+bool canShareKernel(const Node& a, const Node& b) {
+    if (a.device != b.device || a.dims != b.dims || isReduction(a) != isReduction(b)) return false;
+    return !isReduction(a) ||
+           (a.expression->space == b.expression->space && a.expression->combined == b.expression->combined);
+}
+
+/// A kernel that lacks only memory for its outputs.
+struct Launch {
+    struct Output {
+        NodePtr node;
+        Slot slot;
+        BufferPtr buffer;
+    };
+
+    explicit Launch(const Request& request) : lowered(lower(request)) {}
+
+    Slot addOutput(const NodePtr& node, const IndexMap& map) {
+        outputs.push_back({node, lowered.addAccess(node->type, map), node->expression->reserved});
+        return outputs.back().slot;
+    }
+
+    void addStores(const Nodes& nodes) {
+        auto& stores = lowered.kernel.sink.emplace<Store>().outputs;
+        for (const Nodes* list : {&nodes, &std::as_const(lowered.extraOutputs)}) {
+            for (const NodePtr& node : *list) {
+                stores.push_back(
+                    {lowered.values[stores.size()], addOutput(node, lowered.requested.denseMap())});
+            }
+        }
+    }
+
+    void addReductions(const Nodes& nodes) {
+        auto& accumulators = lowered.kernel.sink.emplace<Reduce>().accumulators;
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            const Expression& expression = *nodes[i]->expression;
+            const auto target =
+                expression.yieldsPosition ? &Accumulator::positionTarget : &Accumulator::target;
+            auto accumulator = std::ranges::find_if(accumulators, [&](const Accumulator& other) {
+                return other.combiner == expression.combiner && other.value == lowered.values[i] &&
+                       other.*target == none;
+            });
+            if (accumulator == accumulators.end()) {
+                accumulator = accumulators.insert(accumulator, {expression.combiner, lowered.values[i]});
+                if (tracksPosition(expression.combiner)) accumulator->position = addPosition(expression);
+            }
+            (*accumulator).*target = addOutput(nodes[i], expression.space.denseMap(~expression.combined));
+        }
+    }
+
+    Value addPosition(const Expression& reduction) {
+        const Slot slot = lowered.addAccess(Type::u32, reduction.space.denseMap(reduction.combined));
+        return lowered.add({.action = Action::position, .type = Type::u32, .slot = slot});
+    }
+
+    void run() {
+        Device& device = *outputs.front().node->device;
+        for (Output& output : outputs) {
+            if (!output.buffer) output.buffer = std::make_shared<Buffer>(device, output.node->bytes());
+            lowered.kernel.accesses[output.slot].data = output.buffer->data;
+        }
+        launch(device, lowered);
+
+        SmallVector<std::unique_ptr<Expression>, 4> dropped;
+        const std::scoped_lock lock(graphMutex());
+        for (const Output& output : outputs) {
+            counters().bytesStored += output.node->bytes();
+            // Another thread may have been quicker, and its result may already be in use.
+            if (output.node->isPending()) dropped.push_back(publish(output.node, output.buffer));
+        }
+    }
+
+    Lowered lowered;
+    SmallVector<Output, 2> outputs;
+};
+
+Request requestFor(const Nodes& nodes) {
+    const Node& first = *nodes.front();
+    if (!isReduction(first)) return {.space = Space::of(first.dims), .inputs = nodes, .storesInputs = true};
+    Request request{first.expression->space, first.expression->combined};
+    for (const NodePtr& node : nodes) request.inputs.push_back(node->expression->operands[0].node);
+    return request;
+}
+
+/// Works through a stack of groups of nodes, a kernel a group. A group that needs other nodes stored first
+/// pushes them and is tried again.
+class Scheduler {
+public:
+    void run(const Nodes& nodes) {
+        {
+            const std::scoped_lock lock(graphMutex());
+            push(nodes);
+        }
+        drain();
+    }
+
+    void satisfy(const Nodes& prerequisites) {
+        {
+            const std::scoped_lock lock(graphMutex());
+            pushPrerequisites(prerequisites);
+        }
+        drain();
+    }
+
+private:
+    void drain() {
+        while (!groups_.empty() || !strided_.empty()) {
+            if (strided_.empty()) {
+                advance();
+                continue;
+            }
+            detach(strided_.back());
+            strided_.pop_back();
+        }
+    }
+
+    void push(const Nodes& nodes) {
+        const std::size_t bottom = groups_.size();
+        for (const NodePtr& node : nodes) {
+            if (!node->isPending()) continue;
+            place(node, bottom);
+            const NodePtr sibling = node->expression->sibling.lock();
+            if (sibling && sibling->isPending()) place(sibling, bottom);
+        }
+        std::reverse(groups_.begin() + static_cast<Index>(bottom), groups_.end());
+    }
+
+    /// Looks only at the latest groups, so that evaluating n arrays takes time in proportion to n.
+    void place(const NodePtr& node, std::size_t bottom) {
+        constexpr std::size_t lookBack = 8;
+        const std::size_t limit = isReduction(*node) ? maxReductionsInKernel : maxStoresInKernel;
+        for (std::size_t i = groups_.size(); i > bottom && i + lookBack > groups_.size(); --i) {
+            Nodes& group = groups_[i - 1];
+            if (std::ranges::count(group, node) > 0) return;
+            if (group.size() < limit && canShareKernel(*group.front(), *node)) return group.push_back(node);
+        }
+        groups_.push_back({node});
+    }
+
+    void pushPrerequisites(const Nodes& nodes) {
+        for (const NodePtr& node : nodes) {
+            if (!node->isPending() && !node->layout.isContiguous(node->dims)) strided_.push_back(node);
+        }
+        push(nodes);
+    }
+
+    /// Lets views share their bases' memory. Returns the bases that have to be stored for that; one that no
+    /// handle holds is left pending, and only the part in view is computed.
+    static Nodes resolveViews(const Nodes& nodes) {
+        Nodes bases;
+        for (const NodePtr& node : nodes) {
+            if (!node->isPending() || node->expression->form != Form::view) continue;
+            const Operand& base = node->expression->operands[0];
+            if (base.node->isPending()) {
+                if (base.node->isHeld()) bases.push_back(base.node);
+            } else if (share(node, *base.node, *base.map)) {
+                node->expression.reset();
+            }
+        }
+        return bases;
+    }
+
+    void advance() {
+        std::unique_lock lock(graphMutex());
+        Nodes& nodes = groups_.back();
+        if (const Nodes bases = resolveViews(nodes); !bases.empty()) return push(bases);
+        nodes.erase(std::ranges::remove_if(nodes, std::not_fn(&Node::isPending)).begin(), nodes.end());
+        if (nodes.empty()) return groups_.pop_back();
+
+        Launch next(requestFor(nodes));
+        if (next.lowered.needsFewerInputs) return halveTopGroup();
+        if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
+        isReduction(*nodes.front()) ? next.addReductions(nodes) : next.addStores(nodes);
+        lock.unlock();
+        next.run();
+        groups_.pop_back();
+    }
+
+    /// The older half runs first, since the newer may read it.
+    void halveTopGroup() {
+        Nodes& nodes = groups_.back();
+        std::ranges::sort(nodes, {}, [](const NodePtr& node) { return node->expression->serial; });
+        const auto middle = nodes.begin() + static_cast<Index>(nodes.size() / 2);
+        Nodes older(nodes.begin(), middle);
+        nodes.erase(nodes.begin(), middle);
+        groups_.push_back(std::move(older));
+    }
+
+    SmallVector<Nodes, 4> groups_;
+    /// Stored nodes whose strides a kernel cannot read through.
+    Nodes strided_;
+};
+
+void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowered) {
+    void* first = static_cast<std::byte*>(data) + map.offset * static_cast<Index>(sizeOf(value.type));
+    const Slot target = lowered.addAccess(value.type, {0, map.strides}, first);
+    lowered.kernel.sink.emplace<Store>().outputs.push_back({lowered.values[0], target});
+    launch(*value.device, lowered);
+    counters().bytesStored += value.bytes();
+}
+
+}  // namespace
+
+void evaluate(const Nodes& nodes) { Scheduler().run(nodes); }
+
+void detach(const NodePtr& node) {
+    const auto buffer = std::make_shared<Buffer>(*node->device, node->bytes());
+    const Space space = Space::of(node->dims);
+    std::unique_lock lock(graphMutex());
+    // A stored node can always be read over its own axes.
+    Lowered lowered = lower({.space = space, .inputs = {node}});
+    const BufferPtr source = node->buffer;
+    lock.unlock();
+    storeInto(buffer->data, space.denseMap(), *node, lowered);
+    lock.lock();
+    if (node->buffer == source) std::ignore = publish(node, buffer);
+}
+
+Lowered prepare(const Request& request) {
+    while (true) {
+        std::unique_lock lock(graphMutex());
+        Lowered lowered = lower(request);
+        lock.unlock();
+        if (lowered.isReady()) return lowered;
+        Scheduler().satisfy(lowered.prerequisites);
+    }
+}
+
+void launch(Device& device, Lowered& lowered) {
+    arrangeAxes(lowered.kernel, lowered.combined);
+    device.queue().run(lowered.kernel);
+    ++counters().launches;
+}
+
+void storeInto(void* data, const IndexMap& map, const NodePtr& value) {
+    Lowered lowered = prepare({.space = Space::of(value->dims), .inputs = {value}});
+    storeInto(data, map, *value, lowered);
+}
+
+}  // namespace kiln::core

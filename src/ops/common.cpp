@@ -1,0 +1,74 @@
+#include "ops/common.hpp"
+
+#include <algorithm>
+
+#include "core/graph.hpp"
+#include "core/runtime.hpp"
+
+namespace kiln::ops {
+
+void checkDims(const Dims& dims, const char* argument) {
+    Index product = 1;
+    for (const Index extent : dims.extents) {
+        if (extent < 0) fail(Status::size, argument, " is ", dims, ", but an extent cannot be negative");
+        if (__builtin_mul_overflow(product, std::max<Index>(extent, 1), &product) ||
+            product > core::maxElements) {
+            fail(Status::size, argument, " is ", dims,
+                 ", which is too large: an array has at most 2^56 elements");
+        }
+    }
+}
+
+int checkAxis(Index axis, const char* argument) {
+    if (axis < 0 || axis >= maxDims)
+        fail(Status::argument, argument, " is ", axis, ", but an axis is 0 to 3");
+    return static_cast<int>(axis);
+}
+
+core::Device* colocate(std::initializer_list<Array*> operands) {
+    return colocate(std::span(operands.begin(), operands.size()));
+}
+
+core::Device* colocate(std::span<Array* const> operands) {
+    core::Device* home = nullptr;
+    bool areSpread = false;
+    for (const Array* operand : operands) {
+        core::Device* device = operand->device();
+        if (home == nullptr) home = device;
+        if (device == nullptr || device == home) continue;
+        if (device->backendId() != home->backendId()) {
+            fail(Status::backendMismatch, "the operands are on two backends, ", home->backend().name(),
+                 " and ", device->backend().name(), "; move one with kiln::to");
+        }
+        areSpread = true;
+    }
+    if (!areSpread) return home;
+    home = &core::device(home->backendId(), core::activeOrdinal(home->backendId()));
+    for (Array* operand : operands) *operand = moveTo(*operand, *home);
+    return home;
+}
+
+Array moveTo(const Array& in, core::Device& device) {
+    if (in.isEmpty() || in.device() == &device) return in;
+    if (device.backendId() == core::BackendId::cpu) {
+        Array out = Array::allocate(device, in.type(), in.dims());
+        in.copyToHost(out.storage().data());
+        return out;
+    }
+    if (in.device()->backendId() == core::BackendId::cpu) {
+        return Array::copyOf(device, in.type(), in.dims(), in.contiguous().storage().data(),
+                             core::Transfer::toDevice);
+    }
+    const auto staged = std::make_unique_for_overwrite<std::byte[]>(in.bytes());
+    in.copyToHost(staged.get());
+    return Array::copyOf(device, in.type(), in.dims(), staged.get(), core::Transfer::toDevice);
+}
+
+Scalar firstElement(const Array& in) {
+    if (in.isEmpty()) fail(Status::argument, "the array is empty, so it has no first element");
+    scalar::c64 element{};
+    in.device()->queue().copy(&element, in.storage().data(), sizeOf(in.type()), core::Transfer::toHost);
+    return {in.type(), &element};
+}
+
+}  // namespace kiln::ops

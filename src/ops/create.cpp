@@ -1,0 +1,133 @@
+#include "ops/create.hpp"
+
+#include <mutex>
+
+#include "core/graph.hpp"
+#include "core/runtime.hpp"
+#include "ops/arith.hpp"
+#include "ops/rearrange.hpp"
+
+namespace kiln::ops {
+namespace {
+
+namespace graph = core::graph;
+
+/// Checks the shape, and calls `make` with the active device unless the array is empty.
+template <class Make>
+Array create(Type type, const Dims& dims, const Dims& dimsIfEmpty, Make make) {
+    checkDims(dims);
+    return dims.elements() == 0 ? Array::empty(type, dimsIfEmpty) : make(core::activeDevice());
+}
+
+void checkData(const void* data) {
+    if (data == nullptr) fail(Status::argument, "data is a null pointer");
+}
+
+/// 0, 1, 2, ... along one axis, and of extent 1 along the others.
+Array coordinates(core::Device& device, const Dims& dims, int axis) {
+    return graph::positions(device, Dims().with(axis, dims[axis]));
+}
+
+Array stretch(const Array& in, const Dims& dims) {
+    if (in.dims() == dims) return in;
+    return graph::rearrange(in, dims, core::Space::of(dims), core::Space::of(in.dims()).denseMap());
+}
+
+struct Stream {
+    std::mutex mutex;
+    std::uint64_t seed = 0;
+    std::uint64_t counter = 0;
+};
+constinit Stream stream;
+
+Array draw(graph::Distribution distribution, const Dims& dims, Type type) {
+    return create(type, dims, Dims(0), [&](core::Device& device) {
+        constexpr Index blockBytes = 16;
+        const std::scoped_lock lock(stream.mutex);
+        Array drawn = graph::draw(device, distribution, type, dims, stream.seed, stream.counter);
+        stream.counter += core::ceilDiv(static_cast<Index>(drawn.bytes()), blockBytes);
+        return drawn;
+    });
+}
+
+}  // namespace
+
+Array uninitialized(Type type, const Dims& dims) {
+    return create(type, dims, dims,
+                  [&](core::Device& device) { return Array::allocate(device, type, dims); });
+}
+
+Array fromHost(Type type, const Dims& dims, const void* elements) {
+    return create(type, dims, dims, [&](core::Device& device) {
+        checkData(elements);
+        return Array::copyOf(device, type, dims, elements, core::Transfer::toDevice);
+    });
+}
+
+Array fromDevice(Type type, const Dims& dims, void* elements) {
+    return create(type, dims, dims, [&](core::Device& device) {
+        checkData(elements);
+        return Array::adopt(device, type, dims, elements);
+    });
+}
+
+void write(Array& target, const void* data, std::size_t bytes, core::Transfer transfer) {
+    if (bytes > target.bytes())
+        fail(Status::size, "bytes is ", bytes, ", but the array holds ", target.bytes());
+    if (bytes == 0) return;
+    checkData(data);
+    const core::Storage storage = target.makeWritable();
+    target.device()->queue().copy(storage.data(), data, bytes, transfer);
+}
+
+Array constant(const Scalar& value, const Dims& dims) {
+    return create(value.type(), dims, Dims(0),
+                  [&](core::Device& device) { return graph::constant(device, value, dims); });
+}
+
+Array constantLike(const Array& model, const Scalar& value) {
+    if (model.isEmpty()) return Array::empty(value.type(), model.dims());
+    return graph::constant(*model.device(), value, model.dims());
+}
+
+Array range(const Dims& dims, int axis, Type type) {
+    checkAxis(axis, "seq_dim");
+    return create(type, dims, Dims(0), [&](core::Device& device) {
+        return stretch(cast(coordinates(device, dims, axis), type), dims);
+    });
+}
+
+Array iota(const Dims& dims, const Dims& repeats, Type type) {
+    checkDims(repeats, "tile_dims");
+    return create(type, dims, Dims(0), [&](core::Device& device) {
+        return tile(cast(graph::positions(device, dims), type), repeats);
+    });
+}
+
+Array identity(const Dims& dims, Type type) {
+    return create(type, dims, Dims(0), [&](core::Device& device) {
+        const Array onDiagonal =
+            binary(Op::equal, coordinates(device, dims, 0), coordinates(device, dims, 1));
+        return stretch(cast(onDiagonal, type), dims);
+    });
+}
+
+Array randomUniform(const Dims& dims, Type type) { return draw(graph::Distribution::uniform, dims, type); }
+
+Array randomNormal(const Dims& dims, Type type) {
+    if (!isFloating(type)) fail(Status::type, "type is ", type, ", but normal numbers are floating-point");
+    return cast(draw(graph::Distribution::normal, dims, promote(type, Type::f32)), type);
+}
+
+void setSeed(std::uint64_t seed) {
+    const std::scoped_lock lock(stream.mutex);
+    stream.seed = seed;
+    stream.counter = 0;
+}
+
+std::uint64_t seed() {
+    const std::scoped_lock lock(stream.mutex);
+    return stream.seed;
+}
+
+}  // namespace kiln::ops
