@@ -1,0 +1,163 @@
+// The loops of reductions and scans. The order in which they combine is fixed by the tile's shape alone.
+#include "backend/cpu/engine/loops.hpp"
+#include "core/op_dispatch.hpp"
+
+#include "backend/cpu/engine/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/engine/combine_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class C, class T>
+struct Loops {
+    using State = typename C::State;
+    static constexpr bool tracksPosition = !std::is_same_v<State, T>;
+    /// Enough independent chains to hide the latency of an add, on any instruction set.
+    static constexpr int lanes = 128 / sizeof(T);
+
+    static HWY_INLINE State element(const Rows& rows, int index) {
+        const T value = static_cast<const T*>(rows.values)[index];
+        if constexpr (tracksPosition) {
+            return {value, rows.positions[index]};
+        } else {
+            return value;
+        }
+    }
+
+    /// Adds `width` values at a time to the first `width` partial results while that many are left, and then
+    /// folds those in half, down to one.
+    template <int width>
+    static HWY_INLINE T fold(T* HWY_RESTRICT partial, const T* HWY_RESTRICT values, int count) {
+        for (; count >= width; count -= width, values += width) {
+            for (int i = 0; i < width; ++i) partial[i] = C::combine(partial[i], values[i]);
+        }
+        if constexpr (width == 1) {
+            return partial[0];
+        } else {
+            for (int i = 0; i < width / 2; ++i) partial[i] = C::combine(partial[i], partial[i + width / 2]);
+            return fold<width / 2>(partial, values, count);
+        }
+    }
+
+    static HWY_NOINLINE T reduceLongRow(const T* values, int count) {
+        T partial[lanes];
+        for (T& lane : partial) lane = C::identity();
+        return fold<lanes>(partial, values, count);
+    }
+
+    static HWY_INLINE State reduceRow(const Rows& rows, int begin, int end) {
+        if constexpr (!tracksPosition && !scalar::isComplex<T>) {
+            if (end - begin >= 16)
+                return reduceLongRow(static_cast<const T*>(rows.values) + begin, end - begin);
+        }
+        State state = C::identity();
+        for (int i = begin; i < end; ++i) state = C::combine(state, element(rows, i));
+        return state;
+    }
+
+    static void reset(void* states, int count) {
+        std::fill_n(static_cast<State*>(states), count, C::identity());
+    }
+
+    static void across(void* data, const Rows& from) {
+        auto* HWY_RESTRICT states = static_cast<State*>(data);
+        const Rows rows = from;
+        for (int row = 0; row < rows.height; ++row) {
+            states[row] = C::combine(states[row], reduceRow(rows, row * rows.width, (row + 1) * rows.width));
+        }
+    }
+
+    static void down(void* data, const Rows& from) {
+        auto* HWY_RESTRICT states = static_cast<State*>(data);
+        const Rows rows = from;
+        for (int row = 0; row < rows.height; ++row) {
+            for (int i = 0; i < rows.width; ++i)
+                states[i] = C::combine(states[i], element(rows, row * rows.width + i));
+        }
+    }
+
+    static void merge(void* data, const void* later, int count) {
+        auto* HWY_RESTRICT states = static_cast<State*>(data);
+        for (int i = 0; i < count; ++i)
+            states[i] = C::combine(states[i], static_cast<const State*>(later)[i]);
+    }
+
+    static void finish(const void* data, int count, void* values, std::uint32_t* positions) {
+        const auto* states = static_cast<const State*>(data);
+        if constexpr (tracksPosition) {
+            for (int i = 0; i < count; ++i) {
+                static_cast<T*>(values)[i] = states[i].value;
+                positions[i] = C::positionOf(states[i]);
+            }
+        } else {
+            std::memcpy(values, states, count * sizeof(T));
+        }
+    }
+
+    /// The row's own running result is kept apart from what came before, so that it keeps its small terms.
+    static void scanAcross(void* data, const Rows& rows, void* results) {
+        auto* states = static_cast<T*>(data);
+        const auto* HWY_RESTRICT values = static_cast<const T*>(rows.values);
+        auto* HWY_RESTRICT out = static_cast<T*>(results);
+        const int width = rows.width;
+        for (int row = 0; row < rows.height; ++row, values += width, out += width) {
+            const T before = states[row];
+            T running = C::identity();
+            for (int i = 0; i < width; ++i) {
+                running = C::combine(running, values[i]);
+                out[i] = C::combine(before, running);
+            }
+            states[row] = out[width - 1];
+        }
+    }
+
+    static void scanDown(void* data, const Rows& rows, void* results) {
+        auto* HWY_RESTRICT states = static_cast<T*>(data);
+        const auto* HWY_RESTRICT values = static_cast<const T*>(rows.values);
+        auto* HWY_RESTRICT out = static_cast<T*>(results);
+        const int width = rows.width;
+        for (int row = 0; row < rows.height; ++row, values += width, out += width) {
+            for (int i = 0; i < width; ++i) out[i] = states[i] = C::combine(states[i], values[i]);
+        }
+    }
+
+    static void segments(void* out, const void* values, const int* bounds, int count) {
+        const Rows rows{values, nullptr, 0, 0};
+        for (int i = 0; i < count; ++i) static_cast<T*>(out)[i] = reduceRow(rows, bounds[i], bounds[i + 1]);
+    }
+};
+
+}  // namespace
+
+CombineLoops combineLoops(core::Combiner combiner, core::Type type) {
+    return core::dispatch<CombineLoops>(combiner, type, []<class C, class T>(C, T) {
+        using L = Loops<C, T>;
+        CombineLoops loops{sizeof(typename C::State), L::reset, L::across, L::down, L::merge, L::finish};
+        if constexpr (!L::tracksPosition) {
+            loops.scanAcross = L::scanAcross;
+            loops.scanDown = L::scanDown;
+            loops.segments = L::segments;
+        }
+        return loops;
+    });
+}
+
+}  // namespace kiln::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln::cpu {
+
+HWY_EXPORT(combineLoops);
+
+CombineLoops combineLoops(core::Combiner combiner, core::Type type) {
+    return HWY_DYNAMIC_DISPATCH(combineLoops)(combiner, type);
+}
+
+}  // namespace kiln::cpu
+#endif

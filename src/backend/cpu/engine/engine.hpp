@@ -1,0 +1,13 @@
+// Runs kernels: the program over tiles that fit L1, an instruction at a time, and the tiles over the cores.
+#pragma once
+
+#include "core/kernel.hpp"
+
+namespace kiln::cpu {
+
+void run(const core::Kernel& kernel, const core::Store& sink);
+void run(const core::Kernel& kernel, const core::Reduce& sink);
+void run(const core::Kernel& kernel, const core::Scan& sink);
+void run(const core::Kernel& kernel, const core::ReduceByKey& sink);
+
+}  // namespace kiln::cpu

@@ -1,0 +1,113 @@
+// Element-wise loops over the shared scalar functions, which the compiler vectorises for each target.
+#include "backend/cpu/engine/loops.hpp"
+#include "backend/cpu/engine/vector_math.hpp"
+#include "core/op_dispatch.hpp"
+
+#include "backend/cpu/engine/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/engine/map_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class Function, class Out, class... In>
+HWY_INLINE void mapBlock(Out* HWY_RESTRICT out, const In* HWY_RESTRICT... in) {
+#pragma GCC unroll 4
+    for (int i = 0; i < blockLength; ++i) out[i] = Function{}(in[i]...);
+}
+
+template <class Function, class... In, std::size_t... operand>
+HWY_INLINE void mapBlocks(void* out, const Source* from, int count,
+                          std::index_sequence<operand...> /*unused*/) {
+    using Out = std::invoke_result_t<Function, In...>;
+    const Source sources[] = {from[operand]...};
+    for (int next = 0; next < count; next += blockLength) {
+        const int start = std::min(next, count - blockLength);
+        mapBlock<Function>(static_cast<Out*>(out) + start, static_cast<const In*>(sources[operand].data) +
+                                                               (start & sources[operand].positionMask)...);
+    }
+}
+
+template <class Function, class... In>
+void map(void* out, const Source* sources, int count) {
+    mapBlocks<Function, In...>(out, sources, count, std::index_sequence_for<In...>{});
+}
+
+template <class To>
+struct Convert {
+    template <class From>
+    HWY_INLINE To operator()(From value) const {
+        return scalar::convert<To>(value);
+    }
+};
+
+struct Select {
+    template <class T>
+    HWY_INLINE T operator()(scalar::b8 condition, T a, T b) const {
+        return condition != 0 ? a : b;
+    }
+};
+
+struct MultiplyAdd {
+    template <class T>
+    HWY_INLINE T operator()(T a, T b, T c) const {
+        return HWY_NATIVE_FMA ? std::fma(a, b, c) : a * b + c;
+    }
+};
+
+}  // namespace
+
+const char* instructionSet() { return hwy::TargetName(HWY_TARGET); }
+
+MapLoop applyLoop(core::Op op, core::Type operandType) {
+    return core::dispatch<MapLoop>(op, operandType, []<class Function, class T>(Function, T) -> MapLoop {
+        if constexpr (Function::arity == 1) {
+            return map<Function, T>;
+        } else {
+            return map<Function, T, T>;
+        }
+    });
+}
+
+MapLoop castLoop(core::Type from, core::Type to) {
+    return core::dispatch(from, [to]<class From>(From) {
+        return core::dispatch(to, []<class To>(To) -> MapLoop { return map<Convert<To>, From>; });
+    });
+}
+
+MapLoop selectLoop(core::Type type) {
+    return core::dispatch(type,
+                          []<class T>(T) -> MapLoop { return map<Select, scalar::b8, Bits<T>, Bits<T>>; });
+}
+
+MapLoop multiplyAddLoop(core::Type type) {
+    return type == core::Type::f32 ? map<MultiplyAdd, float, float, float>
+                                   : map<MultiplyAdd, double, double, double>;
+}
+
+}  // namespace kiln::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln::cpu {
+
+HWY_EXPORT(instructionSet);
+HWY_EXPORT(applyLoop);
+HWY_EXPORT(castLoop);
+HWY_EXPORT(selectLoop);
+HWY_EXPORT(multiplyAddLoop);
+
+const char* instructionSet() { return HWY_DYNAMIC_DISPATCH(instructionSet)(); }
+MapLoop applyLoop(core::Op op, core::Type operandType) {
+    return HWY_DYNAMIC_DISPATCH(applyLoop)(op, operandType);
+}
+MapLoop castLoop(core::Type from, core::Type to) { return HWY_DYNAMIC_DISPATCH(castLoop)(from, to); }
+MapLoop selectLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(selectLoop)(type); }
+MapLoop multiplyAddLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(multiplyAddLoop)(type); }
+
+}  // namespace kiln::cpu
+#endif

@@ -1,0 +1,141 @@
+// Loops that move elements: copies between a tile and strided memory, and the search for runs of keys.
+#include "backend/cpu/engine/loops.hpp"
+
+#include "backend/cpu/engine/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/engine/move_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+void copyElements(T* HWY_RESTRICT to, Pitch toPitch, const T* HWY_RESTRICT from, Pitch fromPitch, Index width,
+                  Index height) {
+    for (Index row = 0; row < height; ++row, to += toPitch.outer, from += fromPitch.outer) {
+        if (toPitch.inner == 1 && fromPitch.inner == 1) {
+            for (Index i = 0; i < width; ++i) to[i] = from[i];
+        } else if (toPitch.inner == 1 && fromPitch.inner == 0) {
+            for (Index i = 0; i < width; ++i) to[i] = *from;
+        } else if (toPitch.inner == 1 && fromPitch.inner == -1) {
+            for (Index i = 0; i < width; ++i) to[i] = from[-i];
+        } else {
+            for (Index i = 0; i < width; ++i) to[i * toPitch.inner] = from[i * fromPitch.inner];
+        }
+    }
+}
+
+/// Transposes a square whose rows are one 128-bit vector each, by interleaving its halves log2(side) times.
+template <class T>
+HWY_INLINE void transposeSquare(T* to, Index toPitch, const T* from, Index fromPitch) {
+    constexpr int side = 16 / sizeof(T);
+#if HWY_TARGET == HWY_SCALAR
+    copyElements(to, {1, toPitch}, from, {fromPitch, 1}, side, side);
+#else
+    const hn::Full128<T> lanes;
+    hn::Vec<decltype(lanes)> rows[side];
+    for (int i = 0; i < side; ++i) rows[i] = hn::LoadU(lanes, from + i * fromPitch);
+    for (int pass = 1; pass < side; pass *= 2) {
+        hn::Vec<decltype(lanes)> mixed[side];
+        for (int i = 0; i < side / 2; ++i) {
+            mixed[2 * i] = hn::InterleaveLower(lanes, rows[i], rows[i + side / 2]);
+            mixed[2 * i + 1] = hn::InterleaveUpper(lanes, rows[i], rows[i + side / 2]);
+        }
+        for (int i = 0; i < side; ++i) rows[i] = mixed[i];
+    }
+    for (int i = 0; i < side; ++i) hn::StoreU(rows[i], lanes, to + i * toPitch);
+#endif
+}
+
+template <class T>
+void copy(void* target, Pitch toPitch, const void* source, Pitch fromPitch, Index width, Index height) {
+    auto* to = static_cast<T*>(target);
+    const auto* from = static_cast<const T*>(source);
+    if constexpr (sizeof(T) < 16) {
+        constexpr Index side = 16 / sizeof(T);
+        if (toPitch.inner == 1 && fromPitch.outer == 1 && fromPitch.inner != 0 && width >= side &&
+            height >= side) {
+            // The source's lines are read to their ends, one group at a time. The last squares overlap.
+            for (Index nextX = 0; nextX < width; nextX += side) {
+                const Index x = std::min(nextX, width - side);
+                for (Index nextY = 0; nextY < height; nextY += side) {
+                    const Index y = std::min(nextY, height - side);
+                    transposeSquare(to + y * toPitch.outer + x, toPitch.outer, from + x * fromPitch.inner + y,
+                                    fromPitch.inner);
+                }
+            }
+            return;
+        }
+    }
+    if (width < core::shortestTiledAxis && height > width) {
+        return copyElements(to, {toPitch.outer, toPitch.inner}, from, {fromPitch.outer, fromPitch.inner},
+                            height, width);
+    }
+    copyElements(to, toPitch, from, fromPitch, width, height);
+}
+
+template <class T>
+int countChanges(const void* data, int count) {
+    const auto* keys = static_cast<const T*>(data);
+    int changes = 0;
+    for (int i = 1; i < count; ++i) changes += keys[i] != keys[i - 1] ? 1 : 0;
+    return changes;
+}
+
+template <class T>
+int findChanges(const void* data, int count, int* positions, void* changedKeys) {
+    const auto* keys = static_cast<const T*>(data);
+    int changes = 0;
+    const auto record = [&](int position) {
+        positions[changes] = position;
+        static_cast<T*>(changedKeys)[changes++] = keys[position];
+    };
+    const hn::ScalableTag<T> lanes;
+    const int step = static_cast<int>(hn::Lanes(lanes));
+    int i = 1;
+    for (; i + step <= count; i += step) {
+        std::uint64_t bits = 0;
+        hn::StoreMaskBits(lanes, hn::Ne(hn::LoadU(lanes, keys + i), hn::LoadU(lanes, keys + i - 1)),
+                          reinterpret_cast<std::uint8_t*>(&bits));
+        for (; bits != 0; bits &= bits - 1) record(i + std::countr_zero(bits));
+    }
+    for (; i < count; ++i) {
+        if (keys[i] != keys[i - 1]) record(i);
+    }
+    return changes;
+}
+
+/// Highway knows the 64-bit integer only by the C library's name for it.
+template <class T>
+using Lane = std::conditional_t<sizeof(T) == 8, std::uint64_t, Bits<T>>;
+
+}  // namespace
+
+CopyLoop copyLoop(core::Type type) {
+    return core::dispatch(type, []<class T>(T) -> CopyLoop { return copy<Lane<T>>; });
+}
+
+KeyLoops keyLoops(core::Type type) {
+    if (sizeOf(type) == 4) return {countChanges<std::uint32_t>, findChanges<std::uint32_t>};
+    return {countChanges<std::uint64_t>, findChanges<std::uint64_t>};
+}
+
+}  // namespace kiln::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln::cpu {
+
+HWY_EXPORT(copyLoop);
+HWY_EXPORT(keyLoops);
+
+CopyLoop copyLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(copyLoop)(type); }
+KeyLoops keyLoops(core::Type type) { return HWY_DYNAMIC_DISPATCH(keyLoops)(type); }
+
+}  // namespace kiln::cpu
+#endif

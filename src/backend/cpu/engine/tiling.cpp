@@ -1,0 +1,92 @@
+#include "backend/cpu/engine/tiling.hpp"
+
+namespace kiln::cpu {
+namespace {
+
+/// Of one value of a tile. A program's live values and its inputs then fit L1 together.
+constexpr Index tileBytes = 4096;
+/// Both sides of a transpose then use several whole cache lines.
+constexpr Index transposedSide = 64;
+
+Index widestValue(const core::Kernel& kernel) {
+    std::size_t widest = sizeof(float);
+    for (const core::Instruction& instruction : kernel.program)
+        widest = std::max(widest, sizeOf(instruction.type));
+    return static_cast<Index>(widest);
+}
+
+template <class Copy>
+void forEachRectangle(const core::Access& access, const Tile& tile, Copy copy) {
+    const Index width = tile.shape.extents[0];
+    const Index height = tile.shape.rank > 1 ? tile.shape.extents[1] : 1;
+    const Index origin = access.map(tile.origin);
+    forEachSlab(tile.shape, 2, [&](const core::PerAxis& at, Index done) {
+        copy(done * static_cast<Index>(sizeOf(access.type)), addressOf(access, origin + access.map(at)),
+             Pitch{access.map.strides[0], access.map.strides[1]}, width, height);
+    });
+}
+
+}  // namespace
+
+Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
+    const core::Space& space = kernel.space;
+    const bool transposes = std::holds_alternative<core::Store>(kernel.sink) && kernel.transposes();
+    Index room = transposes ? transposedSide * transposedSide : tileBytes / widestValue(kernel);
+    for (int axis = 0; axis < space.rank; ++axis) {
+        const Index side =
+            std::min({space.extents[axis], room, transposes && axis == 0 ? transposedSide : room});
+        box_.append(side);
+        grid_.append(core::ceilDiv(space.extents[axis], side));
+        room /= side;
+    }
+    cutsTwoAxes_ = transposes && grid_.extents[0] > 1;
+}
+
+Tile Tiling::tile(Index kept, Index combined) const {
+    const core::PerAxis keptAt = grid_.coordinates(kept, kernel_.kept());
+    const core::PerAxis combinedAt = grid_.coordinates(combined, kernel_.combined);
+    Tile tile;
+    for (int axis = 0; axis < box_.rank; ++axis) {
+        tile.origin[axis] = (keptAt[axis] + combinedAt[axis]) * box_.extents[axis];
+        tile.shape.append(std::min(box_.extents[axis], kernel_.space.extents[axis] - tile.origin[axis]));
+        tile.points *= static_cast<int>(tile.shape.extents[axis]);
+    }
+    return tile;
+}
+
+bool Tiling::isDense(const core::IndexMap& map) const {
+    Index stride = 1;
+    for (int axis = 0; axis < box_.rank; stride *= box_.extents[axis++]) {
+        if (box_.extents[axis] > 1 && map.strides[axis] != stride) return false;
+    }
+    return !cutsTwoAxes_;
+}
+
+bool Tiling::isUniform(const core::IndexMap& map) const {
+    for (int axis = 0; axis < box_.rank; ++axis) {
+        if (box_.extents[axis] > 1 && map.strides[axis] != 0) return false;
+    }
+    return true;
+}
+
+bool Tiling::isInvariant(const core::IndexMap& map) const {
+    for (int axis = 0; axis < box_.rank; ++axis) {
+        if (grid_.extents[axis] > 1 && map.strides[axis] != 0) return false;
+    }
+    return !cutsTwoAxes_ || isUniform(map);
+}
+
+void readTile(CopyLoop copy, void* values, const core::Access& access, const Tile& tile) {
+    forEachRectangle(
+        access, tile, [&](Index offset, const void* memory, Pitch pitch, Index width, Index height) {
+            copy(static_cast<std::byte*>(values) + offset, {1, width}, memory, pitch, width, height);
+        });
+}
+
+void writeTile(CopyLoop copy, const void* values, const core::Access& access, const Tile& tile) {
+    forEachRectangle(access, tile, [&](Index offset, void* memory, Pitch pitch, Index width, Index height) {
+        copy(memory, pitch, static_cast<const std::byte*>(values) + offset, {1, width}, width, height);
+    });
+}
+
+}  // namespace kiln::cpu

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "backend/cpu/engine/loops.hpp"
+
+namespace kiln::cpu {
+
+/// A box of points. Its values are held densely, fastest axis first.
+struct Tile {
+    core::PerAxis origin{};
+    core::Space shape;
+    int points = 1;
+};
+
+/// Cuts a kernel's space into equal boxes, short of those at the far edges. A box has the leading axes whole
+/// and a part of the next; or, for a store that transposes, parts of the first two.
+class Tiling {
+public:
+    explicit Tiling(const core::Kernel& kernel);
+
+    const core::Space& box() const { return box_; }
+    /// How many tiles lie along each axis.
+    const core::Space& grid() const { return grid_; }
+    Index keptTiles() const { return grid_.points(kernel_.kept()); }
+    Index combinedTiles() const { return grid_.points(kernel_.combined); }
+
+    Tile tile(Index kept, Index combined = 0) const;
+
+    /// Whether every tile's points are neighbours in memory, in order.
+    bool isDense(const core::IndexMap& map) const;
+    /// Whether the map gives one position for all the points of a tile.
+    bool isUniform(const core::IndexMap& map) const;
+    /// Whether every tile sees what the first does, or the start of it.
+    bool isInvariant(const core::IndexMap& map) const;
+
+private:
+    const core::Kernel& kernel_;
+    core::Space box_;
+    core::Space grid_;
+    bool cutsTwoAxes_ = false;
+};
+
+/// Calls `visit(at, done)` for each slab of the leading `slabAxes` axes, with the coordinates of its first
+/// point in the box and the number of points before it.
+template <class Visit>
+void forEachSlab(const core::Space& shape, int slabAxes, Visit visit) {
+    const int inner = std::min(slabAxes, shape.rank);
+    const Index slabPoints = shape.points({0, inner});
+    core::PerAxis at{};
+    for (Index done = 0;; done += slabPoints) {
+        visit(at, done);
+        int axis = inner;
+        while (axis < shape.rank && ++at[axis] == shape.extents[axis]) at[axis++] = 0;
+        if (axis == shape.rank) return;
+    }
+}
+
+inline std::byte* addressOf(const core::Access& access, Index position) {
+    return static_cast<std::byte*>(access.data) + position * static_cast<Index>(sizeOf(access.type));
+}
+
+/// Copies between a tile's dense values and the memory of an access.
+void readTile(CopyLoop copy, void* values, const core::Access& access, const Tile& tile);
+void writeTile(CopyLoop copy, const void* values, const core::Access& access, const Tile& tile);
+
+}  // namespace kiln::cpu
