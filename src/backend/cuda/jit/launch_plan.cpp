@@ -1,0 +1,175 @@
+#include "backend/cuda/jit/launch_plan.hpp"
+
+#include <bit>
+
+#include "core/error.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using core::ceilDiv;
+using core::Index;
+using core::Kernel;
+
+static_assert(maxRank == core::maxAxes);
+
+constexpr Index maxBlocks = (Index{1} << 31) - 1;
+constexpr Index maxSplits = 65535;
+/// Several waves of blocks, so that the last, partly filled one costs little.
+constexpr Index blocksPerMultiprocessor = 32;
+/// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
+/// enough that rounding errors stay small.
+constexpr Index fewestRounds = 4;
+constexpr Index mostRounds = 256;
+
+int ceilToPowerOfTwo(Index value, int limit) {
+    return static_cast<int>(std::bit_ceil<std::uint64_t>(std::min<Index>(value, limit)));
+}
+
+Index sizeOfValue(const Kernel& kernel, core::Value value) {
+    return static_cast<Index>(sizeOf(kernel.typeOf(value)));
+}
+
+/// An upper bound, padding included.
+Index stateBytes(const Kernel& kernel, const core::Reduce& sink) {
+    Index members = 0;
+    Index widest = sizeof(scalar::u32);
+    for (const core::Accumulator& accumulator : sink.accumulators) {
+        members += accumulator.position != core::none ? 2 : 1;
+        widest = std::max(widest, sizeOfValue(kernel, accumulator.value));
+    }
+    return members * widest;
+}
+
+/// Threads side by side along the outputs: a warp's worth, or more if the columns are short.
+int lanesDown(Index outputs, Index unitsPerThread, Index units) {
+    int lanes = ceilToPowerOfTwo(outputs, warpThreads);
+    while (lanes < blockThreads && blockThreads / lanes * unitsPerThread > units) lanes *= 2;
+    return lanes;
+}
+
+/// Threads that share a row: up to a warp for coalescing, and more if the rows are long or few.
+int lanesAcross(Index outputs, Index unroll, Index units, Index enoughBlocks) {
+    int lanes = ceilToPowerOfTwo(ceilDiv(units, unroll), warpThreads);
+    const auto isWorthDoubling = [&] {
+        return units >= 2 * lanes * unroll * fewestRounds ||
+               (units > lanes * unroll && outputs * lanes < enoughBlocks * warpThreads);
+    };
+    while (lanes < blockThreads && isWorthDoubling()) lanes *= 2;
+    return lanes;
+}
+
+void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, Index enoughBlocks) {
+    Launch& main = plan.main;
+    const Index outputs = main.steps.points(kernel.kept());
+    const Index units = main.combinedSteps = main.steps.points(kernel.combined);
+    const bool isAcross = kernel.combinesInnerAxes();
+    main.lanes = isAcross ? lanesAcross(outputs, variant.unroll, units, enoughBlocks)
+                          : lanesDown(outputs, variant.unroll, units);
+    const int team = isAcross ? main.lanes : blockThreads / main.lanes;
+    main.blocks = ceilDiv(outputs, blockThreads / team);
+
+    const Index rounds = ceilDiv(units, team * variant.unroll);
+    const Index toFillDevice = std::min(enoughBlocks / main.blocks, rounds / fewestRounds);
+    // So few rounds cost less than a second launch.
+    const bool isShort = rounds <= 4 * fewestRounds;
+    main.splits =
+        isShort ? 1 : std::clamp<Index>(std::max(toFillDevice, ceilDiv(rounds, mostRounds)), 1, maxSplits);
+    if (main.splits == 1) return;
+
+    const Index states = main.splits * outputs * (isAcross ? 1 : variant.width);
+    plan.workspaceBytes = states * stateBytes(kernel, std::get<core::Reduce>(kernel.sink));
+    Launch& finish = plan.finish.emplace(main);
+    finish.splits = 1;
+    finish.combinedSteps = main.splits;
+    finish.lanes = lanesDown(outputs, 1, main.splits);
+    finish.blocks = ceilDiv(outputs, finish.lanes);
+}
+
+/// A record holds each 4 bytes of a state in a word of 8.
+void planTiles(LaunchPlan& plan, Index lines, Index tiles, Index stateBytes) {
+    plan.main.combinedSteps = tiles;
+    plan.main.blocks = lines * tiles;
+    if (tiles == 1) return;
+    plan.workspaceBytes = lines * lookBackRecords(tiles) * ceilDiv(stateBytes, 4) * 8;
+    plan.clearsWorkspace = true;
+}
+
+template <class Count>
+Divisor<Count> divisorOf(Index divisor) {
+    __extension__ using Wide = unsigned __int128;
+    const auto value = static_cast<Count>(divisor);
+    const auto shift = static_cast<Count>(std::bit_width<Count>(value - 1));
+    const Wide excess = (Wide{1} << shift) - value;
+    return {value, static_cast<Count>((excess << (8 * sizeof(Count))) / value + 1), shift};
+}
+
+}  // namespace
+
+LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multiprocessors) {
+    LaunchPlan plan;
+    Launch& main = plan.main;
+    main.steps = kernel.space;
+    const auto stepBy = [&](int axis, Index points) {
+        main.steps.extents[axis] = ceilDiv(kernel.space.extents[axis], points);
+    };
+    const Index lines = kernel.space.points(kernel.kept());
+    const Index length = kernel.space.points(kernel.combined);
+    const Index threadPoints = variant.width * variant.unroll;
+
+    switch (variant.pattern) {
+        case Pattern::store:
+            stepBy(0, variant.width);
+            main.blocks = ceilDiv(main.steps.points(), blockThreads * variant.unroll);
+            break;
+        case Pattern::storeTransposed:
+            stepBy(0, transposedUnits * variant.width);
+            stepBy(1, transposedRows);
+            main.blocks = main.steps.points();
+            break;
+        case Pattern::reduce:
+            stepBy(0, variant.width);
+            planReduce(plan, kernel, variant, multiprocessors * blocksPerMultiprocessor);
+            break;
+        case Pattern::scanLines: main.blocks = ceilDiv(lines, blockThreads); break;
+        case Pattern::scanTiles:
+            stepBy(kernel.combined.begin, blockThreads * threadPoints);
+            main.threads = static_cast<int>(
+                std::min<Index>(core::roundUp(ceilDiv(length, threadPoints), warpThreads), blockThreads));
+            planTiles(plan, lines, main.steps.points(kernel.combined),
+                      sizeOfValue(kernel, std::get<core::Scan>(kernel.sink).accumulator.value));
+            break;
+        case Pattern::reduceByKey: {
+            const Index valueBytes =
+                sizeOfValue(kernel, std::get<core::ReduceByKey>(kernel.sink).accumulator.value);
+            planTiles(plan, 1, ceilDiv(length, blockThreads * threadPoints),
+                      2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
+            break;
+        }
+    }
+    if (main.blocks > maxBlocks) {
+        core::fail(core::Status::size, "the operation has ", kernel.space.points(),
+                   " points, too many for one CUDA launch");
+    }
+    return plan;
+}
+
+template <class Count>
+Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* workspace) {
+    Geometry<Count> geometry{};
+    for (int axis = 0; axis < launch.steps.rank; ++axis)
+        geometry.steps[axis] = divisorOf<Count>(launch.steps.extents[axis]);
+    geometry.extent0 = kernel.space.extents[0];
+    geometry.extent1 = kernel.space.extents[1];
+    geometry.combinedPoints = kernel.space.points(kernel.combined);
+    geometry.keptSteps = launch.steps.points(kernel.kept());
+    geometry.combinedSteps = launch.combinedSteps;
+    geometry.lanes = launch.lanes;
+    geometry.workspace = workspace;
+    return geometry;
+}
+
+template Geometry<scalar::u32> geometryOf(const Kernel&, const Launch&, void*);
+template Geometry<scalar::u64> geometryOf(const Kernel&, const Launch&, void*);
+
+}  // namespace kiln::cuda

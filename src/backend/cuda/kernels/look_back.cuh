@@ -1,0 +1,124 @@
+// The prefix of a block's tile in a single pass. Tiles publish their totals; the last tile of every 32
+// publishes that group's total, and so on upwards. A tile combines the earlier members of its group at each
+// level, so the association is fixed and the bits repeat, and no chain of waits is longer than the levels.
+// A tile waits only for blocks with lower numbers, which the hardware starts first.
+#pragma once
+
+#include "backend/cuda/kernels/warp.cuh"
+
+namespace kiln::cuda {
+
+/// What precedes this warp in its block, and the block's total. Call it once, from every thread.
+template <class Combiner, class State>
+__device__ __forceinline__ Prefix<State> scanWarpTotals(const State& warpTotal) {
+    __shared__ State totals[blockWarps];
+    if (laneIndex() == 0) totals[warpIndex()] = warpTotal;
+    __syncthreads();
+    Prefix<State> prefix{Combiner::identity(), Combiner::identity()};
+#pragma unroll
+    for (int warp = 0; warp < blockWarps; ++warp) {
+        if (warp == warpIndex()) prefix.before = prefix.total;
+        if (warp * warpThreads < blockDim.x) prefix.total = Combiner::combine(prefix.total, totals[warp]);
+    }
+    return prefix;
+}
+
+/// One line of tiles, whose records start as zeros. A line of several tiles has full blocks.
+template <class Combiner>
+class LookBack {
+public:
+    using State = typename Combiner::State;
+
+    __device__ LookBack(void* workspace, scalar::u64 line, unsigned tile, unsigned tiles)
+        : records_(static_cast<Word*>(workspace) + (line > 0 ? line * lookBackRecords(tiles) * words : 0)),
+          tile_(tile),
+          tiles_(tiles) {}
+
+    __device__ __forceinline__ void publish(const State& total) const {
+        if (tiles_ > 1 && threadIdx.x == 0) write({0, tile_, tiles_}, total);
+    }
+
+    /// What precedes the tile. Call it once, from every thread, after `publish`; it is also a barrier.
+    __device__ __forceinline__ State await(const State& total) const {
+        __shared__ State earlier[blockWarps];
+        Level level{0, tile_, tiles_};
+        for (int i = 0; i < warpIndex(); ++i) level = level.parent();
+        if (level.index > 0) {  // Each warp takes one level.
+            const State siblings = earlierSiblings(level);
+            if (laneIndex() == 0) earlier[warpIndex()] = siblings;
+            if (warpIndex() == 0) publishGroups(level, siblings, total);
+        }
+        __syncthreads();
+        State prefix = Combiner::identity();
+        for (unsigned i = 0, index = tile_; index > 0; ++i, index /= warpThreads) {
+            prefix = Combiner::combine(earlier[i], prefix);
+        }
+        return prefix;
+    }
+
+private:
+    /// 32 bits of a state and a flag. A word arrives whole, so no fence is needed.
+    using Word = volatile scalar::u64;
+    static constexpr scalar::u64 written = 1ULL << 32U;
+    static constexpr int words = Words<State>::count;
+
+    struct Level {
+        unsigned firstRecord;
+        unsigned index;
+        unsigned count;
+
+        __device__ Level parent() const {
+            return {firstRecord + count, index / warpThreads, (count + warpThreads - 1) / warpThreads};
+        }
+        __device__ unsigned placeInGroup() const { return index % warpThreads; }
+    };
+
+    __device__ __forceinline__ void write(const Level& level, const State& state) const {
+        const Words<State> parts(state);
+        Word* record = records_ + scalar::u64{level.firstRecord + level.index} * words;
+#pragma unroll
+        for (int i = 0; i < words; ++i) record[i] = written | parts.word[i];
+    }
+
+    __device__ __forceinline__ State read(unsigned index) const {
+        Word* record = records_ + scalar::u64{index} * words;
+        Words<State> parts;
+        while (true) {
+            scalar::u64 flags = written;
+#pragma unroll
+            for (int i = 0; i < words; ++i) {
+                const scalar::u64 word = record[i];
+                parts.word[i] = static_cast<unsigned>(word);
+                flags &= word;
+            }
+            if (flags != 0) return parts.value();
+#if __CUDA_ARCH__ >= 700
+            __nanosleep(100);  // Polling flat out slows the very stores that it waits for.
+#endif
+        }
+    }
+
+    __device__ __forceinline__ State earlierSiblings(const Level& level) const {
+        const unsigned first = level.firstRecord + level.index - level.placeInGroup();
+        State sibling = Combiner::identity();
+        if (laneIndex() < level.placeInGroup()) sibling = read(first + laneIndex());
+        return scanWarp<Combiner>(sibling).total;
+    }
+
+    __device__ __forceinline__ void publishGroups(Level level, State siblings, State total) const {
+        constexpr unsigned last = warpThreads - 1;
+#pragma unroll 1
+        while (level.placeInGroup() == last) {
+            total = Combiner::combine(siblings, total);
+            level = level.parent();
+            if (laneIndex() == 0) write(level, total);
+            if (level.placeInGroup() == last) siblings = earlierSiblings(level);
+        }
+    }
+
+    Word* records_;
+    unsigned tile_;
+    unsigned tiles_;
+};
+
+}  // namespace kiln::cuda

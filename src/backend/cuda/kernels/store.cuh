@@ -1,0 +1,67 @@
+#pragma once
+
+#include "backend/cuda/kernels/program.cuh"
+#include "backend/cuda/kernels/warp.cuh"
+
+namespace kiln::cuda {
+
+/// `place(unit, at)` finds each of the thread's units, and says whether it exists.
+template <class Program, class Place>
+__device__ __forceinline__ void storeUnits(const Program& program, const GeometryOf<Program>& geometry,
+                                           Place place) {
+    constexpr int width = Program::width;
+    const auto extent = static_cast<typename Program::Index>(geometry.extent0);
+    Point<Program> at[Program::unroll];
+    bool areWhole = true;
+#pragma unroll
+    for (int unit = 0; unit < Program::unroll; ++unit) {
+        areWhole &= place(unit, at[unit]) && (width == 1 || at[unit].along[0] + width <= extent);
+    }
+
+    if (areWhole) {
+        typename Program::Values values[Program::unroll][width];
+#pragma unroll
+        for (int unit = 0; unit < Program::unroll; ++unit) program.evaluate(at[unit], values[unit]);
+#pragma unroll
+        for (int unit = 0; unit < Program::unroll; ++unit) program.store(at[unit], values[unit]);
+    } else if constexpr (width * Program::unroll > 1) {
+#pragma unroll 1
+        for (int point = 0; point < width * Program::unroll; ++point) {
+            Point<Program> one;
+            if (!place(point / width, one)) continue;
+            one.along[0] += point % width;
+            if (one.along[0] >= extent) continue;
+            const typename Program::Values values[1] = {evaluateOne(program, one)};
+            program.store(one, values);
+        }
+    }
+}
+
+/// The steps are units.
+template <class Program>
+__device__ __forceinline__ void store(const Program& program, const GeometryOf<Program>& geometry) {
+    using Count = typename Program::Count;
+    storeUnits(program, geometry, [&](int unit, Point<Program>& at) {
+        const Count number = (Count{blockIdx.x} * Program::unroll + unit) * blockThreads + threadIdx.x;
+        locate<0, Program::rank, Program::width>(geometry, number, at);
+        return number < geometry.keptSteps;
+    });
+}
+
+/// The steps are tiles, a block each. A warp takes 4 units by 8 rows, so each of its accesses uses whole
+/// 32-byte sectors whether memory runs along axis 0 or axis 1, and no shared memory is needed.
+template <class Program>
+__device__ __forceinline__ void storeTransposed(const Program& program, const GeometryOf<Program>& geometry) {
+    using Count = typename Program::Count;
+    static_assert(Program::unroll == 4 && transposedUnits == 16 && transposedRows == 8 * blockWarps);
+    Point<Program> corner;
+    locate<0, Program::rank, transposedUnits * Program::width>(geometry, Count{blockIdx.x}, corner);
+    storeUnits(program, geometry, [&](int unit, Point<Program>& at) {
+        at = corner;
+        at.along[0] += (unit * 4 + laneIndex() % 4) * Program::width;
+        at.along[1] = corner.along[1] * transposedRows + threadIdx.x / 4;
+        return Count(at.along[0]) < geometry.extent0 && Count(at.along[1]) < geometry.extent1;
+    });
+}
+
+}  // namespace kiln::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <shared_mutex>
+#include <string_view>
+#include <unordered_map>
+
+#include "backend/cuda/jit/variant.hpp"
+#include "backend/cuda/module.hpp"
+
+namespace kiln::cuda {
+
+/// Launches kernels on one stream, compiling each structure on first use. The device must be current.
+class Runner {
+public:
+    Runner(ModuleLoader& loader, cudaStream_t stream, core::Services& services, int multiprocessors)
+        : loader_(loader), stream_(stream), services_(services), multiprocessors_(multiprocessors) {}
+
+    void run(const core::Kernel& kernel);
+
+private:
+    struct Compiled {
+        Function main;
+        Function finish;
+    };
+    struct Hash {
+        std::size_t operator()(const Structure& structure) const {
+            return std::hash<std::string_view>{}(
+                {reinterpret_cast<const char*>(structure.data()), structure.size() * sizeof structure[0]});
+        }
+    };
+
+    Compiled compiled(const core::Kernel& kernel, const Variant& variant);
+
+    ModuleLoader& loader_;
+    cudaStream_t stream_;
+    core::Services& services_;
+    int multiprocessors_;
+    std::shared_mutex mutex_;
+    std::unordered_map<Structure, Compiled, Hash> cache_;
+};
+
+}  // namespace kiln::cuda

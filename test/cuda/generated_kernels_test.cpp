@@ -1,0 +1,139 @@
+// NVRTC needs no GPU, so the kernels that real programs generate are compiled wherever there is a toolkit.
+#include <dlfcn.h>
+
+#include <map>
+#include <set>
+
+#include "backend/cuda/compiler.hpp"
+#include "backend/cuda/jit/launch_plan.hpp"
+#include "backend/cuda/jit/source.hpp"
+#include "support/backends.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+using af::array;
+using af::randu;
+using af::seq;
+using af::span;
+
+/// The sources that the CUDA backend would compile for a program, gathered while the oracle runs it.
+using Sources = std::map<std::string, Pattern>;
+
+Sources sourcesOf(void (*program)()) {
+    const test::BackendScope scope(test::oracle);
+    void* oracle =
+        dlopen((test::buildDirectory() / "lib/oracle/libkiln_opencl.so").c_str(), RTLD_NOW | RTLD_NOLOAD);
+    auto& observer = *static_cast<void (**)(const core::Kernel&)>(dlsym(oracle, "kiln_oracle_observer"));
+    static Sources gathered;
+    observer = [](const core::Kernel& kernel) {
+        const Variant variant = chooseVariant(kernel);
+        gathered.emplace(generateSource(kernel, variant), variant.pattern);
+    };
+    program();
+    observer = nullptr;
+    dlclose(oracle);
+    return std::exchange(gathered, {});
+}
+
+array stored(const af::dim4& dims, af::dtype type = f32) {
+    array values = randu(dims, type);
+    return af::eval(values);
+}
+
+void oneOfEachPattern() {
+    const array x = stored({128, 96});
+    array keys;
+    array sums;
+    x.T().eval();
+    af::sum(x, 1).eval();
+    af::accum(x, 1).eval();
+    af::accum(af::flat(x)).eval();
+    af::sumByKey(keys, sums, af::range(x.elements(), 1, 1, 1, 0, s32) / 3, af::flat(x));
+}
+
+template <af::dtype type>
+void everySink() {
+    const array x = stored({131, 67}, type);
+    array value;
+    array position;
+    (x(seq(1, 130), span) + af::shift(x, 3, 5)(seq(129, 0, -1), span)).eval();
+    af::sum(x.T() * x.T(), 0).eval();
+    af::max(value, position, x, 0);
+    af::eval(value, position);
+    af::accum(x).eval();
+    af::minByKey(position, value, af::range(131, 1, 1, 1, 0, u32) / 7, x, 0);
+}
+
+void functionsAndDraws() {
+    const array z = af::randn(5000, c32);
+    const array x = af::randn(5000, f64);
+    array a = af::pow(af::asin(z), af::tanh(z)) / af::sqrt(z);
+    array b = af::select(af::erf(x) > af::lgamma(x), af::atan2(x, 2.0), af::rem(x, 3.0)).as(f16);
+    array c = af::pow(x.as(s16), 3) % (x.as(u8) << 2);
+    af::eval(a, b, c);
+    af::count(randu(5000) < af::flip(randu(5000), 0)).eval();
+    af::sum(stored(7)).eval();
+}
+
+void expectCompiles(const Sources& sources, Target target) {
+    ASSERT_FALSE(sources.empty());
+    for (const auto& [source, pattern] : sources)
+        EXPECT_NE(compile(source, target).find(entryOf(pattern)), Image::npos);
+}
+
+class GeneratedKernels : public testing::TestWithParam<void (*)()> {};
+
+TEST_P(GeneratedKernels, CompileForHopper) { expectCompiles(sourcesOf(GetParam()), {90}); }
+
+INSTANTIATE_TEST_SUITE_P(, GeneratedKernels,
+                         testing::Values(everySink<f32>, everySink<c64>, everySink<u8>, everySink<f16>,
+                                         everySink<s64>, functionsAndDraws));
+
+TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {
+    const Sources sources = sourcesOf(oneOfEachPattern);
+    std::set<Pattern> patterns;
+    for (const auto& [source, pattern] : sources) patterns.insert(pattern);
+    EXPECT_EQ(patterns.size(), static_cast<std::size_t>(Pattern::reduceByKey) + 1);
+    expectCompiles(sources, {supportedCapabilities().front()});
+    expectCompiles(sources, {supportedCapabilities().back()});
+    expectCompiles(sources, {supportedCapabilities().back(), Target::Format::ptx});
+}
+
+TEST(KernelTemplates, CompileWith64BitIndices) {
+    for (auto [source, pattern] : sourcesOf(oneOfEachPattern)) {
+        const std::string narrow = "using Index = s32;\n    using Count = u32;";
+        ASSERT_NE(source.find(narrow), std::string::npos);
+        source.replace(source.find(narrow), narrow.size(), "using Index = s64;\n    using Count = u64;");
+        expectCompiles({{source, pattern}}, {90});
+    }
+}
+
+TEST(KernelSources, HoldNoScalarAndNoExtent) {
+    const Sources first = sourcesOf([] { af::sum(2.5 * stored(1 << 13) + 1).eval(); });
+    const Sources second = sourcesOf([] { af::sum(1 * stored(3 << 13) + 1).eval(); });
+    EXPECT_EQ(first, second);
+}
+
+TEST(Divisor, DividesExactlyBelowHalfTheRange) {
+    const auto check = []<class Count>(Count divisor) {
+        Launch launch;
+        launch.steps.append(static_cast<core::Index>(divisor));
+        const Divisor<Count> by = geometryOf<Count>({}, launch, nullptr).steps[0];
+        const Count largest = ~Count{0} / 2;
+        for (const Count number :
+             {Count{0}, divisor - 1, divisor, largest / divisor * divisor - 1, largest}) {
+            const auto high =
+                static_cast<Count>((__uint128_t{number} * by.multiplier) >> (8 * sizeof(Count)));
+            EXPECT_EQ((high + number) >> by.shift, number / divisor) << number << " / " << divisor;
+        }
+    };
+    for (const scalar::u32 divisor : {1U, 2U, 3U, 7U, 641U, 4096U, 65537U, 0x7fffffffU}) {
+        check(divisor);
+        check(scalar::u64{divisor});
+        check(scalar::u64{divisor} * 1000003);
+    }
+}
+
+}  // namespace
+}  // namespace kiln::cuda
