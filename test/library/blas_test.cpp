@@ -73,6 +73,14 @@ TEST_P(MatmulOfType, ReadsViews) {
 
 KILN_SUITE(Matmul, everyBackend());
 
+TEST_P(Matmul, AgreesWithTheOracleOnLargeMatrices) {
+    const Host lhs = Host::random(c32, {257, 130, 2}, 12, -1, 1);
+    const Host rhs = Host::random(c32, {129, 257}, 13, -1, 1);
+    EXPECT_TRUE(
+        agreesWithOracle([&] { return af::matmul(lhs.upload(), rhs.upload(), AF_MAT_CTRANS, AF_MAT_TRANS); },
+                         {.absolute = 2e-4}));
+}
+
 TEST_P(Matmul, ReadsSlicesOfABatch) {
     const Host in = wholeNumbers(f32, {4, 4, 5, 4}, 5);
     const model::Pick all{0, 4};

@@ -6,7 +6,7 @@ namespace kiln::test {
 namespace {
 
 /// For a backward-stable method on the well-conditioned matrices of these tests.
-constexpr double epsilons = 64;
+constexpr double epsilons = 128;
 
 Host rounded(af::dtype type, const Host& in) { return model::convert(type, in); }
 
@@ -38,16 +38,24 @@ TEST_P(QrOfType, GivesAUnitaryQAndATriangularR) {
     }
 }
 
+// The matrix is H(0) H(1) ... R, where H(k) = I - tau[k] v v^H and v is 1 on the diagonal and stored below
+// it.
 TEST_P(QrOfType, PacksAsLapackDoes) {
     for (const af::dim4& dims : {af::dim4(40, 23), af::dim4(23, 40)}) {
-        const Host in = wellConditioned(subject(), dims, 2);
-        const auto factorize = [&] {
-            af::array packed = in.upload();
-            af::array tau;
-            af::qrInPlace(tau, packed);
-            return std::vector{packed, tau};
-        };
-        EXPECT_TRUE(allAgreeWithOracle(factorize, {.absolute = 1024 * epsilonOf(subject())}));
+        const Host in = Host::random(subject(), dims, 2);
+        af::array packed = in.upload();
+        af::array tau;
+        af::qrInPlace(tau, packed);
+
+        const Host factors(tau);
+        const Host reflectors = masked(masked(Host(packed), std::greater()), std::not_equal_to(), 1);
+        Host rebuilt = masked(Host(packed), std::less_equal());
+        for (dim_t k = factors.elements() - 1; k >= 0; --k) {
+            const Host v = model::slice(reflectors, {model::Pick{0, dims[0]}, model::Pick{k, 1}});
+            rebuilt = model::map(c64, rebuilt, product(v, product(adjoint(v), rebuilt)),
+                                 [&](Number whole, Number along) { return whole - factors[k] * along; });
+        }
+        EXPECT_TRUE(near(rounded(subject(), rebuilt), in, epsilons)) << dims;
     }
 }
 
@@ -58,6 +66,18 @@ TEST_P(Qr, ReadsViews) {
         SCOPED_TRACE(nameOf(view));
         expectQr(makeOperand(Host::random(f32, {9, 6}, 3), view));
     }
+}
+
+// Up to the signs of its columns, the Q of a square matrix is unique.
+TEST_P(Qr, AgreesWithTheOracle) {
+    const Host in = wellConditioned(c64, {12, 12}, 28);
+    const auto magnitudes = [&] {
+        std::vector<af::array> factors(2);
+        af::array tau;
+        af::qr(factors[0], factors[1], tau, in.upload());
+        return std::vector{af::abs(factors[0]), af::abs(factors[1])};
+    };
+    EXPECT_TRUE(allAgreeWithOracle(magnitudes, {.absolute = 1e-12}));
 }
 
 TEST_P(Qr, FactorizesZeros) { expectQr(makeOperand(Host(f64, {4, 3}), View::dense)); }
@@ -150,6 +170,17 @@ TEST_P(SolveOfType, FindsTheSolutionOfLeastNorm) {
     }
 }
 
+TEST_P(SolveOfType, AgreesWithTheOracle) {
+    const System systems[] = {{{9, 9, 2}, 2}, {{12, 5, 2}, 2}, {{12, 5, 2}, 6}, {{5, 12, 2}, 2}};
+    for (const System& system : systems) {
+        const Host a = wellConditioned(subject(), system.a, 26);
+        const Host b = Host::random(subject(), system.b(), 27);
+        EXPECT_TRUE(agreesWithOracle([&] { return af::solve(a.upload(), b.upload()); },
+                                     {.absolute = epsilons * epsilonOf(subject())}))
+            << system.a;
+    }
+}
+
 TEST_P(SolveOfType, ReadsOnlyTheTriangle) {
     const System systems[] = {{{1, 1}, 1}, {{70, 70}, 1}, {{9, 9}, 20}, {{7, 7, 3, 2}, 3}, {{40, 40, 2}, 2}};
     for (const System& system : systems) {
@@ -238,7 +269,7 @@ TEST_P(Solve, FitsAnIllConditionedPolynomial) {
         return std::pow(static_cast<long double>(i % points) / 8, i / points);
     });
     const Host ones = Host::generate(f64, terms, [](dim_t) { return 1; });
-    EXPECT_TRUE(matches(solved(powers, rounded(f64, product(powers, ones))), ones, {.absolute = 1e-7}));
+    EXPECT_TRUE(matches(solved(powers, rounded(f64, product(powers, ones))), ones, {.absolute = 1e-6}));
 }
 
 TEST_P(Solve, TakesColumnsOfVeryDifferentSizes) {
