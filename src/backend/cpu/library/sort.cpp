@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <span>
 
 #include "backend/cpu/library/parallel.hpp"
@@ -24,21 +25,26 @@ constexpr Index elementsOfPass = 1 << 17;
 /// one.
 class FastSortScope {
 public:
-    FastSortScope() {
-        if (!avoidsAvx512()) return;
-        hwy::GetChosenTarget().Update(hwy::SupportedTargets() & ~(HWY_AVX3 | HWY_AVX3_DL));
+    /// Asking Highway for its targets takes microseconds, which a small sort would not win back.
+    explicit FastSortScope(Index elements)
+        : targets_(elements >= 1024 && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")
+                       ? hwy::SupportedTargets()
+                       : 0) {
+        if (targets_ != 0) hwy::GetChosenTarget().Update(targets_ & ~(HWY_AVX3 | HWY_AVX3_DL));
     }
     FastSortScope(const FastSortScope&) = delete;
     FastSortScope& operator=(const FastSortScope&) = delete;
     ~FastSortScope() {
-        if (avoidsAvx512()) hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+        if (targets_ != 0) hwy::GetChosenTarget().Update(targets_);
     }
 
 private:
-    static bool avoidsAvx512() { return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f"); }
+    std::int64_t targets_;
 };
 #else
-struct FastSortScope {};
+struct FastSortScope {
+    explicit FastSortScope(Index /*elements*/) {}
+};
 #endif
 
 template <class Key>
@@ -83,7 +89,7 @@ void sortCoded(const core::Lines& lines, core::KeyCode<Bits> code, const void* i
 }  // namespace
 
 void sortLines(const core::Lines& lines, core::Order order, const void* in, void* out) {
-    [[maybe_unused]] const FastSortScope scope;
+    const FastSortScope scope(lines.length * lines.count);
     core::dispatchSortable(lines.type, [&]<class T>(T) {
         sortCoded(lines, core::keyCode<T>(order == core::Order::descending), in, out);
     });

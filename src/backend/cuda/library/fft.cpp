@@ -34,17 +34,17 @@ Fourier::Plan::Plan() { checkFft(cufftCreate(&handle), "cufftCreate"); }
 
 std::unique_ptr<Fourier::Plan> Fourier::makePlan(const core::Transform& transform) const {
     std::vector<long long> lengths = lengthsOf(transform);
-    const cufftType type = transform.type == core::Type::c32 ? CUFFT_C2C : CUFFT_Z2Z;
+    const cudaDataType type = dataType(transform.type);
     std::unique_ptr<Plan> plan;
     // A handle can be planned only once, so a second try takes a new one.
     const cufftResult planned = context_.retrying([&] {
         plan = std::make_unique<Plan>();
         checkFft(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");
-        return cufftMakePlanMany64(plan->handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1,
-                                   transform.length(), nullptr, 1, transform.length(), type,
-                                   transform.count(), &plan->workBytes);
+        return cufftXtMakePlanMany(plan->handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1,
+                                   transform.length(), type, nullptr, 1, transform.length(), type,
+                                   transform.count(), &plan->workBytes, type);
     });
-    checkFft(planned, "cufftMakePlanMany64");
+    checkFft(planned, "cufftXtMakePlanMany");
     checkFft(cufftSetStream(plan->handle, context_.stream), "cufftSetStream");
     return plan;
 }
