@@ -33,7 +33,7 @@ private:
 }  // namespace
 
 Runner::Compiled Runner::compiled(const core::Kernel& kernel, const Variant& variant) {
-    Structure structure = structureOf(kernel, variant);
+    const Structure structure = structureOf(kernel, variant);
     {
         const std::shared_lock lock(mutex_);
         if (const auto found = cache_.find(structure); found != cache_.end()) return found->second;
@@ -42,7 +42,7 @@ Runner::Compiled Runner::compiled(const core::Kernel& kernel, const Variant& var
     const Compiled functions{module.function(entryOf(variant.pattern).c_str()),
                              variant.pattern == Pattern::reduce ? module.function(finishEntry) : Function()};
     const std::scoped_lock lock(mutex_);
-    return cache_.try_emplace(std::move(structure), functions).first->second;
+    return cache_.try_emplace(structure, functions).first->second;
 }
 
 void Runner::run(const core::Kernel& kernel) {

@@ -18,7 +18,7 @@ constexpr int maxUnitBytes = 64;
 /// loads.
 constexpr int unrolledInstructions = 256;
 
-int sizeOf(core::Type type) { return static_cast<int>(core::sizeOf(type)); }
+int bytesOf(core::Type type) { return static_cast<int>(core::sizeOf(type)); }
 int floorToPowerOfTwo(Index value) {
     return static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<Index>(value, 1, 1 << 30)));
 }
@@ -46,7 +46,7 @@ struct PatternChoice {
 int pointsInFlight(const Kernel& kernel, Pattern pattern) {
     int loadedBytes = 0;
     for (const core::Instruction& instruction : kernel.program) {
-        if (instruction.action == core::Action::load) loadedBytes += sizeOf(instruction.type);
+        if (instruction.action == core::Action::load) loadedBytes += bytesOf(instruction.type);
     }
     loadedBytes = std::max(loadedBytes, 2);
     switch (pattern) {
@@ -55,13 +55,13 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
         case Pattern::reduce:
         case Pattern::scanLines: return floorToPowerOfTwo(64 / loadedBytes);
         case Pattern::scanTiles:
-            return 128 / sizeOf(kernel.typeOf(std::get<core::Scan>(kernel.sink).accumulator.value));
+            return 128 / bytesOf(kernel.typeOf(std::get<core::Scan>(kernel.sink).accumulator.value));
         case Pattern::reduceByKey: break;
     }
     // A tile's keys and results must fit in the 48 KiB of static shared memory.
     const auto& sink = std::get<core::ReduceByKey>(kernel.sink);
-    return std::min(16, floorToPowerOfTwo(128 / (sizeOf(kernel.typeOf(sink.key)) +
-                                                 sizeOf(kernel.typeOf(sink.accumulator.value)))));
+    return std::min(16, floorToPowerOfTwo(128 / (bytesOf(kernel.typeOf(sink.key)) +
+                                                 bytesOf(kernel.typeOf(sink.accumulator.value)))));
 }
 
 /// Wide enough for the narrowest contiguous access to move 16 bytes.
@@ -71,10 +71,10 @@ int preferredWidth(const Kernel& kernel, Pattern pattern) {
     int narrowest = vectorBytes;
     int widest = 1;
     for (const Access& access : kernel.accesses) {
-        if (access.map.strides[0] == 1) narrowest = std::min(narrowest, sizeOf(access.type));
+        if (access.map.strides[0] == 1) narrowest = std::min(narrowest, bytesOf(access.type));
     }
     for (const core::Instruction& instruction : kernel.program)
-        widest = std::max(widest, sizeOf(instruction.type));
+        widest = std::max(widest, bytesOf(instruction.type));
     const int width = std::min(vectorBytes / narrowest, maxUnitBytes / widest);
     return pattern == Pattern::storeTransposed ? std::min(width, 4) : width;
 }
@@ -90,7 +90,7 @@ Walk walkOf(const Kernel& kernel, const Access& access, const Variant& variant) 
     const Index stride = access.map.strides[0];
     if (stride != 1) return {stride == 0 ? Walk::Step::none : Walk::Step::any};
 
-    const int size = sizeOf(access.type);
+    const int size = bytesOf(access.type);
     auto bits =
         reinterpret_cast<std::uintptr_t>(access.data) | static_cast<std::uint64_t>(access.map.offset * size);
     for (int axis = 1; axis < kernel.space.rank; ++axis)
