@@ -47,8 +47,10 @@ void dropPadding(Fields& fields, std::size_t width) {
 class Scanner {
 public:
     explicit Scanner(std::string& text) : text_(text) {
-        if (text_.find('\0') != std::string::npos) {
-            fail("the file holds NUL bytes, as UTF-16 and workbook files do; save it as CSV in UTF-8");
+        if (const std::size_t nul = text_.find('\0'); nul != std::string::npos) {
+            const std::string_view before = rest().substr(0, nul);
+            fail("line ", 1 + std::count(before.begin(), before.end(), '\n'),
+                 " holds a NUL byte, as UTF-16 text and workbooks do; save the file as CSV in UTF-8");
         }
         if (rest().starts_with("\xEF\xBB\xBF")) at_ = 3;
         if (rest().starts_with("sep=")) skipLine();
@@ -286,14 +288,19 @@ void Table::rejectCell(std::size_t row, std::size_t column) const {
     if (parseNumber(text))
         fail(place, ": ", inQuotes(text), " is not finite, or is beyond the range of a double");
 
-    const char* advice = "";
+    std::string advice;
     if (text.find_first_of("0123456789") != std::string_view::npos) {
-        advice = decimalMark_ == '.' ? "; write numbers like -1234.5, or pass --decimal-comma for -1234,5"
-                                     : "; with --decimal-comma, write numbers like -1234,5";
+        advice = std::string("; write numbers like -1234") + decimalMark_ +
+                 "5, with no unit or thousands separator";
+        if (decimalMark_ == '.' && text.find(',') != std::string_view::npos) {
+            advice += ", or pass --decimal-comma if the comma is the decimal mark";
+        }
     }
-    const bool mayBeLabels = row == 0 && column != 0;
-    fail(place, ": ", inQuotes(text), " is not a number", advice,
-         mayBeLabels ? "; a column of labels must be named with --group, or removed" : "");
+    if (row == 0 && !parseNumber(cell(rows() - 1, column))) {
+        advice += column == 0 ? "; the first column is the one that is fitted"
+                              : "; name a column of text with --group or --ignore";
+    }
+    fail(place, ": ", inQuotes(text), " is not a number", advice);
 }
 
 }  // namespace regress

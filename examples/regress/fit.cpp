@@ -35,7 +35,7 @@ void requireIndependent(const af::array& design, double tolerance, const Problem
         throw InputError("the term \"" + problem.terms()[column] +
                          "\" is a linear combination of the terms before it, so the coefficients are not "
                          "determined; " +
-                         (isPower ? "lower --degree" : "remove its column"));
+                         (isPower ? "lower --degree" : "--ignore its column"));
     }
 }
 
@@ -100,7 +100,7 @@ Fit fit(const Problem& problem) {
         }
         if (widths[predictor] <= rounding) {
             throw InputError("column \"" + problem.predictors[predictor] +
-                             "\" is constant, so it cannot be told from the intercept; remove it");
+                             "\" is constant, so it cannot be told from the intercept; --ignore it");
         }
         tolerance = std::max(tolerance, rounding / widths[predictor]);
     }

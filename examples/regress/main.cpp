@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <numeric>
 #include <optional>
 #include <random>
 #include <string>
@@ -23,7 +24,8 @@ namespace {
 constexpr int highestDegree = 30;
 constexpr unsigned defaultBins = 10;
 
-constexpr const char* help = R"(Usage: regress [FILE] [--degree N] [--group COLUMN] [--decimal-comma]
+constexpr const char* help =
+    R"(Usage: regress [FILE] [--degree N] [--group COLUMN] [--ignore COLUMN]... [--decimal-comma]
 
 Fits the first column of a CSV file to its other columns and an intercept by least
 squares, on each available backend. Prints the coefficients, the residuals by group,
@@ -33,7 +35,9 @@ and the time taken. Without FILE it generates a data set.
   --group COLUMN   Report residuals for each value in this column, given by its name or
                    its number from 1. The default is ten bins of the fitted value.
                    The column may hold text or numbers, in any order. Either way it is
-                   left out of the model, unless it is the only predictor.
+                   left out of the model, unless it is the only predictor. Text is
+                   compared exactly, so "Lima" and "LIMA" are two groups.
+  --ignore COLUMN  Leave this column out of the model.
   --decimal-comma  Read 1,5 as one and a half.
   --help           Print this and exit.
 
@@ -44,6 +48,7 @@ is optional. Empty rows and lines that begin with "# " are skipped.
 struct Options {
     std::optional<std::string> file;
     std::optional<std::string> group;
+    std::vector<std::string> ignored;
     int degree = 1;
     char decimalMark = '.';
 };
@@ -65,16 +70,16 @@ int parseDegree(std::string_view text) {
 }
 
 Options parseOptions(int argc, char** argv) {
-    const option known[] = {{"degree", required_argument, nullptr, 'd'},
-                            {"group", required_argument, nullptr, 'g'},
-                            {"decimal-comma", no_argument, nullptr, 'c'},
-                            {"help", no_argument, nullptr, 'h'},
-                            {}};
+    const option known[] = {
+        {"degree", required_argument, nullptr, 'd'}, {"group", required_argument, nullptr, 'g'},
+        {"ignore", required_argument, nullptr, 'i'}, {"decimal-comma", no_argument, nullptr, 'c'},
+        {"help", no_argument, nullptr, 'h'},         {}};
     Options options;
     for (int found = 0; (found = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         switch (found) {
             case 'd': options.degree = parseDegree(optarg); break;
             case 'g': options.group = optarg; break;
+            case 'i': options.ignored.emplace_back(optarg); break;
             case 'c': options.decimalMark = ','; break;
             case 'h': std::fputs(help, stdout); std::exit(0);
             default: exitWithUsage("");  // getopt_long has said what is wrong.
@@ -119,20 +124,23 @@ Job readJob(const Options& options) {
         options.file ? Table(readFile(*options.file), options.decimalMark) : Table(generatedCsv());
     Job job;
     job.response = printable(table.names()[0]);
-    // Column 0 is the response, and so no predictor in any case.
-    std::size_t leftOut = 0;
+
+    // The response, then the predictors.
+    std::vector<std::size_t> columns(table.names().size());
+    std::iota(columns.begin(), columns.end(), 0);
+    for (const std::string& name : options.ignored) std::erase(columns, table.find(name));
+    if (columns.size() < 2 || columns[0] != 0) {
+        throw InputError("--ignore must leave the first column, which is fitted, and one other");
+    }
     if (options.group) {
         const std::size_t column = table.find(*options.group);
         job.groupedBy = printable(table.names()[column]);
         job.groups = groupByColumn(table, column);
-        if (table.names().size() > 2) leftOut = column;
+        if (column != 0 && columns.size() > 2) std::erase(columns, column);
     }
 
-    std::vector<std::size_t> columns{0};
-    for (std::size_t column = 1; column < table.names().size(); ++column) {
-        if (column == leftOut) continue;
-        columns.push_back(column);
-        job.problem.predictors.push_back(printable(table.names()[column]));
+    for (std::size_t i = 1; i < columns.size(); ++i) {
+        job.problem.predictors.push_back(printable(table.names()[columns[i]]));
     }
     job.problem.rows = table.rows();
     job.problem.degree = options.degree;
@@ -200,7 +208,7 @@ bool runOn(af::Backend backend, const char* name, const Job& job) {
     try {
         af::setBackend(backend);
     } catch (const af::exception& error) {
-        std::printf("\n%s backend is unavailable: %s\n", name, error.what());
+        std::printf("\n%s backend skipped: %s\n", name, error.what());
         return false;
     }
     const Report first = analyse(job);

@@ -151,6 +151,14 @@ TEST(Regress, LeavesANumericGroupOutOfTheModelAndOrdersItByValue) {
     }
 }
 
+TEST(Regress, LeavesIgnoredColumnsOutOfTheModel) {
+    const std::string csv = "y,id,x,remark\n3,7,1,checked\n7,2,3,\n9,5,4,?\n";
+    for (const Report& report : reportsOf(regressOn(csv, "--ignore remark --ignore 2"))) {
+        EXPECT_THAT(report.terms, ElementsAre("intercept", "x"));
+        expectCoefficients(report, {1, 2}, 1e-13);
+    }
+}
+
 TEST(Regress, GroupsByTheOnlyPredictor) {
     // y = 1 + 2 x, and the residuals are 1, -2, 1.
     for (const Report& report : reportsOf(regressOn("y,x\n2,0\n1,1\n6,2\n", "--group x"))) {
@@ -178,7 +186,7 @@ TEST(Regress, GeneratesDataAndAccountsForBothBackends) {
     const Outcome outcome = regress("");
     for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {3, 2, -0.5, 0.25}, 0.01);
     EXPECT_THAT(outcome.text, HasSubstr("\nCPU backend\n"));
-    EXPECT_THAT(outcome.text, testing::ContainsRegex("\nCUDA backend(\n| is unavailable: .)"));
+    EXPECT_THAT(outcome.text, testing::ContainsRegex("\nCUDA backend(\n| skipped: .)"));
     EXPECT_THAT(outcome.text, testing::ContainsRegex("time: fit [0-9.]+ ms"));
 }
 
@@ -202,6 +210,8 @@ TEST(Regress, RefusesDataThatDoNotDetermineTheCoefficients) {
 TEST(Regress, NamesTheFileAndLineOfBadInput) {
     expectRefusal(regressOn("y,x\n1,2\n3,four\n"), 1, R"(.csv: line 3, column "x": "four" is not a number)");
     expectRefusal(regressOn("y,x\n1,2\n", "--group z"), 1, "there is no column \"z\"");
+    expectRefusal(regressOn("y,x\n1,2\n", "--ignore x"), 1, "--ignore must leave");
+    expectRefusal(regressOn("y,a,b\n1,2,3\n", "--ignore y"), 1, "--ignore must leave");
     expectRefusal(regress("no-such-file.csv"), 1, "no-such-file.csv: No such file");
     expectRefusal(regress("."), 1, "Is a directory");
 }
