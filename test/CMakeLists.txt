@@ -4,15 +4,14 @@ find_package(hwy REQUIRED)
 # The scalar interpreter that the tuned backends are compared with. It fills the OpenCL slot, from a folder
 # that only the suite searches.
 file(GLOB oracle_sources CONFIGURE_DEPENDS oracle/*.cpp)
-if(oracle_sources)
-    add_library(kiln_oracle MODULE ${oracle_sources})
-    target_link_libraries(kiln_oracle PRIVATE kiln_internal)
-    target_compile_options(kiln_oracle PRIVATE -O2 -ffp-contract=off)
-    set_target_properties(kiln_oracle PROPERTIES
-        OUTPUT_NAME kiln_opencl
-        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oracle)
-endif()
+add_library(kiln_oracle MODULE ${oracle_sources})
+target_link_libraries(kiln_oracle PRIVATE kiln_internal)
+target_compile_options(kiln_oracle PRIVATE -O2 -ffp-contract=off)
+set_target_properties(kiln_oracle PROPERTIES
+    OUTPUT_NAME kiln_opencl
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oracle)
 
+# For the loader to refuse.
 add_library(kiln_other_version MODULE core/other_version/plugin.cpp)
 target_link_libraries(kiln_other_version PRIVATE kiln_internal)
 set_target_properties(kiln_other_version PROPERTIES
@@ -28,14 +27,10 @@ target_compile_options(kiln_tests PRIVATE -O0)
 set_source_files_properties(support/host.cpp support/compare.cpp support/model.cpp
     PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(kiln_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+add_dependencies(kiln_tests kiln_cpu kiln_oracle kiln_other_version)
 
-foreach(plugin IN ITEMS kiln_oracle kiln_other_version kiln_cpu kiln_cuda)
-    if(TARGET ${plugin})
-        add_dependencies(kiln_tests ${plugin})
-    endif()
-endforeach()
-
-if(TARGET kiln_cuda_jit)
+if(TARGET kiln_cuda)
+    add_dependencies(kiln_tests kiln_cuda)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
     target_sources(kiln_tests PRIVATE ${cuda_sources})
     target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit)
@@ -50,8 +45,6 @@ foreach(number RANGE 1 ${shard_count})
         ENVIRONMENT "GTEST_TOTAL_SHARDS=${shard_count};GTEST_SHARD_INDEX=${index}")
 endforeach()
 
-foreach(folder IN ITEMS api cuda examples)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
-endforeach()
+add_subdirectory(api)
+add_subdirectory(cuda)
+add_subdirectory(examples)

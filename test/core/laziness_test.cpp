@@ -11,6 +11,8 @@ using model::Reduction;
 
 constexpr dim_t length = 1 << 18;
 constexpr std::size_t arrayBytes = length * sizeof(float);
+/// The six arrays that pending work may retain, the one that passes that limit, the newest, and the result.
+constexpr std::size_t loopBytes = (6 + 3) * arrayBytes;
 
 Host wholeNumbers(std::uint64_t seed, const af::dim4& dims = {length}) {
     return Host::randomWhole(f32, dims, seed, -3, 3);
@@ -22,8 +24,8 @@ KILN_SUITE(Loops, everyBackend());
 TEST_P(Laziness, NothingRunsUntilAValueIsNeeded) {
     const af::array x = wholeNumbers(1, {512, 512}).upload();
     const Meter meter;
-    const af::array moved = af::shift(af::tile(af::flip(x.T(), 1), 2), 5)(seq(0, 99, 3), af::span);
-    const af::array total = af::sum(af::sin(moved) * af::range({1, 512}, 1), 1);
+    const af::array moved = af::flip(af::shift(x, 5).T(), 1)(seq(0, 99, 3), af::span);
+    const af::array total = af::sum(af::sin(moved) * af::tile(x.row(0), 34) + af::range({1, 512}, 1), 1);
     EXPECT_EQ(total.dims(), af::dim4(34));
     EXPECT_EQ(meter.launches(), 0);
     EXPECT_EQ(meter.peakBytes(), 0);
@@ -142,8 +144,8 @@ TEST_P(Laziness, UpdatingASliceCostsTheSlice) {
     EXPECT_GE(meter.launches(), 1);
     a(part) += 1;
     a(5) = 7;
-    // Each update may store its right side, and then the slice.
-    EXPECT_LE(meter.bytesStored(), (4 * 100 + 1) * sizeof(float));
+    // An update may store its right side, the old values for the temporary that holds them, and the slice.
+    EXPECT_LE(meter.bytesStored(), (2 * 3 * 100 + 1) * sizeof(float));
     EXPECT_LT(meter.peakBytes(), arrayBytes / 16);
     EXPECT_TRUE(matches(a, Host::generate(f32, {length}, [&](dim_t i) {
                             return i == 5 ? 7 : start[i].real() + (i >= 1000 && i < 1100 ? 2 : 0);
@@ -213,8 +215,7 @@ TEST_P(Loops, AccumulatingFreshArraysRetainsFewOfThem) {
     const Meter meter;
     af::array total = af::constant(0, length);
     for (int step = 0; step < 100; ++step) total += term.upload();
-    // Six in pending work, the newest term, and the sum that takes their place.
-    EXPECT_LE(meter.peakBytes(), 8 * arrayBytes);
+    EXPECT_LE(meter.peakBytes(), loopBytes);
     EXPECT_TRUE(matches(total, model::map(f32, term, [](Number x) { return x * 100.0L; })));
 }
 
@@ -223,7 +224,7 @@ TEST_P(Loops, AccumulatingReductionsRetainsFewOperands) {
     const Meter meter;
     af::array total = af::constant(0, 1);
     for (int step = 0; step < 100; ++step) total += af::max(term.upload());
-    EXPECT_LE(meter.peakBytes(), 8 * arrayBytes);
+    EXPECT_LE(meter.peakBytes(), loopBytes);
     EXPECT_EQ(total.scalar<float>(), 300);
 }
 
@@ -231,7 +232,7 @@ TEST_P(Loops, AccumulatingDrawsRetainsFewOfThem) {
     const Meter meter;
     af::array total = af::constant(0, length);
     for (int step = 0; step < 100; ++step) total += af::randu(length);
-    EXPECT_LE(meter.peakBytes(), 8 * arrayBytes);
+    EXPECT_LE(meter.peakBytes(), loopBytes);
     EXPECT_NEAR(af::mean<double>(total), 50, 0.05);
 }
 

@@ -117,7 +117,7 @@ TEST_P(Pool, AnImpossibleAllocationFailsCleanly) {
     const af::array pending = af::range({1, tooMany}, 1) + a;
     EXPECT_TRUE(throws(AF_ERR_NO_MEM, {"bytes"}, [&] { pending.eval(); }));
     EXPECT_EQ(meter.usedBuffers(), 0);
-    EXPECT_TRUE(matches(pending.col(3), Host::column(f32, {4, 5})));
+    EXPECT_TRUE(matches(pending.col(3) * 2, Host::column(f32, {8, 10})));
 }
 
 }  // namespace

@@ -245,7 +245,7 @@ TEST_P(TypeRules, RefusesTypesThatAnOperationLacks) {
             EXPECT_TRUE(refuses("bitxor", af_bitxor));
             EXPECT_TRUE(refuses("bitshiftl", af_bitshiftl));
             EXPECT_TRUE(refuses("bitshiftr", af_bitshiftr));
-            EXPECT_TRUE(throws(AF_ERR_TYPE, {"bitnot", nameOf(type)}, [&] { ~a; }));
+            EXPECT_TRUE(throws(AF_ERR_TYPE, {"operator~", nameOf(type)}, [&] { ~a; }));
         } else {
             EXPECT_TRUE(refuses("atan2", af_atan2));
             EXPECT_TRUE(refuses("hypot", af_hypot));
@@ -325,7 +325,7 @@ TEST_P(Arith, OnlySomeOperationsBroadcastUnasked) {
     EXPECT_TRUE(matches(af::max(column, row), Host(s32, {2, 2}, {2, 5, 7, 7})));
     EXPECT_TRUE(matches(resultOf(af_lt, column.get(), row.get(), true), Host(b8, {2, 2}, {1, 0, 1, 1})));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"2x1", "1x2"}, [&] { af::pow(column, row); }));
-    EXPECT_TRUE(throws(AF_ERR_SIZE, {"add", "2x1", "3x1"}, [&] { column + af::constant(0, 3); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"operator+", "2x1", "3x1"}, [&] { column + af::constant(0, 3); }));
 }
 
 TEST_P(ArithSize, EveryLengthAndAlignment) {

@@ -211,9 +211,9 @@ TEST_P(Assign, ARefusalLeavesTheTargetUnchanged) {
     const Host target = Host::random(f32, {4, 3}, 1);
     af::array a = target.upload();
     EXPECT_TRUE(
-        throws(AF_ERR_SIZE, {"assign", "2x3", "3x2"}, [&] { a(seq(2), span) = af::constant(0, 3, 2); }));
-    EXPECT_TRUE(throws(AF_ERR_SIZE, {"assign"}, [&] { a(seq(3, 4), span) = af::constant(0, 2, 3); }));
-    EXPECT_TRUE(throws(AF_ERR_TYPE, {"assign", "c32"}, [&] { a(0, span) = af::constant(0, 1, 3, c32); }));
+        throws(AF_ERR_SIZE, {"operator=", "2x3", "3x2"}, [&] { a(seq(2), span) = af::constant(0, 3, 2); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"operator="}, [&] { a(seq(3, 4), span) = af::constant(0, 2, 3); }));
+    EXPECT_TRUE(throws(AF_ERR_TYPE, {"operator=", "c32"}, [&] { a(0, span) = af::constant(0, 1, 3, c32); }));
     EXPECT_TRUE(matches(a, target));
 }
 

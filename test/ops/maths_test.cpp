@@ -116,7 +116,8 @@ Host randomBits(af::dtype type, dim_t count, std::uint64_t seed) {
     Host host(type, {count});
     std::mt19937_64 engine(seed);
     std::generate_n(static_cast<unsigned char*>(host.data()), host.bytes().size(), engine);
-    return host;
+    // C leaves signalling NaNs unspecified, and a conversion makes them quiet.
+    return model::convert(type, host);
 }
 
 Host everyHalf() {
@@ -300,6 +301,10 @@ testing::AssertionResult complexFunctionsMatch(const Host& in) {
 
 TEST_P(ComplexMaths, OfOneArgument) {
     EXPECT_TRUE(complexFunctionsMatch(complexArguments(subject(), {1e-25, 1e-4, 0.3, 1.5, 5, 80})));
+
+    // Around 1, where the logarithm's real part cancels.
+    EXPECT_TRUE(complexFunctionsMatch(model::map(
+        subject(), complexArguments(subject(), {1e-6, 1e-3, 0.1, 0.5}), [](Number z) { return z + 1.0L; })));
 
     // The sign of a zero part chooses the side of a branch cut.
     std::vector<Number> onAxes{0};

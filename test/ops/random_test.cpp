@@ -108,19 +108,16 @@ TEST_P(RandomType, EveryBackendDrawsTheSameUniformValues) {
 }
 
 TEST_P(RandomFloating, APendingDrawFollowsAnIndexMap) {
-    const auto draw = [&] {
-        af::setSeed(seed);
-        return af::join(0, af::randu(37, 20, subject()), af::randn(37, 20, subject()));
-    };
-    const Host whole(draw());
-    const model::Region uniform{{{35, 12, -3}, {1, 19}}};
-    const model::Region normal{{{37 + 35, 12, -3}, {1, 19}}};
-    const auto pick = [&](const af::array& a) -> af::array {
-        return a(uniform[0].seq(), uniform[1].seq()).T();
-    };
-    af::setSeed(seed);
-    EXPECT_TRUE(matches(pick(af::randu(37, 20, subject())), model::transpose(model::slice(whole, uniform))));
-    EXPECT_TRUE(matches(pick(af::randn(37, 20, subject())), model::transpose(model::slice(whole, normal))));
+    const model::Region region{{{35, 12, -3}, {1, 19}}};
+    for (const bool isNormal : {false, true}) {
+        const auto draw = [&] {
+            af::setSeed(seed);
+            return isNormal ? af::randn(37, 20, subject()) : af::randu(37, 20, subject());
+        };
+        const Host expected = model::transpose(model::slice(Host(draw()), region));
+        const af::array picked = draw()(region[0].seq(), region[1].seq()).T();
+        EXPECT_TRUE(matches(picked, expected));
+    }
 }
 
 TEST_P(RandomFloating, UniformValuesFillTheUnitInterval) {
