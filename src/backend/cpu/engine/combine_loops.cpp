@@ -72,9 +72,24 @@ struct Loops {
         }
     }
 
+    /// A narrow tile has hundreds of rows, and one chain through those of many tiles would drift.
+    static void downNarrow(State* states, const Rows& rows) {
+        State partial[lanes];
+        const int block = lanes / rows.width * rows.width;
+        const int count = rows.width * rows.height;
+        reset(partial, block);
+        for (int done = 0; done < count; done += block) {
+            const int width = std::min(block, count - done);
+            for (int i = 0; i < width; ++i) partial[i] = C::combine(partial[i], element(rows, done + i));
+        }
+        for (int row = rows.width; row < block; row += rows.width) merge(partial, partial + row, rows.width);
+        merge(states, partial, rows.width);
+    }
+
     static void down(void* data, const Rows& from) {
         auto* HWY_RESTRICT states = static_cast<State*>(data);
         const Rows rows = from;
+        if (rows.width <= lanes && rows.height >= 16) return downNarrow(states, rows);
         for (int row = 0; row < rows.height; ++row) {
             for (int i = 0; i < rows.width; ++i)
                 states[i] = C::combine(states[i], element(rows, row * rows.width + i));
