@@ -71,7 +71,12 @@ KILN_COMPLEX_CALL Complex<T> exp(Complex<T> z) {
     return {radius * cos(z.im), z.im == 0 ? z.im : radius * sin(z.im)};
 }
 
-KILN_COMPLEX_CALL Complex<T> log(Complex<T> z) { return {log(abs(z)), arg(z)}; }
+KILN_COMPLEX_CALL Complex<T> log(Complex<T> z) {
+    const T radius = abs(z);
+    // Near 1, rounding the radius would lose the digits of its logarithm.
+    const bool nearOne = radius > T(0.75) && radius < T(1.5);
+    return {nearOne ? log1p((z.re - 1) * (z.re + 1) + z.im * z.im) / 2 : log(radius), arg(z)};
+}
 
 KILN_COMPLEX_CALL Complex<T> pow(Complex<T> base, Complex<T> exponent) {
     if (isZero(exponent)) return {1, 0};
