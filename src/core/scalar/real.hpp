@@ -51,7 +51,6 @@ KILN_FROM_LIBM(log2)
 KILN_FROM_LIBM(log10)
 KILN_FROM_LIBM(erf)
 KILN_FROM_LIBM(erfc)
-KILN_FROM_LIBM(tgamma)
 KILN_FROM_LIBM(lgamma)
 KILN_FROM_LIBM(sin)
 KILN_FROM_LIBM(cos)
@@ -66,6 +65,15 @@ KILN_FROM_LIBM(asinh)
 KILN_FROM_LIBM(acosh)
 KILN_FROM_LIBM(atanh)
 #undef KILN_FROM_LIBM
+
+template <class T>
+KILN_INLINE T tgamma(T x) {
+#ifdef __CUDA_ARCH__
+    return ::tgamma(x);
+#else  // glibc's is up to 9 ULP out in its own type.
+    return static_cast<T>(::tgamma(static_cast<typename Choice<isSame<T, f32>, f64, long double>::Type>(x)));
+#endif
+}
 
 template <class T>
 KILN_INLINE T atan2(T y, T x) {
