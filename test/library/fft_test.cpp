@@ -67,7 +67,7 @@ TEST_P(Fft2, ReadsViews) {
     }
 }
 
-// The plan made for the first, which is aligned for vector loads, must not serve the second.
+// The second is not aligned for vector loads, and may be given the plan that was made for the first.
 TEST_P(Fft2, ReadsDenseInputAtAnOddAddress) {
     const Host in = Host::random(c32, 16 * 16 + 1, 4);
     const af::array parent = in.upload();

@@ -22,6 +22,9 @@ public:
               const core::Matrices& b) override;
     void gesv(const core::Matrices& a, const core::Matrices& b) override;
 
+protected:
+    core::Services& services() const { return services_; }
+
 private:
     core::Services& services_;
 };

@@ -3,12 +3,13 @@
 
 #include <string>
 
+#include "core/backend.hpp"
 #include "core/library.hpp"
 
 namespace kiln::cpu {
 
 /// As `Library::fft`.
-void runFftw(const core::Transform& transform, const void* in, void* out);
+void runFftw(const core::Transform& transform, const void* in, void* out, core::Services& services);
 
 std::string describeFftw();
 

@@ -23,7 +23,7 @@ public:
 
     void fft(const core::Transform& transform, const void* in, void* out) override {
         if constexpr (hasFftw) {
-            runFftw(transform, in, out);
+            runFftw(transform, in, out, services());
         } else {
             core::fail(core::Status::notSupported,
                        "Fourier transforms are not supported on the CPU: Kiln was built with KILN_FFTW=OFF");
