@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <optional>
 #include <sstream>
 #include <string_view>
+#include <unordered_map>
 
 #include "fit.hpp"
 
@@ -16,20 +16,23 @@ namespace {
 /// A group for each distinct key, labelled as its first row is written.
 template <class Key>
 Groups groupByKey(const std::vector<Key>& keys, const Table& table, std::size_t column) {
-    struct Group {
-        std::string_view label;
-        unsigned index = 0;
-    };
-    std::map<Key, Group> distinct;
-    for (std::size_t row = 0; row < keys.size(); ++row)
-        distinct.insert({keys[row], {table.cell(row, column)}});
-
-    Groups groups;
-    for (auto& [key, group] : distinct) {
-        group.index = static_cast<unsigned>(groups.labels.size());
-        groups.labels.push_back(group.label.empty() ? "(empty)" : printable(group.label));
+    std::unordered_map<Key, std::size_t> seen;
+    std::vector<std::size_t> firstOfRow;
+    std::vector<std::size_t> firsts;
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+        const auto [entry, isNew] = seen.try_emplace(keys[row], row);
+        firstOfRow.push_back(entry->second);
+        if (isNew) firsts.push_back(row);
     }
-    for (const Key& key : keys) groups.ofRow.push_back(distinct.at(key).index);
+    std::sort(firsts.begin(), firsts.end(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+
+    Groups groups{{}, std::vector<unsigned>(keys.size())};
+    for (const std::size_t row : firsts) {
+        const std::string_view label = table.cell(row, column);
+        groups.ofRow[row] = static_cast<unsigned>(groups.labels.size());
+        groups.labels.push_back(label.empty() ? "(empty)" : printable(label));
+    }
+    for (std::size_t row = 0; row < keys.size(); ++row) groups.ofRow[row] = groups.ofRow[firstOfRow[row]];
     return groups;
 }
 
