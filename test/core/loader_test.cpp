@@ -56,24 +56,33 @@ TEST(Loader, NeverSearchesTheCurrentDirectory) {
     }
 }
 
-struct UsedAtExit {
-    UsedAtExit() = default;
-    UsedAtExit(const UsedAtExit&) = delete;
-    UsedAtExit& operator=(const UsedAtExit&) = delete;
-    ~UsedAtExit() { std::cerr << "count " << af::count<int>(pending); }
-
+struct Arrays {
     af::array stored = af::range(1000000).copy();
     af::array pending = stored + af::max(stored);
     af::array neverEvaluated = af::sum(af::randu(1000));
 };
 
+struct CountAndDelete {
+    void operator()(Arrays* arrays) const {
+        std::cerr << "count " << af::count<int>(arrays->pending);
+        delete arrays;
+    }
+};
+
 // Constructed before anything that Kiln makes on first use, and so destroyed after it.
-std::unique_ptr<UsedAtExit> global;
+std::unique_ptr<Arrays> global;
+std::unique_ptr<Arrays, CountAndDelete> usedAtExit;
 
 KILN_SUITE(Exit, everyBackend());
 
-TEST_P(Exit, AGlobalArrayStillWorksAfterMain) {
-    EXPECT_EXIT((global = std::make_unique<UsedAtExit>(), std::exit(0)), ExitedWithCode(0), "count 1000000");
+TEST_P(Exit, AGlobalArrayIsDestroyedAfterMain) {
+    EXPECT_EXIT((global = std::make_unique<Arrays>(), std::exit(0)), ExitedWithCode(0), "");
+}
+
+// CUDA's own runtime has shut down by then.
+TEST(ExitOnCpu, AGlobalsDestructorCanStillCompute) {
+    const BackendScope scope(AF_BACKEND_CPU);
+    EXPECT_EXIT((usedAtExit.reset(new Arrays), std::exit(0)), ExitedWithCode(0), "count 1000000");
 }
 
 }  // namespace

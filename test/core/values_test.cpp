@@ -226,7 +226,7 @@ TEST_P(Fusion, AgreesWithEvaluatingEveryStep) {
 
 TEST_P(Fusion, NoIdentityIsAssumedOfFloatingPoint) {
     const af::array a = floats({INFINITY, NAN, -0.0}).upload();
-    const af::array same = a;
+    const af::array& same = a;
     const Tolerance sameBits{.signedZeros = true};
     EXPECT_TRUE(matches(a * 0, floats({NAN, NAN, -0.0}), sameBits));
     EXPECT_TRUE(matches(a + 0, floats({INFINITY, NAN, 0}), sameBits));
