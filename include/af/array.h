@@ -232,14 +232,14 @@ public:
     /// Takes four indices, of which a linear proxy uses the first.
     array_proxy(array& parent, af_index_t* indices, bool linear = false);
     array_proxy(const array_proxy& other);
-    array_proxy(array_proxy&& other);
+    array_proxy(array_proxy&& other);  // NOLINT(performance-noexcept-move-constructor): copies
     ~array_proxy();
 
     operator array() const;
     operator array();
 
     /// All write elements into the parent, whose type stays.
-    array_proxy& operator=(array_proxy&& other);
+    array_proxy& operator=(array_proxy&& other);  // NOLINT(performance-noexcept-move-constructor)
 #define KILN_PROXY_ASSIGNMENTS(OP) \
     KILN_ASSIGNMENT(array_proxy&, OP, array_proxy) KILN_ASSIGNMENTS(array_proxy&, OP)
     KILN_PROXY_ASSIGNMENTS(operator=)

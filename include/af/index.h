@@ -53,7 +53,7 @@ public:
     index(index&& idx0) noexcept;
     index& operator=(const index& idx0);
     index& operator=(index&& idx0) noexcept;
-    ~index();
+    ~index();  // NOLINT(performance-trivially-destructible): exported, as in ArrayFire
 
     bool isspan() const;
     const af_index_t& get() const;

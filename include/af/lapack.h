@@ -9,7 +9,7 @@ KILN_BEGIN_C
 /// For an M x N matrix, `q` is M x M, `r` is M x N, and `tau` holds the factors of the Householder
 /// reflections.
 AFAPI af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in);
-/// Leaves R and the reflections in `in`, as LAPACK's geqrf does. `tau` may be null.
+/// Leaves R and the reflections in `in`, as LAPACK's geqrf does.
 AFAPI af_err af_qr_inplace(af_array* tau, af_array in);
 /// Solves a x = b: by least squares if `a` is tall, and with the least norm if it is wide. Axes 2 and 3 are a
 /// batch. The options are AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER with or without AF_MAT_DIAG_UNIT.

@@ -37,7 +37,7 @@ public:
     seq(double begin, double end, double step = 1);
     seq(seq other, bool is_gfor);
     seq(const af_seq& sequence);
-    ~seq();
+    ~seq();  // NOLINT(performance-trivially-destructible): exported, as in ArrayFire
     seq& operator=(const af_seq& sequence);
 
     seq operator-() const { return seq(-s.begin, -s.end, -s.step); }

@@ -122,6 +122,7 @@ TEST_P(BadInput, NullPointers) {
     refuses(AF_ERR_ARG, {"af_imax_all", "idx is null"}, af_imax_all(&number, &number, nullptr, a.get()));
     refuses(AF_ERR_ARG, {"af_sum_all", "imag is null"}, af_sum_all(&number, nullptr, af::complex(a).get()));
     refuses(AF_ERR_ARG, {"af_qr", "tau is null"}, af_qr(&out, &out, nullptr, a.get()));
+    refuses(AF_ERR_ARG, {"af_qr_inplace", "tau is null"}, af_qr_inplace(nullptr, a.get()));
     refuses(AF_ERR_ARG, {"kiln_to", "in is null"}, kiln_to(&out, nullptr, backend()));
     refuses(AF_ERR_ARG, {"array", "data", "null"}, [] { array(2, static_cast<const float*>(nullptr)); });
     refuses(AF_ERR_ARG, {"min", "val is null"}, [&] { af::min<float>(nullptr, nullptr, a); });

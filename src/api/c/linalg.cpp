@@ -83,7 +83,6 @@ af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in) {
 }
 
 af_err af_qr_inplace(af_array* tau, af_array in) {
-    if (!tau) return GUARD(ops::qrInPlace(ARRAY(in)));
     return GUARD(Output(tau, "tau").set(ops::qrInPlace(ARRAY(in))));
 }
 

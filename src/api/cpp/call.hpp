@@ -65,7 +65,7 @@ T fromScalar(const Scalar& value) {
 Array& emptyValue();
 
 inline const Array& valueOf(const af::array& in) {
-    const af_array handle = in.get();
+    const void* handle = in.get();
     return handle ? *static_cast<const Array*>(handle) : emptyValue();
 }
 

@@ -16,7 +16,7 @@ void* allocate(const char* name, af_err (*allocator)(void**, dim_t), size_t coun
             fail(Status::noMemory, "cannot allocate ", count, " elements of ", typeOf(type),
                  ": the size overflows");
         }
-        return static_cast<dim_t>(count * size);
+        return static_cast<dim_t>(count) * static_cast<dim_t>(size);
     });
     return query(name, allocator, bytes);
 }

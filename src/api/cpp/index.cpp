@@ -84,7 +84,7 @@ index::index(const index& idx0) = default;
 index::index(index&& idx0) noexcept = default;
 index& index::operator=(const index& idx0) = default;
 index& index::operator=(index&& idx0) noexcept = default;
-index::~index() = default;  // NOLINT(performance-trivially-destructible)
+index::~index() = default;
 
 bool index::isspan() const { return isSpan(impl.idx.seq); }
 const af_index_t& index::get() const { return impl; }
