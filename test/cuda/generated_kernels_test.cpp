@@ -101,7 +101,8 @@ TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {
 }
 
 TEST(KernelTemplates, CompileWith64BitIndices) {
-    for (auto [source, pattern] : sourcesOf(oneOfEachPattern)) {
+    for (const auto& [generated, pattern] : sourcesOf(oneOfEachPattern)) {
+        std::string source = generated;
         const std::string narrow = "using Index = s32;\n    using Count = u32;";
         ASSERT_NE(source.find(narrow), std::string::npos);
         source.replace(source.find(narrow), narrow.size(), "using Index = s64;\n    using Count = u64;");
