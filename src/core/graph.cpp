@@ -70,7 +70,7 @@ NodePtr reduction(Combiner combiner, Type type, const Array& in, AxisSet axes) {
     expression.space = Space::of(in.dims());
     expression.operands.push_back({in.node(), std::nullopt});
     expression.combiner = combiner;
-    expression.combined = axes;
+    expression.axes = axes;
     return node;
 }
 
@@ -117,9 +117,14 @@ Array rearrange(const Array& in, const Dims& dims, const Space& space, const Ind
     return add(node);
 }
 
-Array gather(const Array& in, const Dims& dims, const Layout& layout, const Array& offsets) {
-    const NodePtr node = elementwise(Form::gather, in.type(), dims, offsets);
-    addOperand(*node, in, IndexMap::of(layout));
+Array gather(const Array& in, const Dims& dims, const Coordinates& coordinates) {
+    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::gather);
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (!coordinates[axis]) continue;
+        node->expression->axes.set(axis);
+        addStretchedOperand(*node, *coordinates[axis]);
+    }
+    node->expression->operands.push_back({in.node(), std::nullopt});
     return add(node);
 }
 

@@ -2,6 +2,7 @@
 // and shapes and types agree.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "core/array.hpp"
@@ -23,8 +24,10 @@ Array draw(Device& device, Distribution distribution, Type type, const Dims& dim
 Array view(const Array& in, const Dims& dims, const Layout& layout);
 /// A dense array of the elements of `in` at the positions that `map` gives for the points of `space`.
 Array rearrange(const Array& in, const Dims& dims, const Space& space, const IndexMap& map);
-/// The same over `dims`, with `offsets` (u32 or u64) added to the positions.
-Array gather(const Array& in, const Dims& dims, const Layout& layout, const Array& offsets);
+/// For each axis, the coordinate in `in` that each element comes from; none for the element's own. They are
+/// integers in range, and stretch to `dims`.
+using Coordinates = std::array<std::optional<Array>, maxDims>;
+Array gather(const Array& in, const Dims& dims, const Coordinates& coordinates);
 
 // The operands of these stretch to `dims` along their axes of 1.
 Array cast(const Array& in, Type type);

@@ -23,7 +23,7 @@ enum class Action : std::uint8_t {
     scalar,    // scalars[slot]
     position,  // the map of accesses[slot] itself, as u32 or u64
     load,      // the element at accesses[slot]
-    gather,    // the element `operands[0]`, u32 or u64, further on than that
+    gather,    // the element `operands[0]`, s32 or s64, further on than that
     uniform,  // the draw at the map of accesses[slot]; the operands are the seed and the counter, u64 scalars
     normal,
     cast,
@@ -46,6 +46,8 @@ struct Access {
     void* data;
     Type type;
     IndexMap map;
+
+    bool operator==(const Access&) const = default;
 };
 
 /// Writes values at every point. No output overlaps a load.

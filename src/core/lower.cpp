@@ -1,6 +1,7 @@
 #include "core/lower.hpp"
 
 #include "core/compose.hpp"
+#include "core/program.hpp"
 
 namespace kiln::core {
 namespace {
@@ -9,15 +10,7 @@ namespace {
 constexpr Index manyRepeats = 4;
 constexpr Index manyPoints = 1 << 15;
 /// Constants, ranges and the like: up to this many nodes with no memory behind them are free to repeat.
-constexpr int trivialSize = 4;
-
-template <class Container, class Item>
-auto indexOrAppend(Container& items, const Item& item) {
-    const auto found = std::ranges::find(items, item);
-    const auto index = static_cast<std::int16_t>(found - items.begin());
-    if (found == items.end()) items.push_back(item);
-    return index;
-}
+constexpr int trivialSize = 8;
 
 bool isFreeToRepeat(const Expression& expression) {
     return expression.onlyMoves() || (expression.inputBytes == 0 && expression.size <= trivialSize);
@@ -27,7 +20,7 @@ bool isFreeToRepeat(const Expression& expression) {
 class Lowering {
 public:
     Lowering(const Request& request, Lowered& out)
-        : request_(request), out_(out), dense_(space().denseMap()) {}
+        : request_(request), out_(out), program_(out.kernel), dense_(space().denseMap()) {}
 
     std::optional<Split> run() {
         for (const NodePtr& input : request_.inputs) {
@@ -49,10 +42,11 @@ public:
     }
 
 private:
-    /// A node as read through one map, from the kernel's space to the node's elements.
+    /// A node as read through one map, from the outer space to the node's elements.
     struct Visit {
         const NodePtr* node;
         IndexMap map;
+        int gather = 0;
         Value value = none;
         bool isExtraOutput = false;
     };
@@ -60,58 +54,85 @@ private:
     struct Frame {
         Visit visit;
         std::size_t nextOperand = 0;
-        std::array<Value, 3> operands{none, none, none};
+        std::array<Value, maxOperands> operands{none, none, none, none, none};
     };
 
-    Kernel& kernel() { return out_.kernel; }
+    /// While a gather's source is being visited, maps start from the source's own axes. Each load there then
+    /// finds its address from the gather's coordinates, so the source's arithmetic fuses too.
+    struct Gather {
+        int number;
+        Frame frame;
+        Space source;
+    };
+
     const Space& space() const { return out_.kernel.space; }
+    const Space& outerSpace() const { return gather_ ? gather_->source : space(); }
 
     Value valueOf(const NodePtr& root) {
         Value value = enter(root, dense_);
         while (!frames_.empty() && !split_) {
             Frame& frame = frames_.back();
-            const Expression& expression = *(*frame.visit.node)->expression;
             if (frame.nextOperand > 0) frame.operands[frame.nextOperand - 1] = value;
-            // A gather reads its source, the last operand, from memory by itself.
-            const std::size_t count = expression.operands.size() - (expression.form == Form::gather ? 1 : 0);
-            if (frame.nextOperand == count) {
-                value = frame.visit.value = emit(frame);
-                visits_.push_back(frame.visit);
-                frames_.pop_back();
+            if (frame.nextOperand < (*frame.visit.node)->expression->operands.size()) {
+                value = enterNextOperand(frame);
                 continue;
             }
-            const Operand& operand = expression.operands[frame.nextOperand++];
-            const std::optional<IndexMap> map = mapOf(operand, frame.visit);
-            value = map ? enter(operand.node, *map) : none;
+            value = frame.visit.value = leave(frame);
+            visits_.push_back(frame.visit);
+            frames_.pop_back();
         }
         return value;
     }
 
+    Value enterNextOperand(Frame& frame) {
+        const NodePtr& reader = *frame.visit.node;
+        const Expression& expression = *reader->expression;
+        const Operand& operand = expression.operands[frame.nextOperand++];
+        if (expression.form == Form::gather && frame.nextOperand == expression.operands.size()) {
+            gather_ = {++gathers_, frame, Space::of(operand.node->dims)};
+            return enter(operand.node, gather_->source.denseMap());
+        }
+        if (!operand.map) return enter(operand.node, frame.visit.map);
+        const auto map = through(reader, outerSpace(), frame.visit.map, expression.space, *operand.map);
+        return map ? enter(operand.node, *map) : none;
+    }
+
     /// Gives the value if no operand has to be visited for it; else pushes a frame.
-    Value enter(const NodePtr& node, IndexMap map) {
-        if (node->isPending() && node->expression->form == Form::scalar) map = {};
+    Value enter(const NodePtr& node, const IndexMap& map) {
+        const bool isScalar = node->isPending() && node->expression->form == Form::scalar;
+        Visit next{&node, map, gather_ ? gather_->number : 0};
         bool seenThroughOtherMap = false;
         for (const Visit& visit : visits_) {
             if (*visit.node != node) continue;
-            if (visit.map == map) return visit.value;
+            if (isScalar || (visit.map == map && visit.gather == next.gather)) return visit.value;
             seenThroughOtherMap = true;
         }
         if (!node->isPending()) return load(node, map);
 
         const Expression& expression = *node->expression;
-        const bool repeatsWork = !isFreeToRepeat(expression) && (seenThroughOtherMap || isBroadcast(map));
-        const bool keep = isWorthKeeping(node);
-        const bool isExtraOutput =
-            keep && request_.storesInputs && map == dense_ && node->dims.elements() == space().points();
-        if (expression.form == Form::reduce || repeatsWork || (keep && !isExtraOutput)) return require(node);
-        frames_.push_back({{&node, map, none, isExtraOutput}});
+        if (!canFuse(expression)) return require(node);
+        if (!isFreeToRepeat(expression) && (seenThroughOtherMap || isBroadcast(map))) return require(node);
+        if (isWorthKeeping(node)) {
+            const bool isAtEveryPoint =
+                !gather_ && map == dense_ && node->dims.elements() == space().points();
+            if (!request_.storesInputs || !isAtEveryPoint) return require(node);
+            next.isExtraOutput = true;
+        }
+        frames_.push_back({next});
         return none;
+    }
+
+    /// Below a gather only loads can take a computed position.
+    bool canFuse(const Expression& expression) const {
+        const bool needsPosition =
+            expression.form == Form::gather || expression.form == Form::position || expression.isDraw();
+        return expression.form != Form::reduce && !(gather_ && needsPosition);
     }
 
     bool isBroadcast(const IndexMap& map) const {
         Index repeats = 1;
-        for (int axis = 0; axis < space().rank; ++axis) {
-            if (map.strides[axis] == 0) repeats *= space().extents[axis];
+        for (int axis = 0; axis < outerSpace().rank; ++axis) {
+            if (map.strides[axis] == 0) repeats *= outerSpace().extents[axis];
         }
         return repeats >= manyRepeats && space().points() >= manyPoints;
     }
@@ -137,12 +158,12 @@ private:
     }
 
     /// If the maps do not compose, asks for a split, or else for the node to be made dense.
-    std::optional<IndexMap> through(const NodePtr& node, const IndexMap& into, const Space& inner,
-                                    const IndexMap& onward) {
-        const Composition composed = compose(space(), into, inner, onward);
+    std::optional<IndexMap> through(const NodePtr& node, const Space& outer, const IndexMap& into,
+                                    const Space& inner, const IndexMap& onward) {
+        const Composition composed = compose(outer, into, inner, onward);
         if (const auto* map = std::get_if<IndexMap>(&composed)) return *map;
         const auto* split = std::get_if<Split>(&composed);
-        if (split != nullptr && canSplit(split->axis)) {
+        if (split != nullptr && &outer == &space() && canSplit(split->axis)) {
             split_ = *split;
         } else {
             require(node);
@@ -156,85 +177,63 @@ private:
         return space().rank < room && (request_.splitsCombinedAxes || !out_.combined[axis]);
     }
 
-    std::optional<IndexMap> mapOf(const Operand& operand, const Visit& reader) {
-        if (!operand.map) return reader.map;
-        return through(*reader.node, reader.map, (*reader.node)->expression->space, *operand.map);
-    }
-
-    Slot accessTo(const Node& node, IndexMap map) {
-        void* data = node.first() + std::exchange(map.offset, 0) * static_cast<Index>(sizeOf(node.type));
-        indexOrAppend(out_.buffers, node.buffer);
-        return accessTo(data, node.type, map);
-    }
-
-    Slot accessTo(void* data, Type type, const IndexMap& map) {
-        auto& accesses = kernel().accesses;
-        const auto found = std::ranges::find_if(accesses, [&](const Access& access) {
-            return access.data == data && access.type == type && access.map == map;
-        });
-        const auto slot = static_cast<Slot>(found - accesses.begin());
-        if (found == accesses.end()) accesses.push_back({data, type, map});
-        return slot;
-    }
-
     Value load(const NodePtr& node, const IndexMap& map) {
         std::optional<IndexMap> inMemory = map;
         if (!node->layout.isContiguous(node->dims)) {
-            inMemory = through(node, map, Space::of(node->dims), IndexMap::of({0, node->layout.strides}));
+            inMemory = through(node, outerSpace(), map, Space::of(node->dims),
+                               IndexMap::of({0, node->layout.strides}));
         }
         if (!inMemory) return none;
-        return out_.add({.action = Action::load, .type = node->type, .slot = accessTo(*node, *inMemory)});
+        indexOrAppend(out_.buffers, node->buffer);
+        return gather_ ? gather(*node, *inMemory)
+                       : program_.read(Action::load, node->type, node->first(), *inMemory);
     }
 
-    /// Scalars are not merged by value, or their values would change the kernel's structure.
-    Value scalar(const Scalar& value) {
-        kernel().scalars.push_back(value);
-        const auto slot = static_cast<Slot>(kernel().scalars.size() - 1);
-        return out_.add({.action = Action::scalar, .type = value.type(), .slot = slot});
-    }
-
-    Value cast(Value value, Type type) {
-        return out_.add({.action = Action::cast, .type = type, .operands = {value, none, none}});
-    }
-
-    Value apply(Op op, Type operandType, std::array<Value, 3> operands) {
-        const bool isHalf = operandType == Type::f16;
-        if (isHalf) {
-            for (int i = 0; i < info(op).arity; ++i) operands[i] = cast(operands[i], Type::f32);
+    /// The gathered axes of `map` become a computed offset, and the others stay affine.
+    Value gather(const Node& node, IndexMap map) {
+        const Frame& frame = gather_->frame;
+        const Expression& expression = *(*frame.visit.node)->expression;
+        const bool isSmall = node.buffer->bytes / sizeOf(node.type) <= scalar::highest<scalar::u32>() / 2;
+        const Type type = isSmall ? Type::s32 : Type::s64;
+        std::optional<Value> offset;
+        for (int axis = 0, operand = 0; axis < maxDims; ++axis) {
+            if (!expression.axes[axis]) continue;
+            const Value coordinate = frame.operands[operand++];
+            const Index stride = std::exchange(map.strides[axis], 0);
+            if (stride == 0) continue;
+            Value term = program_.cast(coordinate, type);
+            if (stride != 1)
+                term = program_.apply(Op::mul, type,
+                                      {term, program_.scalar(Scalar(scalar::s64{stride}).as(type)), none});
+            offset = offset ? program_.apply(Op::add, type, {*offset, term, none}) : term;
         }
-        const Type type = resultType(op, isHalf ? Type::f32 : operandType);
-        const Value value = out_.add({.action = Action::apply, .type = type, .op = op, .operands = operands});
-        return isHalf && type != resultType(op, operandType) ? cast(value, resultType(op, operandType))
-                                                             : value;
+        const auto affine = through(*frame.visit.node, space(), frame.visit.map, expression.space, map);
+        if (!affine) return none;
+        return program_.read(offset ? Action::gather : Action::load, node.type, node.first(), *affine,
+                             {offset.value_or(none), none, none});
     }
 
-    Value gather(const Frame& frame) {
-        const Operand& source = (*frame.visit.node)->expression->operands.back();
-        const Node& node = *source.node;
-        if (node.isPending() || !node.layout.isContiguous(node.dims)) return require(source.node);
-        const std::optional<IndexMap> map = mapOf(source, frame.visit);
-        return map ? out_.add({Action::gather, node.type, {}, accessTo(node, *map), frame.operands}) : none;
-    }
-
-    Value emit(const Frame& frame) {
+    Value leave(const Frame& frame) {
         const Node& node = **frame.visit.node;
         const Expression& expression = *node.expression;
-        const auto mapSlot = [&] { return accessTo(nullptr, node.type, frame.visit.map); };
+        const Operands operands{frame.operands[0], frame.operands[1], frame.operands[2]};
         const auto draw = [&](Action action) {
-            const std::array operands{scalar(expression.scalars[0]), scalar(expression.scalars[1]), none};
-            return out_.add({action, node.type, {}, mapSlot(), operands});
+            return program_.read(
+                action, node.type, nullptr, frame.visit.map,
+                {program_.scalar(expression.scalars[0]), program_.scalar(expression.scalars[1]), none});
         };
         switch (expression.form) {
-            case Form::scalar: return scalar(expression.scalars[0]);
-            case Form::position: return out_.add({Action::position, node.type, {}, mapSlot()});
+            case Form::scalar: return program_.scalar(expression.scalars[0]);
+            case Form::position: return program_.read(Action::position, node.type, nullptr, frame.visit.map);
             case Form::uniform: return draw(Action::uniform);
             case Form::normal: return draw(Action::normal);
+            case Form::gather: gather_.reset(); [[fallthrough]];
             case Form::view:
-            case Form::copy: return frame.operands[0];
-            case Form::gather: return gather(frame);
-            case Form::cast: return cast(frame.operands[0], node.type);
-            case Form::select: return out_.add({Action::select, node.type, {}, none, frame.operands});
-            case Form::apply: return apply(expression.op, expression.operands[0].node->type, frame.operands);
+            case Form::copy: return frame.operands[frame.nextOperand - 1];
+            case Form::cast: return program_.cast(operands[0], node.type);
+            case Form::select: return program_.add({Action::select, node.type, {}, none, operands});
+            case Form::apply:
+                return program_.apply(expression.op, expression.operands[0].node->type, operands);
             case Form::reduce: break;
         }
         fail(Status::internal, "a reduction was fused into a program");
@@ -269,9 +268,12 @@ private:
 
     const Request& request_;
     Lowered& out_;
+    ProgramBuilder program_;
     IndexMap dense_;
     SmallVector<Visit, 16> visits_;
     SmallVector<Frame, 8> frames_;
+    std::optional<Gather> gather_;
+    int gathers_ = 0;
     std::optional<Split> split_;
 };
 
@@ -301,8 +303,6 @@ Slot Lowered::addAccess(Type type, const IndexMap& map, void* data) {
     kernel.accesses.push_back({data, type, std::get<IndexMap>(composed)});
     return static_cast<Slot>(kernel.accesses.size() - 1);
 }
-
-Value Lowered::add(const Instruction& instruction) { return indexOrAppend(kernel.program, instruction); }
 
 Lowered lower(const Request& request) {
     Lowered lowered;

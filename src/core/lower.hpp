@@ -42,8 +42,6 @@ struct Lowered {
 
     /// Adds an access whose map is over the request's space.
     Slot addAccess(Type type, const IndexMap& map, void* data = nullptr);
-    /// Adds an instruction, unless the program has its equal.
-    Value add(const Instruction& instruction);
 };
 
 /// Needs the graph's mutex.

@@ -53,27 +53,31 @@ enum class Form : std::uint8_t {
     position,
     uniform,
     normal,
-    view,  // shares its operand's memory once that is stored, if strides can express it
-    copy,  // the same, but gets dense memory of its own
-    gather,
+    view,    // shares its operand's memory once that is stored, if strides can express it
+    copy,    // the same, but gets dense memory of its own
+    gather,  // the operands are a coordinate for each of `axes`, and then the source
     cast,
     select,
     apply,
     reduce,
 };
 
+inline constexpr int maxOperands = maxDims + 1;
+
 /// How to compute a pending node.
 struct Expression {
     Form form;
     /// Its points in order are the node's elements in order; for a reduction, the operand's.
     Space space;
-    boost::container::static_vector<Operand, 3> operands{};
+    boost::container::static_vector<Operand, maxOperands> operands{};
     Op op{};
     /// A constant's value; a draw's seed and counter.
     boost::container::static_vector<Scalar, 2> scalars{};
 
+    /// Those that a reduction combines, or a gather computes.
+    AxisSet axes{};
+
     Combiner combiner{};
-    AxisSet combined{};
     bool yieldsPosition = false;
     /// An extremum and its position are two nodes that one kernel fills.
     std::weak_ptr<Node> sibling{};

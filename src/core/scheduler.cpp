@@ -1,6 +1,7 @@
 #include "core/scheduler.hpp"
 
 #include "core/axes.hpp"
+#include "core/program.hpp"
 #include "core/runtime.hpp"
 
 namespace kiln::core {
@@ -15,7 +16,7 @@ bool isReduction(const Node& node) { return node.expression->form == Form::reduc
 bool canShareKernel(const Node& a, const Node& b) {
     if (a.device != b.device || a.dims != b.dims || isReduction(a) != isReduction(b)) return false;
     return !isReduction(a) ||
-           (a.expression->space == b.expression->space && a.expression->combined == b.expression->combined);
+           (a.expression->space == b.expression->space && a.expression->axes == b.expression->axes);
 }
 
 /// A kernel that lacks only memory for its outputs.
@@ -57,13 +58,14 @@ struct Launch {
                 accumulator = accumulators.insert(accumulator, {expression.combiner, lowered.values[i]});
                 if (tracksPosition(expression.combiner)) accumulator->position = addPosition(expression);
             }
-            (*accumulator).*target = addOutput(nodes[i], expression.space.denseMap(~expression.combined));
+            (*accumulator).*target = addOutput(nodes[i], expression.space.denseMap(~expression.axes));
         }
     }
 
     Value addPosition(const Expression& reduction) {
-        const Slot slot = lowered.addAccess(Type::u32, reduction.space.denseMap(reduction.combined));
-        return lowered.add({.action = Action::position, .type = Type::u32, .slot = slot});
+        const Slot slot = lowered.addAccess(Type::u32, reduction.space.denseMap(reduction.axes));
+        return ProgramBuilder(lowered.kernel)
+            .add({.action = Action::position, .type = Type::u32, .slot = slot});
     }
 
     void run() {
@@ -90,7 +92,7 @@ struct Launch {
 Request requestFor(const Nodes& nodes) {
     const Node& first = *nodes.front();
     if (!isReduction(first)) return {.space = Space::of(first.dims), .inputs = nodes, .storesInputs = true};
-    Request request{first.expression->space, first.expression->combined};
+    Request request{first.expression->space, first.expression->axes};
     for (const NodePtr& node : nodes) request.inputs.push_back(node->expression->operands[0].node);
     return request;
 }
@@ -157,15 +159,20 @@ private:
         push(nodes);
     }
 
-    /// Lets views share their bases' memory. Returns the bases that have to be stored for that; one that no
-    /// handle holds is left pending, and only the part in view is computed.
+    /// Otherwise only the part in view is computed: nothing else can read the rest, or it is a constant or a
+    /// broadcast that may be far too large to store.
+    static bool isWorthStoringFor(const Node& base, const Node& view) {
+        return base.isHeld() && base.bytes() <= std::max(base.expression->inputBytes, 2 * view.bytes());
+    }
+
+    /// Lets views share their bases' memory. Returns the bases that have to be stored for that.
     static Nodes resolveViews(const Nodes& nodes) {
         Nodes bases;
         for (const NodePtr& node : nodes) {
             if (!node->isPending() || node->expression->form != Form::view) continue;
             const Operand& base = node->expression->operands[0];
             if (base.node->isPending()) {
-                if (base.node->isHeld()) bases.push_back(base.node);
+                if (isWorthStoringFor(*base.node, *node)) bases.push_back(base.node);
             } else if (share(node, *base.node, *base.map)) {
                 node->expression.reset();
             }

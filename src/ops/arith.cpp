@@ -70,7 +70,7 @@ Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast, bool swap) {
             fail(Status::argument, "the parts must be real: real is ", lhs.type(), ", imag is ", rhs.type());
         if (type != Type::f64) type = Type::f32;
     }
-    if (!accepts(op, type)) {
+    if (!accepts(op, type) && !(lhs.isEmpty() && rhs.isEmpty())) {
         fail(Status::type, "the operands must be ", describe(info(op).domain), ": lhs is ", lhs.type(),
              ", rhs is ", rhs.type());
     }
@@ -92,7 +92,7 @@ Array unary(Op op, const Array& in) {
     if (domain == core::Domain::real && isComplex(in.type())) {
         fail(Status::argument, "in is ", in.type(), ", but ", info(op).name, " takes only real numbers");
     }
-    if (domain == core::Domain::integer && isFloating(in.type())) {
+    if (domain == core::Domain::integer && isFloating(in.type()) && !in.isEmpty()) {
         fail(Status::type, "in is ", in.type(), ", but must be ", describe(domain));
     }
     return apply(op, accepts(op, in.type()) ? in : toFloating(in));

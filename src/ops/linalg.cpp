@@ -95,19 +95,21 @@ Array multiplyByQ(MatrixForm form, const Array& packed, const Array& tau, Array 
 /// that is mere rounding error beside the column's own size, so that no scaling of the columns changes the
 /// verdict.
 void checkIndependent(const Array& packed, Index order, const char* line) {
-    // Sums of like terms are the worst case: dummy variables beside an intercept leave about 60.
-    constexpr double noiseInEpsilons = 128;
     const Dims& dims = packed.dims();
     const Type real = info(packed.type()).part;
     const double epsilon =
         real == Type::f32 ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+    // Sums of like terms, as in dummy variables, err in proportion to their length. The upper bound keeps
+    // long problems that are merely ill-conditioned solvable.
+    const double tolerance =
+        std::clamp(static_cast<double>(dims[0]) * epsilon, 128 * epsilon, std::cbrt(epsilon * epsilon));
 
     core::Layout alongDiagonal = core::Layout::dense(dims);
     ++alongDiagonal.strides[1];
     const Array left = unary(Op::abs, graph::view(packed, Dims(1, order, dims[2], dims[3]), alongDiagonal));
     const Array size =
         reduce(Reduction::max, upperTriangle(unary(Op::abs, block(packed, 0, 0, order, order))), 0);
-    const Array noise = binary(Op::mul, size, filled(size, real, noiseInEpsilons * epsilon));
+    const Array noise = binary(Op::mul, size, filled(size, real, tolerance));
     const Array dependent = binary(Op::bitOr, binary(Op::less, left, noise), unary(Op::isZero, left));
     if (reduceToScalar(Reduction::anyTrue, dependent).as<scalar::b8>() == 0) return;
 

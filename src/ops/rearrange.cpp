@@ -20,18 +20,16 @@ Array rearrange(const Array& in, const Dims& dims, const Layout& layout) {
     return graph::rearrange(in, dims, Space::of(dims), IndexMap::of(layout));
 }
 
-/// For each coordinate along `axis`, how far into `in` the element lies that a shift brings there.
-Array shiftedOffsets(const Array& in, int axis, Index distance) {
+/// For each coordinate along `axis`, the one that a shift brings there.
+Array shiftedCoordinates(const Array& in, int axis, Index distance) {
     const Index extent = in.dims()[axis];
-    const Type type = in.elements() <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
+    const Type type = extent <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
     const Array coordinate = cast(graph::positions(*in.device(), Dims().with(axis, extent)), type);
-    const auto with = [&](Op op, const Array& lhs, Index rhs) {
-        return binary(op, lhs, constantLike(lhs, Scalar(scalar::s64{rhs}).as(type)));
+    const auto plus = [&](Index offset) {
+        return binary(Op::add, coordinate, constantLike(coordinate, Scalar(scalar::s64{offset}).as(type)));
     };
     // Unsigned, the first wraps to a huge number where it would be negative: a modulo without a division.
-    const Array source =
-        binary(Op::min, with(Op::sub, coordinate, distance), with(Op::add, coordinate, extent - distance));
-    return axis == 0 ? source : with(Op::mul, source, in.dims().denseStrides()[axis]);
+    return binary(Op::min, plus(-distance), plus(extent - distance));
 }
 
 Dims joinedDims(int axis, std::span<const Array> parts) {
@@ -113,17 +111,14 @@ Array flip(const Array& in, Index axis) {
 
 Array shift(const Array& in, const std::array<Index, maxDims>& distances) {
     if (in.isEmpty()) return in;
-    Layout unshifted = Layout::dense(in.dims());
-    std::optional<Array> offsets;
+    graph::Coordinates coordinates;
     for (int axis = 0; axis < maxDims; ++axis) {
         const Index extent = in.dims()[axis];
         const Index distance = (distances[axis] % extent + extent) % extent;
-        if (distance == 0) continue;
-        const Array along = shiftedOffsets(in, axis, distance);
-        offsets = offsets ? binary(Op::add, *offsets, along) : along;
-        unshifted.strides[axis] = 0;
+        if (distance != 0) coordinates[axis] = shiftedCoordinates(in, axis, distance);
     }
-    return offsets ? graph::gather(in, in.dims(), unshifted, *offsets) : in;
+    const bool moves = std::ranges::any_of(coordinates, &std::optional<Array>::has_value);
+    return moves ? graph::gather(in, in.dims(), coordinates) : in;
 }
 
 Array join(Index axis, std::span<const Array> parts) {

@@ -100,7 +100,7 @@ Array mean(const Array& in, AxisSet axes) {
     const bool isWide = sizeOf(in.type()) == sizeof(scalar::s64) && !isFloating(in.type());
     const Type result = isFloating(in.type()) ? in.type() : isWide ? Type::f64 : Type::f32;
     const Type working = info(result).sum;
-    const Array total = reduce({widen(in, working), Combiner::Sum, working}, axes);
+    const Array total = reduce({cast(in, working), Combiner::Sum, working}, axes);
     const Scalar count(scalar::s64{pointsAlong(in.dims(), axes)});
     return cast(binary(Op::div, total, constantLike(total, count.as(working))), result);
 }

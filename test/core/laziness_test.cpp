@@ -34,6 +34,35 @@ TEST_P(Laziness, NothingRunsUntilAValueIsNeeded) {
     EXPECT_EQ(meter.bytesStored(), total.bytes());
 }
 
+TEST_P(Laziness, AShiftFusesWithWhatItReads) {
+    const Host square = wholeNumbers(1, {300, 300});
+    const Host row = wholeNumbers(2, {1, 300});
+    const af::array x = square.upload();
+    const af::array y = row.upload();
+    const Meter meter;
+    const af::array shifted = af::shift(af::flip(x, 1).T() + y, 7, -2);
+    shifted.eval();
+    EXPECT_EQ(meter.launches(), 1);
+    EXPECT_EQ(meter.bytesStored(), shifted.bytes());
+
+    const Host sum = Host::generate(f32, {300, 300}, [&](dim_t at) {
+        const dim_t i = at % 300;
+        const dim_t j = at / 300;
+        return Number(square[j + (299 - i) * 300].real() + row[j].real());
+    });
+    EXPECT_TRUE(matches(shifted, model::shift(sum, {7, -2, 0, 0})));
+}
+
+TEST_P(Laziness, ASliceOfAHugeBroadcastComputesOnlyItself) {
+    constexpr int side = 1 << 20;
+    const af::array column = af::range(af::dim4(side), 0, s64).copy();
+    const af::array products = column * column.T();
+    const af::array corner = products(seq(2, 3), side - 1);
+    const Meter meter;
+    EXPECT_TRUE(matches(corner, Host::column(s64, {2.0L * (side - 1), 3.0L * (side - 1)})));
+    EXPECT_EQ(meter.bytesStored(), corner.bytes());
+}
+
 TEST_P(Laziness, ADistanceIsOneKernelThatStoresOnlyItsResult) {
     const Host first = wholeNumbers(1);
     const Host second = wholeNumbers(2);

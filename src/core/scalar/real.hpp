@@ -82,6 +82,13 @@ KILN_INLINE T atan2(T y, T x) {
 
 template <class T>
 KILN_INLINE T hypot(T a, T b) {
+#ifdef __CUDA_ARCH__
+    // CUDA's may round the largest f64 up to infinity, even beside a number too small to change it.
+    if constexpr (isSame<T, f64>) {
+        if (::fabs(a) * 0x1p-27 > ::fabs(b)) return ::fabs(a);
+        if (::fabs(b) * 0x1p-27 > ::fabs(a)) return ::fabs(b);
+    }
+#endif
     return ::hypot(a, b);
 }
 

@@ -110,9 +110,9 @@ void Evaluator::gather(const Plan::Step& step, const Tile& tile, std::byte* out)
             });
         });
     };
-    plan_.kernel.typeOf(step.instruction.operands[0]) == core::Type::u32
-        ? gatherBy(static_cast<const scalar::u32*>(source.data))
-        : gatherBy(static_cast<const scalar::u64*>(source.data));
+    plan_.kernel.typeOf(step.instruction.operands[0]) == core::Type::s32
+        ? gatherBy(static_cast<const scalar::s32*>(source.data))
+        : gatherBy(static_cast<const scalar::s64*>(source.data));
 }
 
 }  // namespace kiln::cpu

@@ -1,0 +1,39 @@
+// Adds to a kernel's program, merging whatever is equal.
+#pragma once
+
+#include "core/kernel.hpp"
+
+namespace kiln::core {
+
+/// Finds an item or else appends it, and gives its index.
+template <class Container, class Item>
+std::int16_t indexOrAppend(Container& items, const Item& item) {
+    const auto found = std::ranges::find(items, item);
+    const auto index = static_cast<std::int16_t>(found - items.begin());
+    if (found == items.end()) items.push_back(item);
+    return index;
+}
+
+using Operands = decltype(Instruction::operands);
+
+/// An operand may be `none` while fusion is still collecting prerequisites; that program is never run.
+class ProgramBuilder {
+public:
+    explicit ProgramBuilder(Kernel& kernel) : kernel_(kernel) {}
+
+    Value add(const Instruction& instruction) { return indexOrAppend(kernel_.program, instruction); }
+    /// An instruction that reads through a map. `data` is null for a position or a draw.
+    Value read(Action action, Type type, void* data, IndexMap map, const Operands& operands = noOperands);
+    /// Scalars are not merged, or their values would change the kernel's structure.
+    Value scalar(const Scalar& value);
+    Value cast(Value value, Type type);
+    /// Computes f16 in f32, and rounds the result.
+    Value apply(Op op, Type operandType, Operands operands);
+
+private:
+    static constexpr Operands noOperands{none, none, none};
+
+    Kernel& kernel_;
+};
+
+}  // namespace kiln::core
