@@ -3,16 +3,23 @@
 namespace kiln::cpu {
 namespace {
 
-/// Of one value of a tile. A program's live values and its inputs then fit L1 together.
-constexpr Index tileBytes = 4096;
+/// A short program's values share this much of L1. A long one's reuse each other's room, and each gets the
+/// least.
+constexpr std::size_t cacheBytes = 32768;
+constexpr std::size_t leastValueBytes = 4096;
+constexpr std::size_t mostValueBytes = 16384;
 /// Both sides of a transpose then use several whole cache lines.
 constexpr Index transposedSide = 64;
 
-Index widestValue(const core::Kernel& kernel) {
+Index pointsInTile(const core::Kernel& kernel) {
     std::size_t widest = sizeof(float);
-    for (const core::Instruction& instruction : kernel.program)
+    std::size_t values = 0;
+    for (const core::Instruction& instruction : kernel.program) {
         widest = std::max(widest, sizeOf(instruction.type));
-    return static_cast<Index>(widest);
+        if (instruction.action != core::Action::scalar) ++values;
+    }
+    const std::size_t share = std::bit_floor(cacheBytes / std::max<std::size_t>(values, 1));
+    return static_cast<Index>(std::clamp(share, leastValueBytes, mostValueBytes) / widest);
 }
 
 template <class Copy>
@@ -31,7 +38,7 @@ void forEachRectangle(const core::Access& access, const Tile& tile, Copy copy) {
 Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
     const core::Space& space = kernel.space;
     const bool transposes = std::holds_alternative<core::Store>(kernel.sink) && kernel.transposes();
-    Index room = transposes ? transposedSide * transposedSide : tileBytes / widestValue(kernel);
+    Index room = transposes ? transposedSide * transposedSide : pointsInTile(kernel);
     for (int axis = 0; axis < space.rank; ++axis) {
         const Index side =
             std::min({space.extents[axis], room, transposes && axis == 0 ? transposedSide : room});
