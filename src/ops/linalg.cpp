@@ -122,9 +122,12 @@ void checkIndependent(const Array& packed, Index order, const char* line) {
 
 Array solveSquare(const Array& a, const Array& b) {
     const Array factors = a.copy();
-    Array x = b.copy();
+    // cuSOLVER's LU can turn a NaN into a plausible finite solution.
+    const Array hasNan = graph::reduce(core::Combiner::Max, unary(Op::isNan, factors), core::AxisSet(0b11));
+    hasNan.evaluate();
+    const Array x = b.copy();
     libraryOf(a).gesv(matricesOf(factors), matricesOf(x));
-    return x;
+    return select(hasNan, filled(x, x.type(), std::numeric_limits<double>::quiet_NaN()), x).copy();
 }
 
 /// With a = Q R, the x of R x = Q^H b.

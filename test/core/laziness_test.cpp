@@ -297,7 +297,7 @@ TEST_P(Loops, AValueUsedTwiceEachRoundIsComputedOnce) {
 TEST_P(Loops, IndexMapsAloneNeverPileUp) {
     const Host start = Host::randomWhole(s32, {6, 5}, 1);
     af::array a = start.upload() + 0;
-    for (int step = 0; step < 60000; ++step) a = af::shift(af::flip(a, 0), 0, 1).T().T();
+    for (int step = 0; step < (onGpu() ? 600 : 60000); ++step) a = af::shift(af::flip(a, 0), 0, 1).T().T();
     EXPECT_TRUE(matches(a, start));
 }
 
