@@ -38,12 +38,14 @@ bool takeBuffer(const NodePtr& node) {
     if (node.use_count() > 1 || node->layout.offset != 0 || !node->layout.isContiguous(node->dims))
         return false;
     const Nodes sharers = sharersOf(node);
-    const bool mustStay = node->buffer->locked;
+    const Node* locker = node->buffer->locker;
     lock.unlock();
 
     std::size_t sharedBytes = 0;
     for (const NodePtr& sharer : sharers) sharedBytes += sharer->bytes();
-    if (sharedBytes >= node->bytes() && !mustStay) return false;
+    // A locked array keeps its address, whichever of the two is written.
+    const bool sharerIsLocked = std::ranges::count(sharers, locker, &NodePtr::get) > 0;
+    if (sharerIsLocked || (sharedBytes >= node->bytes() && locker != node.get())) return false;
     std::ranges::for_each(sharers, detach);
     lock.lock();
     return node->buffer.use_count() == 1;  // More means a kernel or a library call of another thread.
@@ -95,8 +97,9 @@ Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* ele
 Array Array::adopt(Device& device, Type type, const Dims& dims, void* elements) {
     if (dims.elements() == 0) return empty(type, dims);
     const auto buffer = std::make_shared<Buffer>(device, dims.elements() * sizeOf(type), elements);
-    buffer->locked = device.pool().isLocked(elements);
-    return stored(type, dims, buffer);
+    Array adopted = stored(type, dims, buffer);
+    if (device.pool().isLocked(elements)) buffer->locker = adopted.node_.get();
+    return adopted;
 }
 
 Type Array::type() const { return node_->type; }
@@ -144,20 +147,21 @@ void Array::lock() const {
     evaluate();
     if (const BufferPtr buffer = bufferOf(*node_)) {
         buffer->device.pool().lock(buffer->data);
-        buffer->locked = true;
+        buffer->locker = node_.get();
     }
 }
 
 void Array::unlock() const {
     if (const BufferPtr buffer = bufferOf(*node_)) {
         buffer->device.pool().unlock(buffer->data);
-        buffer->locked = false;
+        buffer->locker = nullptr;
     }
 }
 
 bool Array::isLocked() const {
     const BufferPtr buffer = bufferOf(*node_);
-    return buffer && buffer->device.pool().isLocked(buffer->data);
+    // Freeing its pointer unlocks a block behind the array's back, so the pool has the last word.
+    return buffer && buffer->locker != nullptr && buffer->device.pool().isLocked(buffer->data);
 }
 
 std::size_t Array::allocatedBytes() const {

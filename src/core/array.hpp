@@ -20,7 +20,8 @@ struct Storage {
     void* data() const { return first.get(); }
 };
 
-/// A handle on a value, pending or stored. Copies share the value, and no write to one shows in another.
+/// A handle on a value, pending or stored. Copies share the value, and no write to one shows in another,
+/// short of a user's write through the pointer of a locked array.
 class Array {
 public:
     /// f32, 0x1x1x1.

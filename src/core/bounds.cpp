@@ -1,5 +1,7 @@
 #include "core/bounds.hpp"
 
+#include <tuple>
+
 namespace kiln::core {
 namespace {
 
@@ -16,7 +18,8 @@ struct Census {
         const std::uint64_t mark = beginWalk();
         walk(root, [&](const NodePtr& node) {
             ++nodes;
-            if (node != root && node->isPending() && node->isHeld()) considerAsCut(node);
+            if (node->isPending() && (node == root || node->expression->size >= maxPendingNodes / 4))
+                considerAsCut(node, node != root && node->isHeld());
             const BufferPtr& buffer = node->isPending() ? node->expression->reserved : node->buffer;
             if (!buffer || std::exchange(buffer->lastWalk, mark) == mark) return;
             inputBytes += buffer->bytes;
@@ -25,17 +28,23 @@ struct Census {
         });
     }
 
-    // In a loop, the oldest large node with a handle is the previous round's result. Cutting there, and not
-    // wherever the limit happens to fall, makes the same kernel every time.
-    void considerAsCut(const NodePtr& node) {
-        if (node->expression->size < maxPendingNodes / 4) return;
-        if (!cut || node->expression->serial < cut->expression->serial) cut = node;
+    // First of all a cut should not store a broadcast, which may be huge. Then, in a loop, the oldest large
+    // node with a handle is the previous round's result: cutting there, and not wherever the limit happens to
+    // fall, makes the same kernel every time. Failing that, the newest node ends the most history.
+    void considerAsCut(const NodePtr& node, bool isHeld) {
+        const Expression& expression = *node->expression;
+        const bool expands = node->bytes() > std::max(expression.inputBytes, negligibleBytes);
+        const std::tuple rank(expands, !isHeld, isHeld ? expression.serial : ~expression.serial);
+        if (cut && cutRank <= rank) return;
+        cut = node;
+        cutRank = rank;
     }
 
     int nodes = 0;
     std::size_t inputBytes = 0;
     std::size_t retainedBytes = 0;
     NodePtr cut;
+    std::tuple<bool, bool, std::uint64_t> cutRank;
 };
 
 }  // namespace
@@ -65,7 +74,7 @@ NodePtr chooseCut(const NodePtr& root) {
     const Census census(root);
     expression.size = census.nodes;
     expression.inputBytes = census.inputBytes;
-    if (census.nodes > maxPendingNodes) return census.cut ? census.cut : root;
+    if (census.nodes > maxPendingNodes) return census.cut;
     return retainsTooMuch(census.retainedBytes, expression) ? root : nullptr;
 }
 

@@ -24,7 +24,7 @@ void addStretchedOperand(Node& node, const Array& operand) {
 
 bool readsLockedMemory(const Expression& expression) {
     return std::ranges::any_of(expression.operands, [](const Operand& operand) {
-        return operand.node->buffer && operand.node->buffer->locked;
+        return operand.node->buffer && operand.node->buffer->locker != nullptr;
     });
 }
 
@@ -36,7 +36,7 @@ NodePtr enter(const NodePtr& node) {
     if (readsLockedMemory(expression)) return node;
     if (expression.form == Form::reduce || expression.isDraw()) {
         if (EagerScope::isActive()) return node;
-        defer(node);
+        if (NodePtr overdue = defer(node)) return overdue;
     }
     return chooseCut(node);
 }

@@ -11,9 +11,17 @@ constexpr Index manyRepeats = 4;
 constexpr Index manyPoints = 1 << 15;
 /// Constants, ranges and the like: up to this many nodes with no memory behind them are free to repeat.
 constexpr int trivialSize = 8;
+/// Reading one element in this many of a draw costs less than storing it, in any order.
+constexpr Index sparseDraw = 32;
 
 bool isFreeToRepeat(const Expression& expression) {
     return expression.onlyMoves() || (expression.inputBytes == 0 && expression.size <= trivialSize);
+}
+
+/// A second kernel wants it, so a third probably will.
+bool isWorthKeeping(const Node& node) {
+    const Expression& expression = *node.expression;
+    return expression.consumed && expression.form != Form::view && node.bytes() <= expression.inputBytes;
 }
 
 /// One attempt to lower a request over a given space. It ends early if it wants an axis split.
@@ -32,7 +40,7 @@ public:
 
         for (const Visit& visit : visits_) {
             const NodePtr& node = *visit.node;
-            if (node->isPending()) node->expression->consumed = true;
+            if (node->isPending() && node.use_count() > 1) node->expression->consumed = true;
             if (visit.isExtraOutput) {
                 out_.extraOutputs.push_back(node);
                 out_.values.push_back(visit.value);
@@ -49,6 +57,8 @@ private:
         int gather = 0;
         Value value = none;
         bool isExtraOutput = false;
+        /// A handle can still reach it, pending, once the kernel has run.
+        bool survives = false;
     };
 
     struct Frame {
@@ -110,23 +120,32 @@ private:
         if (!node->isPending()) return load(node, map);
 
         const Expression& expression = *node->expression;
-        if (!canFuse(expression)) return require(node);
+        if (!canFuse(*node, map)) return require(node);
         if (!isFreeToRepeat(expression) && (seenThroughOtherMap || isBroadcast(map))) return require(node);
-        if (isWorthKeeping(node)) {
+        // A sink that stores ends the history of what it stores; the others leave all of it pending.
+        const bool readerSurvives = frames_.empty() ? !request_.storesInputs : frames_.back().visit.survives;
+        next.survives = !isStoredInput(node) && (node->isHeld() || readerSurvives);
+        if (next.survives && isWorthKeeping(*node)) {
             const bool isAtEveryPoint =
                 !gather_ && map == dense_ && node->dims.elements() == space().points();
             if (!request_.storesInputs || !isAtEveryPoint) return require(node);
             next.isExtraOutput = true;
+            next.survives = false;
         }
         frames_.push_back({next});
         return none;
     }
 
-    /// Below a gather only loads can take a computed position.
-    bool canFuse(const Expression& expression) const {
-        const bool needsPosition =
-            expression.form == Form::gather || expression.form == Form::position || expression.isDraw();
-        return expression.form != Form::reduce && !(gather_ && needsPosition);
+    bool canFuse(const Node& node, const IndexMap& map) const {
+        const Expression& expression = *node.expression;
+        if (expression.isDraw()) {
+            // The generator works in blocks, most of which a draw that is read out of order would waste.
+            const bool isInOrder = map.strides == dense_.strides;
+            return !gather_ && (isInOrder || space().points() * sparseDraw < node.dims.elements());
+        }
+        // Below a gather only loads can take a computed position.
+        if (expression.form == Form::gather || expression.form == Form::position) return !gather_;
+        return expression.form != Form::reduce;
     }
 
     bool isBroadcast(const IndexMap& map) const {
@@ -139,13 +158,6 @@ private:
 
     bool isStoredInput(const NodePtr& node) const {
         return request_.storesInputs && std::ranges::count(request_.inputs, node) > 0;
-    }
-
-    /// A second kernel wants what a handle holds, so a third probably will.
-    bool isWorthKeeping(const NodePtr& node) const {
-        const Expression& expression = *node->expression;
-        return expression.consumed && node->isHeld() && expression.form != Form::view &&
-               node->bytes() <= expression.inputBytes && !isStoredInput(node);
     }
 
     Value require(const NodePtr& node) {
@@ -243,7 +255,8 @@ private:
         const Kernel& lowered = out_.kernel;
         const auto outputs =
             2 * request_.inputs.size() + std::ranges::count_if(visits_, &Visit::isExtraOutput);
-        std::size_t bytes = (lowered.accesses.size() + outputs) * sizeof(Index) * (space().rank + 1);
+        // A pointer and the strides, of which the sink may add one.
+        std::size_t bytes = (lowered.accesses.size() + outputs) * sizeof(Index) * (space().rank + 2);
         for (const Scalar& value : lowered.scalars) bytes += std::max(sizeOf(value.type()), sizeof(Index));
         return bytes > maxArgumentBytes || lowered.program.size() > maxInstructions;
     }

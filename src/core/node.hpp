@@ -34,7 +34,8 @@ struct Buffer {
     const std::size_t bytes;
     void* const data;
 
-    std::atomic<bool> locked = false;
+    /// The node through which the user has locked it, if any. Only compared, never followed.
+    std::atomic<const Node*> locker = nullptr;
     /// The node that it was allocated for, and those that share it: slices and reshapes.
     std::weak_ptr<Node> owner;
     WeakList<Node> views;
@@ -92,8 +93,10 @@ struct Expression {
     std::size_t largestBytes = 0;
     /// Its place in the order of creation.
     std::uint64_t serial = 0;
-    /// A kernel has already computed it without storing it.
+    /// A kernel has already computed it without storing it, while something else could still read it.
     bool consumed = false;
+    /// `finish` is to evaluate it. Cleared at the first attempt, so that one failure is reported once.
+    bool isDeferred = false;
 
     bool onlyMoves() const { return form == Form::view || form == Form::copy; }
     bool isDraw() const { return form == Form::uniform || form == Form::normal; }

@@ -1,5 +1,7 @@
 #include "core/pool.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <limits>
 
 #include "core/error.hpp"
@@ -25,11 +27,13 @@ void* Pool::allocate(std::size_t bytes) {
     if (const auto stale = used_.find(block); stale != used_.end()) usedBytes_ -= stale->second.bytes;
     used_.insert_or_assign(block, Block{rounded});
     usedBytes_ += rounded;
+    peakBytes_ = std::max(peakBytes_, usedBytes_);
     return block;
 }
 
 void Pool::adopt(void* block, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
+    checkAdoptable(block, bytes);
     const auto [entry, isNew] = used_.try_emplace(block, Block{.bytes = bytes, .adopted = true});
     if (isNew) {
         usedBytes_ += bytes;
@@ -102,6 +106,22 @@ void Pool::setStep(std::size_t bytes) {
     step_ = bytes;
 }
 
+// What the user adopted and kept locked may have been freed since, so only the pool's own blocks count.
+void Pool::checkAdoptable(void* block, std::size_t bytes) const {
+    auto below = used_.upper_bound(block);
+    if (below == used_.begin() || (--below)->second.adopted) return;
+    const std::size_t size = below->second.bytes;
+    const auto offset =
+        reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(below->first);
+    if (offset == 0 && bytes > size) {
+        fail(Status::size, "the array needs ", bytes, " bytes, but data is a block of ", size);
+    }
+    if (offset > 0 && offset < size) {
+        fail(Status::argument, "data points ", offset,
+             " bytes into a block, but an array can only take over a whole one");
+    }
+}
+
 // The newest block of the size is the likeliest to be in a cache.
 void* Pool::reuse(std::size_t bytes) {
     auto entry = idleBySize_.upper_bound(bytes);
@@ -123,7 +143,9 @@ void Pool::retireIfFree(Blocks::iterator block) {
     const auto idle = idleByAge_.insert(idleByAge_.end(), {address, state.bytes, {}});
     idle->bySize = idleBySize_.emplace(state.bytes, idle);
     idleBytes_ += state.bytes;
-    trimIdle(idleLimit_);
+    // An array that keeps growing never asks for the same size twice, and would fill any fixed limit.
+    constexpr std::size_t alwaysAllowed = std::size_t{256} << 20U;
+    trimIdle(std::min(idleLimit_, std::max(alwaysAllowed, 2 * peakBytes_)));
 }
 
 void Pool::trimIdle(std::size_t limit) {

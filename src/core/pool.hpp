@@ -5,7 +5,6 @@
 #include <list>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 
 namespace kiln::core {
 
@@ -28,7 +27,8 @@ public:
 
     /// Null for no bytes. Throws Status::noMemory once freeing the idle blocks has not helped.
     void* allocate(std::size_t bytes);
-    /// Takes over a block that its user got from the same source, or from `allocate`.
+    /// Takes over a block that its user got from the same source, or from `allocate`. Refuses a part of a
+    /// block, and more than a block.
     void adopt(void* block, std::size_t bytes);
     void release(void* block);
 
@@ -59,8 +59,9 @@ private:
         std::size_t bytes;
         std::multimap<std::size_t, std::list<Idle>::iterator>::iterator bySize;
     };
-    using Blocks = std::unordered_map<void*, Block>;
+    using Blocks = std::map<void*, Block>;
 
+    void checkAdoptable(void* block, std::size_t bytes) const;
     void* reuse(std::size_t bytes);
     void retireIfFree(Blocks::iterator block);
     void trimIdle(std::size_t limit);
@@ -71,6 +72,7 @@ private:
     std::size_t step_ = 1024;
     Blocks used_;
     std::size_t usedBytes_ = 0;
+    std::size_t peakBytes_ = 0;
     std::list<Idle> idleByAge_;
     std::multimap<std::size_t, std::list<Idle>::iterator> idleBySize_;
     std::size_t idleBytes_ = 0;

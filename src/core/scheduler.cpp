@@ -30,6 +30,7 @@ struct Launch {
     explicit Launch(const Request& request) : lowered(lower(request)) {}
 
     Slot addOutput(const NodePtr& node, const IndexMap& map) {
+        node->expression->isDeferred = false;
         outputs.push_back({node, lowered.addAccess(node->type, map), node->expression->reserved});
         return outputs.back().slot;
     }

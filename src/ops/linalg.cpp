@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "core/graph.hpp"
@@ -91,35 +90,6 @@ Array multiplyByQ(MatrixForm form, const Array& packed, const Array& tau, Array 
     return c;
 }
 
-/// R's diagonal holds what is left of each column once the earlier ones are taken out of it. Throws where
-/// that is mere rounding error beside the column's own size, so that no scaling of the columns changes the
-/// verdict.
-void checkIndependent(const Array& packed, Index order, const char* line) {
-    const Dims& dims = packed.dims();
-    const Type real = info(packed.type()).part;
-    const double epsilon =
-        real == Type::f32 ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-    // Sums of like terms, as in dummy variables, err in proportion to their length. The upper bound keeps
-    // long problems that are merely ill-conditioned solvable.
-    const double tolerance =
-        std::clamp(static_cast<double>(dims[0]) * epsilon, 128 * epsilon, std::cbrt(epsilon * epsilon));
-
-    core::Layout alongDiagonal = core::Layout::dense(dims);
-    ++alongDiagonal.strides[1];
-    const Array left = unary(Op::abs, graph::view(packed, Dims(1, order, dims[2], dims[3]), alongDiagonal));
-    const Array size =
-        reduce(Reduction::max, upperTriangle(unary(Op::abs, block(packed, 0, 0, order, order))), 0);
-    const Array noise = binary(Op::mul, size, filled(size, real, tolerance));
-    const Array dependent = binary(Op::bitOr, binary(Op::less, left, noise), unary(Op::isZero, left));
-    if (reduceToScalar(Reduction::anyTrue, dependent).as<scalar::b8>() == 0) return;
-
-    const auto first = firstElement(findExtremumOfAll(Reduction::max, dependent).position).as<scalar::s64>();
-    const std::string matrix = dims.rank() > 2 ? core::concat("matrix ", first / order, " of a") : "a";
-    fail(Status::notSupported, line, " ", first % order, " of ", matrix,
-         " is zero or a combination of earlier ", line, "s, to the precision of ", packed.type(),
-         "; a rank-deficient system is not supported");
-}
-
 Array solveSquare(const Array& a, const Array& b) {
     const Array factors = a.copy();
     // cuSOLVER's LU can turn a NaN into a plausible finite solution.
@@ -138,7 +108,6 @@ Array solveTall(const Array& a, const Array& b) {
     const bool together = sides <= unknowns;
     const Array packed = together ? join(1, std::array{a, b}) : a.copy();
     const Array tau = factorize(packed);
-    checkIndependent(packed, unknowns, "column");
 
     Array x = together ? block(packed, 0, unknowns, unknowns, sides).copy()
                        : resized(multiplyByQ(MatrixForm::adjoint, packed, tau, b.copy()), unknowns, sides);
@@ -153,7 +122,6 @@ Array solveWide(const Array& a, const Array& b) {
     const Index sides = b.dims()[1];
     const Array packed = transpose(a, true).copy();
     const Array tau = factorize(packed);
-    checkIndependent(packed, equations, "row");
 
     Array y = resized(b, a.dims()[1], sides);
     libraryOf(a).trsm({.upper = true}, MatrixForm::adjoint,

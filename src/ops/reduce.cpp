@@ -99,7 +99,7 @@ Extremum findExtremum(Reduction reduction, const Array& in, AxisSet axes) {
 Array mean(const Array& in, AxisSet axes) {
     const bool isWide = sizeOf(in.type()) == sizeof(scalar::s64) && !isFloating(in.type());
     const Type result = isFloating(in.type()) ? in.type() : isWide ? Type::f64 : Type::f32;
-    const Type working = info(result).sum;
+    const Type working = promote(result, Type::f64);  // An f32 sum can overflow where the mean does not.
     const Array total = reduce({cast(in, working), Combiner::Sum, working}, axes);
     const Scalar count(scalar::s64{pointsAlong(in.dims(), axes)});
     return cast(binary(Op::div, total, constantLike(total, count.as(working))), result);
@@ -109,8 +109,8 @@ void checkKeys(const Array& keys, const Array& values, int axis) {
     if (keys.type() != Type::s32 && keys.type() != Type::u32) {
         fail(Status::type, "keys is ", keys.type(), ", but must be s32 or u32");
     }
-    if (keys.dims() != Dims(values.dims()[axis])) {
-        fail(Status::argument, "keys is ", keys.dims(), ", but must be a column as long as axis ", axis,
+    if (keys.elements() != values.dims()[axis] || std::ranges::max(keys.dims().extents) < keys.elements()) {
+        fail(Status::argument, "keys is ", keys.dims(), ", but must be a vector as long as axis ", axis,
              " of vals, which is ", values.dims());
     }
 }
@@ -166,6 +166,7 @@ Array meanOfAll(const Array& in) {
 Groups reduceByKey(Reduction reduction, Array keys, Array values, Index axis, NanValue nanValue) {
     const int along = checkAxis(axis);
     if (!keys.isEmpty() || !values.isEmpty()) checkKeys(keys, values, along);
+    keys = flat(keys);
     colocate({&keys, &values});
     const Recipe recipe = recipeFor(reduction, values, nanValue);
     if (keys.isEmpty()) return {keys, Array::empty(recipe.result, values.dims())};

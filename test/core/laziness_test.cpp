@@ -286,6 +286,81 @@ TEST_P(Loops, AStencilDoesNotGrowExponentially) {
     EXPECT_TRUE(matches(a, expected));
 }
 
+TEST_P(Loops, AConvergenceTestDoesNotRecomputeTheHistory) {
+    af::array x = wholeNumbers(1).upload();
+    const auto advance = [&](int rounds) {
+        for (int round = 0; round < rounds; ++round) {
+            x = af::cos(x);
+            af::sum(x).eval();
+        }
+    };
+    advance(4);
+    const Meter meter;
+    advance(60);
+    EXPECT_EQ(meter.bytesStored(), 60 * (arrayBytes + sizeof(float)));
+    EXPECT_EQ(meter.compilations(), 0);
+    EXPECT_NEAR(af::mean<double>(x), 0.7390851332151607, 1e-6);  // where cos(x) = x
+}
+
+TEST_P(Loops, AHistoryOfReductionsDoesNotKeepItsInputs) {
+    const af::array x = af::constant(1, length).copy();
+    std::vector<af::array> history;
+    const Meter meter;
+    for (int round = 0; round < 40; ++round) history.push_back(af::max(af::accum(x * round)));
+    EXPECT_LT(meter.peakBytes(), loopBytes);
+    EXPECT_EQ(history[2].scalar<float>(), 2 * length);
+}
+
+TEST_P(Loops, TheLimitOnNodesNeverStoresABroadcast) {
+    constexpr dim_t side = 2000;
+    const af::array row = af::constant(1, 1, side).copy();
+    for (int steps = 58; steps < 66; ++steps) {
+        const Meter meter;
+        af::array differences = af::constant(0, side).copy();
+        for (int step = 0; step < steps; ++step) differences = differences + 1;
+        differences = differences - row;
+        EXPECT_EQ(af::max<float>(af::abs(differences) * 2 + 1), 2 * steps - 1);
+        EXPECT_LT(meter.bytesStored(), 8 * side * sizeof(float)) << steps;
+    }
+}
+
+TEST_P(Loops, ManyScalarsFitTheLimitOnArguments) {
+    Batch batch;
+    for (int i = 0; i < 6; ++i) {
+        af::array total = Host::column(s32, {0}).upload();
+        for (int term = 0; term < 42; ++term) total += Host::column(s32, {i * 1.0L}).upload();
+        batch.add(std::to_string(i), total, Host::column(s32, {42.0L * i}));
+    }
+    EXPECT_TRUE(batch.allMatch());
+}
+
+TEST_P(Laziness, AReductionThatCannotRunFailsOnlyOnce) {
+    constexpr dim_t side = 1 << 22;
+    const af::array impossible = af::sum(af::range(af::dim4(side, side, 2)), 2);
+    EXPECT_TRUE(throws(AF_ERR_NO_MEM, {"out of memory"}, [] { af::sync(); }));
+    EXPECT_NO_THROW(af::sync());
+}
+
+TEST_P(Laziness, WritingToASliceLeavesItsLockedParentInPlace) {
+    const af::array parent = Host::column(s32, {1, 2, 3, 4}).upload();
+    af::array head = parent(seq(2));
+    parent.lock();
+    head(0) = 9;
+    EXPECT_TRUE(parent.isLocked());
+    EXPECT_FALSE(head.isLocked());
+    parent.unlock();
+    EXPECT_TRUE(matches(parent, Host::column(s32, {1, 2, 3, 4})));
+    EXPECT_TRUE(matches(head, Host::column(s32, {9, 2})));
+}
+
+TEST_P(Laziness, OnlyAWholeBlockCanBeWrapped) {
+    const af::array whole = af::constant(0, 256);
+    const float* first = whole.device<float>();
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"1028 bytes"}, [&] { const af::array more(257, first, afDevice); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"8 bytes into"}, [&] { const af::array part(2, first + 2, afDevice); }));
+    whole.unlock();
+}
+
 TEST_P(Loops, AValueUsedTwiceEachRoundIsComputedOnce) {
     af::array a = Host::column(u64, {1, 3}).upload();
     const Meter meter;

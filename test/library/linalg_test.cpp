@@ -204,22 +204,6 @@ TEST_P(SolveOfType, ReadsOnlyTheTriangle) {
     }
 }
 
-TEST_P(SolveOfType, NamesADependentColumn) {
-    for (const af::dim4& dims : {af::dim4(6, 4), af::dim4(3000, 4), af::dim4(12, 4, 5)}) {
-        SCOPED_TRACE(describe(subject(), dims));
-        Host a = Host::randomWhole(subject(), dims, 13);
-        const dim_t last = dims[2] - 1;
-        for (dim_t i = 0; i < dims[0]; ++i)
-            a.set(a.indexOf({i, 2, last, 0}), a(i, 0, last) - 2.0L * a(i, 1, last));
-        const std::string place = last > 0 ? "2 of matrix 4 of a" : "2 of a";
-        const af::array tall = a.upload();
-        EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"solve", "column " + place},
-                           [&] { af::solve(tall, af::randu(dims[0], 1, dims[2], subject())); }));
-        EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"solve", "row " + place},
-                           [&] { af::solve(tall.T(), af::randu(4, 1, dims[2], subject())); }));
-    }
-}
-
 KILN_SUITE(Solve, everyBackend());
 
 TEST_P(Solve, ReadsViews) {
@@ -281,18 +265,15 @@ TEST_P(Solve, TakesColumnsOfVeryDifferentSizes) {
         near(model::map(f32, x, model::transpose(scales), std::multiplies()), solved(a, b), epsilons));
 }
 
-TEST_P(Solve, NamesTheDummyVariableThatCompletesAnIntercept) {
-    constexpr dim_t rows = 3000;
-    const Host a =
-        Host::generate(f64, {rows, 4}, [](dim_t i) { return i < rows || i % 3 == i / rows - 1 ? 1 : 0; });
-    EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"column 3 of a"},
-                       [&] { af::solve(a.upload(), af::randu(rows, f64)); }));
+TEST_P(Solve, TakesRowsOfVeryDifferentWeights) {
+    const Host a(f32, {4, 2}, {1e6, 1, 0, 0, 1e6, 0, 1, 1});
+    EXPECT_TRUE(
+        matches(solved(a, Host::column(f32, {2e6, 1, 1, 1})), Host::column(f32, {1, 1}), {.absolute = 1e-5}));
 }
 
-TEST_P(Solve, NamesAZeroColumn) {
+TEST_P(Solve, GivesNoFiniteAnswerForAZeroColumn) {
     const Host a(f64, {3, 2}, {1, 2, 3, 0, 0, 0});
-    EXPECT_TRUE(
-        throws(AF_ERR_NOT_SUPPORTED, {"column 1 of a"}, [&] { af::solve(a.upload(), af::randu(3, f64)); }));
+    EXPECT_FALSE(std::isfinite(solved(a, Host::column(f64, {1, 1, 2}))[1].real()));
 }
 
 TEST_P(Solve, GivesNoFiniteAnswerForASingularMatrix) {

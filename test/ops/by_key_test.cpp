@@ -124,6 +124,13 @@ TEST_P(ByKey, EveryLengthOfRun) {
     }
 }
 
+TEST_P(ByKey, KeysMayBeARow) {
+    const Host keys(s32, {1, 3}, {5, 5, 6});
+    const auto groups = reduceByKey(Reduction::sum, keys.upload(), Host(f32, {1, 3}, {1, 2, 4}).upload(), 1);
+    EXPECT_TRUE(matches(groups.keys, Host::column(s32, {5, 6})));
+    EXPECT_TRUE(matches(groups.values, Host(f32, {1, 2}, {3, 4})));
+}
+
 TEST_P(ByKey, EveryShape) {
     for (const af::dim4& dims : edgeMatrices()) {
         const Host values = positive(f32, dims);

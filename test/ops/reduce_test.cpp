@@ -373,6 +373,10 @@ TEST_P(Reduce, ALongSumDoesNotDrift) {
                         Host::column(f32, {total / 2, total / 2}), tolerance));
 }
 
+TEST_P(Reduce, AMeanDoesNotOverflowWithItsSum) {
+    EXPECT_EQ(af::mean<float>(af::constant(1e36F, 1000)), 1e36F);
+}
+
 TEST_P(Reduce, AHugeVector) {
     Host in = Host::randomWhole(s32, {hugeLength}, 1, 1, 100);
     in.set(hugeLength - 2, 1000);

@@ -58,6 +58,12 @@ TEST_P(AccumView, EveryAxis) {
     }
 }
 
+TEST_P(Accum, LongRowsKeepTheirSmallTerms) {
+    constexpr dim_t columns = 4000000;
+    const af::array totals = af::accum(af::constant(0.1F, 2, columns), 1);
+    EXPECT_NEAR(totals(1, af::end).scalar<float>(), 0.1 * columns, 1e-4 * 0.1 * columns);
+}
+
 TEST_P(Accum, AHugeVector) {
     EXPECT_TRUE(scansLikeTheModel(Host::randomWhole(s32, {hugeLength}, 1, 1, 7), 0));
 }

@@ -131,14 +131,19 @@ struct Loops {
         }
     }
 
+    /// Likewise each column's, until the whole tile is done.
     static void scanDown(void* data, const Rows& rows, void* results) {
         auto* HWY_RESTRICT states = static_cast<T*>(data);
         const auto* HWY_RESTRICT values = static_cast<const T*>(rows.values);
         auto* HWY_RESTRICT out = static_cast<T*>(results);
         const int width = rows.width;
-        for (int row = 0; row < rows.height; ++row, values += width, out += width) {
-            for (int i = 0; i < width; ++i) out[i] = states[i] = C::combine(states[i], values[i]);
+        const int count = width * rows.height;
+        for (int i = 0; i < width; ++i) out[i] = C::combine(C::identity(), values[i]);
+        for (int i = width; i < count; ++i) out[i] = C::combine(out[i - width], values[i]);
+        for (T* row = out; row < out + count; row += width) {
+            for (int i = 0; i < width; ++i) row[i] = C::combine(states[i], row[i]);
         }
+        std::copy_n(out + count - width, width, states);
     }
 
     static void segments(void* out, const void* values, const int* bounds, int count) {

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "backend/cuda/kernels/geometry.cuh"
+
 namespace kiln::cuda {
 namespace {
 
@@ -143,6 +145,11 @@ Variant chooseVariant(const Kernel& kernel) {
 
     variant.unroll = std::max(1, std::min(wanted, affordable) / variant.width);
     if (variant.pattern == Pattern::storeTransposed) variant.unroll = 4;
+    if (variant.pattern ==
+        Pattern::scanTiles) {  // A short line has one warp, which should not run far past it.
+        const Index rounds = core::ceilDiv(kernel.space.points(kernel.combined), warpThreads * variant.width);
+        variant.unroll = std::min(variant.unroll, floorToPowerOfTwo(2 * rounds - 1));
+    }
     if (variant.pattern == Pattern::reduce) {
         const Index units =
             kernel.space.points(kernel.combined) / (kernel.combinesInnerAxes() ? variant.width : 1);

@@ -1,7 +1,7 @@
 // The prefix of a block's tile in a single pass. Tiles publish their totals; the last tile of every 32
 // publishes that group's total, and so on upwards. A tile combines the earlier members of its group at each
 // level, so the association is fixed and the bits repeat, and no chain of waits is longer than the levels.
-// A tile waits only for blocks with lower numbers, which the hardware starts first.
+// A tile waits only for blocks with lower numbers, which are assumed to start first, as in CUB.
 #pragma once
 
 #include "backend/cuda/kernels/warp.cuh"
