@@ -84,7 +84,8 @@ namespace af {
 #define KILN_ASSIGNMENTS(Result, OP) \
     KILN_ASSIGNMENT(Result, OP, array) KILN_SCALARS(KILN_ASSIGNMENT, Result, OP)
 
-/// Copies are cheap and independent: no write to one shows in another.
+/// Copies are cheap and independent: no write to one shows in another. The exception is a copy of a locked
+/// array: it shares the memory, so it sees writes through the pointer from `device`. `copy()` does not.
 class AFAPI array {
 public:
     class array_proxy;
@@ -310,6 +311,7 @@ public:
     const array_proxy slices(int first, int last) const;
 
 private:
+    friend class array;
     struct array_proxy_impl;
     explicit array_proxy(array_proxy_impl* state);
 

@@ -13,6 +13,8 @@ AFAPI af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in);
 AFAPI af_err af_qr_inplace(af_array* tau, af_array in);
 /// Solves a x = b: by least squares if `a` is tall, and with the least norm if it is wide. Axes 2 and 3 are a
 /// batch. The options are AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER with or without AF_MAT_DIAG_UNIT.
+/// A singular or rank-deficient `a` is no error: an exactly zero pivot or column gives infinities or NaN. A
+/// square system that holds a NaN gives all NaN.
 AFAPI af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options);
 AFAPI af_err af_is_lapack_available(bool* out);
 

@@ -31,6 +31,12 @@ inline Array& arrayOf(af_array handle, const char* name) {
 }
 inline af_array newHandle(Array value) { return new Array(std::move(value)); }
 
+/// An operation with nothing to do returns its operand, whose memory the user may write if it is locked.
+inline Array asResult(Array value) {
+    if (value.isLocked()) return value.copy();
+    return value;
+}
+
 /// Gives `target` a value of its own type and shape, for the functions that work in place.
 void overwrite(Array& target, Array value);
 

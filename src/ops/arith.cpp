@@ -48,7 +48,7 @@ Dims commonDims(const NamedDims& a, const NamedDims& b, Broadcast broadcast) {
     }
     if (broadcast == Broadcast::no) {
         fail(Status::size, "shapes differ: ", a.name, " is ", a.dims, ", ", b.name, " is ", b.dims,
-             "; this operation stretches extents of 1 only with the batch flag, so tile the smaller");
+             "; this call does not stretch extents of 1, so tile the operands to one shape");
     }
     checkDims(dims, "the broadcast shape");
     return dims;

@@ -55,7 +55,8 @@ INSTANTIATE_TEST_SUITE_P(, BadInput, testing::ValuesIn(everyBackend()), testing:
 TEST_P(BadInput, MismatchedShapes) {
     refuses(AF_ERR_SIZE, {"operator+", "lhs is 3x4", "rhs is 5x2"}, [&] { a + b; });
     refuses(AF_ERR_SIZE, {"operator-=", "lhs is 3x4", "rhs is 5x2"}, [&] { a -= b; });
-    refuses(AF_ERR_SIZE, {"operator>", "lhs is 3x4", "rhs is 3x1"}, [&] { a > a.col(0); });
+    refuses(AF_ERR_SIZE, {"operator>", "lhs is 3x4", "rhs is 3x1", "does not stretch"},
+            [&] { a > a.col(0); });
     refuses(AF_ERR_SIZE, {"af_pow", "lhs is 3x4", "rhs is 5x2"}, af_pow(&out, a.get(), b.get(), true));
     refuses(AF_ERR_SIZE, {"clamp", "lo is 5x2"}, [&] { af::clamp(a, b, 1); });
     refuses(AF_ERR_SIZE, {"select", "cond is 5x2", "3x4"}, [&] { af::select(b > 0, a, 0.0); });
@@ -66,6 +67,9 @@ TEST_P(BadInput, MismatchedShapes) {
     refuses(AF_ERR_SIZE, {"moddims", "in is 3x4", "dims is 5x2"}, [&] { af::moddims(a, 5, 2); });
     refuses(AF_ERR_SIZE, {"join", "3x4", "5x2"}, [&] { af::join(0, a, b); });
     refuses(AF_ERR_SIZE, {"matmul", "lhs is 3x4", "rhs is 5x2"}, [&] { af::matmul(a, b); });
+    refuses(AF_ERR_SIZE, {"matmul", "b is 4x3", "c is 5x2"}, [&] { af::matmul(a, a.T(), b); });
+    refuses(AF_ERR_BATCH, {"matmul", "a is 3x4x2", "d is 4x3x3"},
+            [&] { af::matmul(af::tile(a, 1, 1, 2), a.T(), a, af::tile(a.T(), 1, 1, 3)); });
     refuses(AF_ERR_SIZE, {"dot", "3x1", "5x1"}, [&] { af::dot<float>(a.col(0), b.col(0)); });
     refuses(AF_ERR_SIZE, {"solve", "a is 3x4", "b is 5x2"}, [&] { af::solve(a, b); });
     refuses(AF_ERR_SIZE, {"transposeInPlace", "in is 3x4", "square"}, [&] { af::transposeInPlace(a); });
@@ -92,6 +96,9 @@ TEST_P(BadInput, BadAxes) {
 
 TEST_P(BadInput, BadIndices) {
     refuses(AF_ERR_SIZE, {"operator()", "index 1", "extent of 4"}, [&] { b = a(0, 4); });
+    refuses(AF_ERR_SIZE, {"col", "extent of 4"}, [&] { b = a.col(9); });
+    refuses(AF_ERR_SIZE, {"slices", "extent of 1"}, [&] { b = a.slices(0, 1).row(0); });
+    refuses(AF_ERR_SIZE, {"row", "extent of 3"}, [&] { b = a.col(0).row(3); });
     refuses(AF_ERR_SIZE, {"operator=", "index 0", "extent of 12"}, [&] { a(12) = 1; });
     refuses(AF_ERR_SIZE, {"operator+=", "index 0", "extent of 3"}, [&] { a.col(0).rows(1, 3) += 1; });
     refuses(AF_ERR_ARG, {"operator()", "index 0", "never"}, [&] { b = a(seq(af::end, 0)); });
@@ -114,7 +121,7 @@ TEST_P(BadInput, NullPointers) {
     refuses(AF_ERR_ARG, {"af_write_array", "data", "null"}, af_write_array(a.get(), nullptr, 4, afHost));
     refuses(AF_ERR_ARG, {"af_get_elements", "arr is null"},
             af_get_elements(std::array<dim_t, 1>().data(), nullptr));
-    refuses(AF_ERR_ARG, {"af_index", "indices is null"}, af_index(&out, a.get(), 1, nullptr));
+    refuses(AF_ERR_ARG, {"af_index", "index is null"}, af_index(&out, a.get(), 1, nullptr));
     refuses(AF_ERR_ARG, {"af_assign_seq", "rhs is null"}, af_assign_seq(&out, a.get(), 1, &af_span, nullptr));
     refuses(AF_ERR_ARG, {"af_join_many", "inputs is null"}, af_join_many(&out, 0, 2, nullptr));
     refuses(AF_ERR_ARG, {"af_eval_multiple", "arrays is null"}, af_eval_multiple(1, &out));
@@ -124,7 +131,9 @@ TEST_P(BadInput, NullPointers) {
     refuses(AF_ERR_ARG, {"af_qr", "tau is null"}, af_qr(&out, &out, nullptr, a.get()));
     refuses(AF_ERR_ARG, {"af_qr_inplace", "tau is null"}, af_qr_inplace(nullptr, a.get()));
     refuses(AF_ERR_ARG, {"kiln_to", "in is null"}, kiln_to(&out, nullptr, backend()));
-    refuses(AF_ERR_ARG, {"array", "data", "null"}, [] { array(2, static_cast<const float*>(nullptr)); });
+    refuses(AF_ERR_ARG, {"host", "ptr is null"}, [&] { a.host(nullptr); });
+    refuses(AF_ERR_ARG, {"write", "ptr is null"}, [&] { a.write<float>(nullptr, 4); });
+    refuses(AF_ERR_ARG, {"array", "pointer is null"}, [] { array(2, static_cast<const float*>(nullptr)); });
     refuses(AF_ERR_ARG, {"min", "val is null"}, [&] { af::min<float>(nullptr, nullptr, a); });
     refuses(AF_ERR_ARG, {"print", "exp is null"}, [&] { af::print(nullptr, a); });
     refuses(AF_ERR_ARG, {"timeit", "fn is null"}, [] { af::timeit(nullptr); });
@@ -141,6 +150,10 @@ TEST_P(BadInput, NegativeAndOverflowingSizes) {
     refuses(AF_ERR_SIZE, {"randu", "dims is", "too large"}, [&] { af::randu(huge, huge); });
     refuses(AF_ERR_SIZE, {"moddims", "dims is", "too large"}, [&] { af::moddims(array(), huge, huge); });
     refuses(AF_ERR_SIZE, {"tile", "too large"}, [&] { af::tile(a, 1U << 28U, 1U << 28U); });
+    refuses(AF_ERR_SIZE, {"tile", "x is -1"}, [&] { af::tile(a, -1); });
+    refuses(AF_ERR_SIZE, {"af_tile", "w is", "2147483647"}, af_tile(&out, a.get(), 1, 1, 1, 1U << 31U));
+    EXPECT_EQ(af::tile(a, 1, 1, (1U << 31U) - 1).dims(2), (1LL << 31) - 1);
+    refuses(AF_ERR_SIZE, {"iota", "tile_dims is 0x1", "at least 1"}, [] { af::iota(dim4(2), dim4(0)); });
     refuses(AF_ERR_SIZE, {"tile", "negative"}, [&] { af::tile(a, dim4(-1)); });
     refuses(AF_ERR_SIZE, {"operator*", "too large"}, [&] { af::range(huge) * af::range(1, huge); });
     refuses(AF_ERR_SIZE, {"af_constant", "dims has 5", "at most 4"}, af_constant(&out, 1, 5, extents, f32));

@@ -171,6 +171,34 @@ TEST_P(Devices, ALockedBufferIsUnsharedAndKeepsItsAddress) {
     EXPECT_LT(bytesInUse(), locked);
 }
 
+TEST_P(Devices, NoResultSharesALockedBuffer) {
+    const Host before = Host::column(f32, {1, 2, 3});
+    const Host after = Host::column(f32, {7, 8, 9});
+    array a = before.upload();
+    a.device<float>();
+    array largest, positions, keys, sums;
+    af::max(largest, positions, a, 1);
+    af::sumByKey(keys, sums, af::constant(0, 1, s32), a, 1);
+    af_array assigned = nullptr;
+    ASSERT_EQ(af_assign_seq(&assigned, a.get(), 1, &af_span, array().get()), AF_SUCCESS);
+    const std::vector<array> results{
+        af::flat(a), af::tile(a, 1),        af::tile(a, dim4(1)),    af::shift(a, 3),        a.as(f32),
+        af::real(a), af::moddims(a, 3),     af::flip(a, 1),          af::sum(a, 1),          a(af::span),
+        a.col(0),    array(a.col(0).get()), af::join(0, a, array()), kiln::to(a, backend()), largest,
+        sums,        array(assigned)};
+    af_array retained = nullptr;
+    ASSERT_EQ(af_retain_array(&retained, a.get()), AF_SUCCESS);
+    EXPECT_TRUE(array(retained).isLocked());
+    EXPECT_TRUE(array(a).isLocked());
+
+    for (std::size_t i = 0; i < results.size(); ++i) EXPECT_FALSE(results[i].isLocked()) << i;
+    a(af::span) = after.upload();
+    EXPECT_TRUE(a.isLocked());
+    EXPECT_TRUE(matches(a, after));
+    for (std::size_t i = 0; i < results.size(); ++i) EXPECT_TRUE(matches(results[i], before)) << i;
+    a.unlock();
+}
+
 TEST_P(Devices, PinnedMemoryIsHostMemory) {
     auto* elements = af::pinned<double>(2);
     af::constant(1.5, 2, f64).host(elements);

@@ -14,6 +14,7 @@ af_err reduceByKey(const char* function, Reduction reduction, af_array* keys_out
     return guard(function, [&] {
         Output uniqueKeys(keys_out, "keys_out"), reduced(vals_out, "vals_out");
         ops::Groups groups = ops::reduceByKey(reduction, ARRAY(keys), ARRAY(vals), dim, nanValue);
+        groups = {asResult(groups.keys), asResult(groups.values)};
         uniqueKeys.set(std::move(groups.keys));
         reduced.set(std::move(groups.values));
     });
@@ -24,7 +25,7 @@ af_err findExtremum(const char* function, Reduction reduction, af_array* out, af
     return guard(function, [&] {
         Output value(out, "out"), position(idx, "idx");
         ops::Extremum found = ops::findExtremum(reduction, ARRAY(in), dim);
-        value.set(std::move(found.value));
+        value.set(asResult(std::move(found.value)));
         position.set(std::move(found.position));
     });
 }

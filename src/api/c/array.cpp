@@ -30,7 +30,7 @@ af_err assign(const char* function, af_array* out, af_array lhs, dim_t ndims, co
         if (*REQUIRED(out) == lhs) return selection.write(ARRAY(lhs), ARRAY(rhs));
         Array changed = ARRAY(lhs);
         selection.write(changed, ARRAY(rhs));
-        *out = newHandle(std::move(changed));
+        *out = newHandle(asResult(std::move(changed)));
     });
 }
 
@@ -51,7 +51,7 @@ af_err af_create_handle(af_array* arr, unsigned ndims, const dim_t* dims, af_dty
 }
 
 af_err af_copy_array(af_array* arr, af_array in) { return PRODUCE(arr, ARRAY(in).copy()); }
-af_err af_retain_array(af_array* out, af_array in) { return PRODUCE(out, ARRAY(in)); }
+af_err af_retain_array(af_array* out, af_array in) { return GUARD(Output(out, "out").set(ARRAY(in))); }
 af_err af_release_array(af_array arr) { return GUARD(delete static_cast<Array*>(arr)); }
 af_err af_get_data_ref_count(int* use_count, af_array in) {
     return PRODUCE(use_count, ARRAY(in).bufferUses());
@@ -121,7 +121,7 @@ PREDICATE(sparse, false)  // no function makes one
 af_seq af_make_seq(double begin, double end, double step) { return {begin, end, step}; }
 
 af_err af_index(af_array* out, af_array in, unsigned ndims, const af_seq* index) {
-    return PRODUCE(out, readPart(ARRAY(in), Selection(ndims, index)));
+    return PRODUCE(out, readPart(ARRAY(in), Selection(ndims, REQUIRED(index))));
 }
 
 af_err af_index_gen(af_array* out, af_array in, dim_t ndims, const af_index_t* indices) {

@@ -17,7 +17,7 @@ af_err produce(const char* function, T* out, const char* name, const Compute& co
     return guard(function, [&] {
         required(out, name);
         if constexpr (std::is_convertible_v<decltype(compute()), Array>) {
-            *out = newHandle(compute());
+            *out = newHandle(asResult(compute()));
         } else {
             *out = static_cast<T>(compute());
         }

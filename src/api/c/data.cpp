@@ -1,4 +1,5 @@
 // af/data.h and af/random.h
+#include <climits>
 #include <vector>
 
 #include "api/c/call.hpp"
@@ -24,6 +25,13 @@ Type complexType(af_dtype given) {
     const Type type = typeOf(given);
     if (!isComplex(type)) fail(Status::type, "type is ", type, "; it must be c32 or c64");
     return type;
+}
+
+/// A negative int arrives as a huge count.
+dim_t tileCount(unsigned count, const char* name) {
+    if (count > INT_MAX)
+        fail(Status::size, name, " is ", static_cast<int>(count), " as an int; it must be 0 to ", INT_MAX);
+    return count;
 }
 
 void replace(Array& a, const Array& cond, const Array& b) {
@@ -91,7 +99,8 @@ af_err af_flat(af_array* out, af_array in) { return PRODUCE(out, ops::flat(ARRAY
 af_err af_flip(af_array* out, af_array in, unsigned dim) { return PRODUCE(out, ops::flip(ARRAY(in), dim)); }
 
 af_err af_tile(af_array* out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {
-    return PRODUCE(out, ops::tile(ARRAY(in), Dims(x, y, z, w)));
+    return PRODUCE(out, ops::tile(ARRAY(in), Dims{tileCount(x, "x"), tileCount(y, "y"), tileCount(z, "z"),
+                                                  tileCount(w, "w")}));
 }
 
 af_err af_reorder(af_array* out, af_array in, unsigned x, unsigned y, unsigned z, unsigned w) {

@@ -18,7 +18,11 @@ namespace af {
 namespace {
 
 af_array fromPointer(const dim4& dims, dtype type, const void* pointer, source src) {
-    if (checked("array", [&] { return transferFrom(src); }) == core::Transfer::toDevice) {
+    const core::Transfer transfer = checked("array", [&] {
+        if (dimsOf(AF_MAX_DIMS, dims.get()).elements() > 0) required(pointer, "pointer");
+        return transferFrom(src);
+    });
+    if (transfer == core::Transfer::toDevice) {
         return query("array", af_create_array, pointer, AF_MAX_DIMS, dims.get(), type);
     }
     return query("array", af_device_array, const_cast<void*>(pointer), AF_MAX_DIMS, dims.get(), type);
@@ -125,7 +129,10 @@ const array array::as(dtype type) const { return MAKE(af_cast, *this, type); }
 array array::T() const { return MAKE(af_transpose, *this, false); }
 array array::H() const { return MAKE(af_transpose, *this, true); }
 
-void array::host(void* ptr) const { CALL(af_get_data_ptr(ptr, toC(*this))); }
+void array::host(void* ptr) const {
+    if (!isempty()) CHECKED(valueOf(*this).copyToHost(required(ptr, "ptr")));
+}
+
 void array::lock() const { CALL(af_lock_array(toC(*this))); }
 void array::unlock() const { CALL(af_unlock_array(toC(*this))); }
 bool array::isLocked() const { return QUERY(af_is_locked_array, *this); }
@@ -145,6 +152,7 @@ Element array::scalar() const {
 
 template <class Element>
 void array::write(const Element* ptr, size_t bytes, source src) {
+    if (bytes > 0) CHECKED(required(ptr, "ptr"));
     CALL(af_write_array(&targetOf(*this), ptr, bytes, src));
 }
 

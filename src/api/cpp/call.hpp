@@ -96,7 +96,7 @@ Result query(const char* name, af_err (*function)(Result*, Parameters...), const
 /// Wraps an array that `compute` makes with the library's own functions.
 template <class Compute>
 af::array computed(const char* name, const Compute& compute) {
-    return af::array(checked(name, [&] { return newHandle(compute()); }));
+    return af::array(checked(name, [&] { return newHandle(asResult(compute())); }));
 }
 
 /// Resolves the `dim` of -1: the first axis that is longer than 1.

@@ -1,5 +1,6 @@
 // af/data.h and af/random.h
 #include "api/cpp/call.hpp"
+#include "ops/create.hpp"
 #include "ops/rearrange.hpp"
 
 using namespace kiln;
@@ -80,7 +81,13 @@ array range(dim_t d0, dim_t d1, dim_t d2, dim_t d3, int seq_dim, dtype ty) {
 }
 
 array iota(const dim4& dims, const dim4& tile_dims, dtype ty) {
-    return MAKE(af_iota, countToFill(__func__, dims), dims.get(), AF_MAX_DIMS, tile_dims.get(), ty);
+    return computed(__func__, [&] {
+        const Dims shape = dimsOf(AF_MAX_DIMS, dims.get());
+        const Dims repeats = dimsOf(AF_MAX_DIMS, tile_dims.get(), "tile_dims");
+        if (repeats.elements() == 0 && shape.elements() > 0)
+            fail(Status::size, "tile_dims is ", repeats, "; each count must be at least 1");
+        return ops::iota(shape, repeats, typeOf(ty));
+    });
 }
 
 array moddims(const array& in, unsigned ndims, const dim_t* dims) {

@@ -15,12 +15,21 @@ using Proxy = array::array_proxy;
 
 /// Holds no handle on the parent's value, which would make every assignment copy it.
 struct array::array_proxy::array_proxy_impl {
+    /// The function that made the part, under whose name a bad index is reported when it is read.
+    const char* maker;
     array& parent;
     Selection selection;
     /// In a part of a part, such as `a.col(1).row(2)`, what `selection` picks from instead of the parent.
     std::shared_ptr<const array_proxy_impl> outer;
 
     Array read() const { return outer ? selection.read(outer->read()) : selection.read(valueOf(parent)); }
+
+    array toArray() const {
+        const auto partOf = [&](const array& whole) {
+            return computed(maker, [&] { return selection.read(valueOf(whole)); });
+        };
+        return outer ? partOf(outer->toArray()) : partOf(parent);
+    }
 
     void write(const Array& value) const {
         if (!outer) return selection.write(targetOf(parent), value);
@@ -42,18 +51,12 @@ struct array::array_proxy::array_proxy_impl {
         });
     }
 
-    array_proxy within(const char* name, int axis, const af_seq& positions) const;
+    /// Some rows, columns or slices of `outer`, or of `parent` if that is null.
+    static array_proxy make(const char* name, const array& parent, const array_proxy_impl* outer, int axis,
+                            const af_seq& positions);
 };
 
 namespace {
-
-using Sequences = std::array<af_seq, AF_MAX_DIMS>;
-
-Sequences along(int axis, const af_seq& positions) {
-    Sequences sequences{af_span, af_span, af_span, af_span};
-    sequences[axis] = positions;
-    return sequences;
-}
 
 af_seq between(int first, int last) { return af_make_seq(first, last, 1); }
 
@@ -61,11 +64,6 @@ Proxy part(const array& parent, const index& s0, const index& s1, const index& s
            bool linear = false) {
     af_index_t indices[] = {s0.get(), s1.get(), s2.get(), s3.get()};
     return {const_cast<array&>(parent), indices, linear};
-}
-
-Proxy part(const array& parent, int axis, const af_seq& positions) {
-    const Sequences sequences = along(axis, positions);
-    return part(parent, sequences[0], sequences[1], sequences[2], sequences[3]);
 }
 
 }  // namespace
@@ -106,21 +104,29 @@ const Proxy array::operator()(const index& s0, const index& s1, const index& s2,
     return part(*this, s0, s1, s2, s3);
 }
 
-Proxy Proxy::array_proxy_impl::within(const char* name, int axis, const af_seq& positions) const {
+Proxy Proxy::array_proxy_impl::make(const char* name, const array& parent, const array_proxy_impl* outer,
+                                    int axis, const af_seq& positions) {
     return array_proxy(checked(name, [&] {
-        const Selection inner(AF_MAX_DIMS, along(axis, positions).data());
-        return new array_proxy_impl{parent, inner, std::make_shared<array_proxy_impl>(*this)};
+        std::array sequences{af_span, af_span, af_span, af_span};
+        sequences[axis] = positions;
+        return new array_proxy_impl{name, const_cast<array&>(parent),
+                                    Selection(AF_MAX_DIMS, sequences.data()),
+                                    outer ? std::make_shared<array_proxy_impl>(*outer) : nullptr};
     }));
 }
 
-#define PARTS_OF(Const, one, several, axis)                                                                 \
-    Const Proxy array::one(int index) Const { return part(*this, axis, between(index, index)); }            \
-    Const Proxy array::several(int first, int last) Const {                                                 \
-        return part(*this, axis, between(first, last));                                                     \
-    }                                                                                                       \
-    Const Proxy Proxy::one(int index) Const { return impl->within(__func__, axis, between(index, index)); } \
-    Const Proxy Proxy::several(int first, int last) Const {                                                 \
-        return impl->within(__func__, axis, between(first, last));                                          \
+#define PARTS_OF(Const, one, several, axis)                                                          \
+    Const Proxy array::one(int index) Const {                                                        \
+        return Proxy::array_proxy_impl::make(__func__, *this, nullptr, axis, between(index, index)); \
+    }                                                                                                \
+    Const Proxy array::several(int first, int last) Const {                                          \
+        return Proxy::array_proxy_impl::make(__func__, *this, nullptr, axis, between(first, last));  \
+    }                                                                                                \
+    Const Proxy Proxy::one(int index) Const {                                                        \
+        return array_proxy_impl::make(__func__, impl->parent, impl, axis, between(index, index));    \
+    }                                                                                                \
+    Const Proxy Proxy::several(int first, int last) Const {                                          \
+        return array_proxy_impl::make(__func__, impl->parent, impl, axis, between(first, last));     \
     }
 #define PARTS(...) PARTS_OF(, __VA_ARGS__) PARTS_OF(const, __VA_ARGS__)
 PARTS(row, rows, 0)
@@ -131,7 +137,8 @@ Proxy::array_proxy(array_proxy_impl* state) : impl(state) {}
 
 Proxy::array_proxy(array& parent, af_index_t* indices, bool linear)
     : impl(checked("operator()", [&] {
-          return new array_proxy_impl{parent, Selection(linear ? 1 : AF_MAX_DIMS, indices), nullptr};
+          return new array_proxy_impl{"operator()", parent, Selection(linear ? 1 : AF_MAX_DIMS, indices),
+                                      nullptr};
       })) {}
 
 Proxy::array_proxy(const array_proxy& other) : impl(CHECKED(new array_proxy_impl(*other.impl))) {}
@@ -140,11 +147,9 @@ Proxy::array_proxy(const array_proxy& other) : impl(CHECKED(new array_proxy_impl
 Proxy::array_proxy(array_proxy&& other) : array_proxy(std::as_const(other)) {}
 Proxy::~array_proxy() { delete impl; }
 
-Proxy::operator array() const {
-    return computed("operator()", [&] { return impl->read(); });
-}
+Proxy::operator array() const { return impl->toArray(); }
 Proxy::operator array() { return std::as_const(*this); }
-af_array Proxy::get() const { return CHECKED(newHandle(impl->read())); }
+af_array Proxy::get() const { return CHECKED(newHandle(asResult(impl->read()))); }
 af_array Proxy::get() { return std::as_const(*this).get(); }
 
 // NOLINTNEXTLINE(performance-noexcept-move-constructor): writes elements

@@ -38,6 +38,26 @@ Array multiply(Chain chain) {
     return ops::matmul(multiply(chain.first(cut)), multiply(chain.subspan(cut)));
 }
 
+/// Checks the shapes first, since a message about a partial product would name one that the user never gave.
+Array checkAndMultiply(Chain chain) {
+    for (std::size_t second = 1; second < chain.size(); ++second) {
+        for (std::size_t first = 0; first < second; ++first) {
+            const Dims& left = chain[first].dims();
+            const Dims& right = chain[second].dims();
+            const auto refuse = [&](Status status, const char* what) {
+                fail(status, what, " differ: ", "abcd"[first], " is ", left, ", ", "abcd"[second], " is ",
+                     right);
+            };
+            for (const int axis : {2, 3}) {
+                if (left[axis] != right[axis] && left[axis] != 1 && right[axis] != 1)
+                    refuse(Status::batch, "batches");
+            }
+            if (first + 1 == second && left[1] != right[0]) refuse(Status::size, "inner sizes");
+        }
+    }
+    return multiply(chain);
+}
+
 }  // namespace
 
 array matmul(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
@@ -54,11 +74,11 @@ array matmulTT(const array& lhs, const array& rhs) {
 }
 
 array matmul(const array& a, const array& b, const array& c) {
-    return COMPUTE(multiply(std::array{valueOf(a), valueOf(b), valueOf(c)}));
+    return COMPUTE(checkAndMultiply(std::array{valueOf(a), valueOf(b), valueOf(c)}));
 }
 
 array matmul(const array& a, const array& b, const array& c, const array& d) {
-    return COMPUTE(multiply(std::array{valueOf(a), valueOf(b), valueOf(c), valueOf(d)}));
+    return COMPUTE(checkAndMultiply(std::array{valueOf(a), valueOf(b), valueOf(c), valueOf(d)}));
 }
 
 array dot(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
