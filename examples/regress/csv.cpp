@@ -37,6 +37,12 @@ bool equalIgnoringCase(std::string_view a, std::string_view b) {
                       [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
+/// A mistyped or missing number, which as a name would lose a row without a word.
+bool mayBeBadValue(std::string_view text) {
+    return text.find_first_of("0123456789+-.#?") == 0 || equalIgnoringCase(text, "NA") ||
+           equalIgnoringCase(text, "N/A") || equalIgnoringCase(text, "null");
+}
+
 /// Spreadsheets pad each row with empty fields to the width of the widest.
 void dropPadding(Fields& fields, std::size_t width) {
     while (fields.size() > width && fields.back().empty()) fields.pop_back();
@@ -80,6 +86,9 @@ public:
 
     /// Where the last record began, counted from 1.
     std::size_t line() const { return line_; }
+    const char* separatorName() const {
+        return separator_ == ',' ? "commas" : separator_ == ';' ? "semicolons" : "tabs";
+    }
 
 private:
     std::string_view rest() const { return std::string_view(text_).substr(at_); }
@@ -201,10 +210,6 @@ Table::Table(std::string text, char decimalMark) : text_(std::move(text)), decim
 
     const bool hasHeader = isHeader(fields, firstLine);
     for (std::size_t column = 0; column < width; ++column) {
-        // Most often it is a column of row numbers, which must not be mistaken for data.
-        if (hasHeader && fields[column].empty()) {
-            fail("line ", firstLine, ": column ", column + 1, " has no name; name it or remove it");
-        }
         names_.push_back(hasHeader ? std::string(fields[column]) : "column" + std::to_string(column + 1));
     }
     if (hasHeader && !scanner.next(fields)) fail("line ", firstLine, ": no rows follow the header");
@@ -214,24 +219,25 @@ Table::Table(std::string text, char decimalMark) : text_(std::move(text)), decim
         if (fields.size() != width) {
             fail("line ", scanner.line(), ": the row that begins ", inQuotes(fields[0]), " has ",
                  fields.size(), fields.size() == 1 ? " field" : " fields", ", but line ", firstLine, " has ",
-                 width);
+                 width, ", separated by ", scanner.separatorName(), "; quote a field that holds one");
         }
         cells_.insert(cells_.end(), fields.begin(), fields.end());
         lines_.push_back(scanner.line());
     } while (scanner.next(fields));
 }
 
+// Looser than parseNumber, so that a first row of badly written numbers is reported, not skipped.
+bool Table::looksNumeric(std::string_view text) const {
+    return parseNumber(text) || (text.find_first_of("0123456789") != std::string_view::npos &&
+                                 std::none_of(text.begin(), text.end(),
+                                              [](unsigned char c) { return std::isalpha(c) || c > 127; }));
+}
+
 bool Table::isHeader(const Fields& fields, std::size_t line) const {
-    // Looser than parseNumber, so that a first row of badly written numbers is reported, not skipped.
-    const auto looksNumeric = [this](std::string_view text) {
-        return parseNumber(text) || (text.find_first_of("0123456789") != std::string_view::npos &&
-                                     std::none_of(text.begin(), text.end(), [](unsigned char c) {
-                                         return std::isalpha(c) || c > 127;
-                                     }));
-    };
     if (looksNumeric(fields[0])) return false;
-    const auto number = std::find_if(fields.begin(), fields.end(), looksNumeric);
-    if (number != fields.end()) {
+    const auto number =
+        std::find_if(fields.begin(), fields.end(), [this](auto text) { return looksNumeric(text); });
+    if (number != fields.end() && mayBeBadValue(fields[0])) {
         fail("line ", line, " is neither a header nor a row of data: ", inQuotes(fields[0]),
              " is not a number, and ", inQuotes(*number), " is not a name");
     }
@@ -274,14 +280,14 @@ std::vector<double> Table::numbers(const std::vector<std::size_t>& columns) cons
     for (std::size_t row = 0; row < rows(); ++row) {
         for (std::size_t index = 0; index < columns.size(); ++index) {
             const std::optional<double> value = parseNumber(cell(row, columns[index]));
-            if (!value || !std::isfinite(*value)) rejectCell(row, columns[index]);
+            if (!value || !std::isfinite(*value)) rejectCell(row, columns[index], index == 0);
             values[index * rows() + row] = *value;
         }
     }
     return values;
 }
 
-void Table::rejectCell(std::size_t row, std::size_t column) const {
+void Table::rejectCell(std::size_t row, std::size_t column, bool isFitted) const {
     const std::string_view text = cell(row, column);
     const std::string place = "line " + std::to_string(lines_[row]) + ", column " + inQuotes(names_[column]);
     if (text.empty()) fail(place, ": the value is missing");
@@ -296,9 +302,9 @@ void Table::rejectCell(std::size_t row, std::size_t column) const {
             advice += ", or pass --decimal-comma if the comma is the decimal mark";
         }
     }
-    if (row == 0 && !parseNumber(cell(rows() - 1, column))) {
-        advice += column == 0 ? "; the first column is the one that is fitted"
-                              : "; name a column of text with --group or --ignore";
+    if (row == 0 && !looksNumeric(text) && !parseNumber(cell(rows() - 1, column))) {
+        advice += isFitted ? "; the first column is the one that is fitted, unless you --ignore it"
+                           : "; name a column of text with --group or --ignore";
     }
     fail(place, ": ", inQuotes(text), " is not a number", advice);
 }

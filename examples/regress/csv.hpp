@@ -22,7 +22,7 @@ std::string readFile(const std::string& path);
 /// The text with its control characters written as escapes, so that it prints on one line.
 std::string printable(std::string_view text);
 
-/// A table whose first column holds numbers. Commas, semicolons or tabs separate its fields, which may
+/// A table of text and numbers. Commas, semicolons or tabs separate its fields, which may
 /// be quoted or padded. The header is optional. Empty rows and lines that begin with "# " are skipped.
 class Table {
 public:
@@ -33,7 +33,7 @@ public:
     Table& operator=(const Table&) = delete;
 
     std::size_t rows() const { return lines_.size(); }
-    /// From the header; without one, "column1", "column2" and so on.
+    /// From the header, where one may be empty; without one, "column1", "column2" and so on.
     const std::vector<std::string>& names() const { return names_; }
     /// The index of the column with this name, or else this number, counted from 1.
     std::size_t find(std::string_view column) const;
@@ -43,12 +43,14 @@ public:
     }
     /// Empty unless all of the text is one number, which may be infinite or NaN.
     std::optional<double> parseNumber(std::string_view text) const;
-    /// These columns, one after another. Throws at the first cell that is no finite number.
+    /// These columns, one after another, the fitted one first. Throws at the first cell that is no finite
+    /// number.
     std::vector<double> numbers(const std::vector<std::size_t>& columns) const;
 
 private:
+    bool looksNumeric(std::string_view text) const;
     bool isHeader(const std::vector<std::string_view>& fields, std::size_t line) const;
-    [[noreturn]] void rejectCell(std::size_t row, std::size_t column) const;
+    [[noreturn]] void rejectCell(std::size_t row, std::size_t column, bool isFitted) const;
 
     std::string text_;
     char decimalMark_;

@@ -20,8 +20,8 @@ af::array designMatrix(const af::array& t, int degree) {
     return design;
 }
 
-/// af::solve answers a problem with dependent columns too, but with one solution of many, whose
-/// coefficients mean nothing. R's diagonal tells how far each column is from those before it.
+/// af::solve raises no error for dependent columns, and the coefficients that it then gives mean
+/// nothing. R's diagonal tells how far each column is from those before it.
 void requireIndependent(const af::array& design, double tolerance, const Problem& problem) {
     af::array r = design.copy();
     af::array tau;

@@ -54,13 +54,19 @@ Groups groupByColumn(const Table& table, std::size_t column) {
 
 Groups groupIntoBins(const af::array& values, unsigned bins) {
     const double least = af::min<double>(values);
-    const double width = (af::max<double>(values) - least) / bins;
-    const af::array bin =
-        width > 0 ? af::floor((values - least) / width) : af::constant(0, values.dims(), f64);
+    const double greatest = af::max<double>(values);
+    const double magnitude = std::max(std::abs(least), std::abs(greatest));
+    const bool isFlat = greatest - least <= 1e-12 * magnitude;
+    if (isFlat) bins = 1;
+    const double width = (greatest - least) / bins;
+    const af::array bin = isFlat ? af::constant(0, values.dims(), f64) : af::floor((values - least) / width);
+    // Enough to show the width to two digits, however far from zero the edges lie.
+    const double digits = isFlat ? 12 : std::max(std::ceil(std::log10(magnitude / width)) + 2, 6.0);
 
     Groups groups{{}, toHost<unsigned>(af::min(bin, bins - 1.0).as(u32))};
     for (unsigned index = 0; index < bins; ++index) {
         std::ostringstream label;
+        label.precision(static_cast<int>(digits));
         label << '[' << least + index * width << ", " << least + (index + 1) * width
               << (index + 1 < bins ? ')' : ']');
         groups.labels.push_back(label.str());

@@ -20,7 +20,8 @@ struct Groups {
 /// A group for each value in a column: in numerical order if all are numbers, else in order of text.
 Groups groupByColumn(const Table& table, std::size_t column);
 
-/// Bins of equal width, from the least value to the greatest. Some may be empty.
+/// Bins of equal width, from the least value to the greatest. Some may be empty. Values that differ only by
+/// rounding get one bin.
 Groups groupIntoBins(const af::array& values, unsigned bins);
 
 struct Summary {

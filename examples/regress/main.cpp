@@ -37,7 +37,8 @@ and the time taken. Without FILE it generates a data set.
                    The column may hold text or numbers, in any order. Either way it is
                    left out of the model, unless it is the only predictor. Text is
                    compared exactly, so "Lima" and "LIMA" are two groups.
-  --ignore COLUMN  Leave this column out of the model.
+  --ignore COLUMN  Leave this column out of the model. The first that remains is fitted,
+                   so --ignore 1 skips the row numbers that pandas and R write.
   --decimal-comma  Read 1,5 as one and a half.
   --help           Print this and exit.
 
@@ -57,6 +58,13 @@ struct Options {
     if (!complaint.empty()) std::fprintf(stderr, "regress: %s\n", complaint.c_str());
     std::fputs("Try 'regress --help'.\n", stderr);
     std::exit(2);
+}
+
+/// The exit status once all is printed.
+int finishOutput() {
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
+    std::perror("regress: cannot write the output");
+    return 1;
 }
 
 int parseDegree(std::string_view text) {
@@ -81,7 +89,7 @@ Options parseOptions(int argc, char** argv) {
             case 'g': options.group = optarg; break;
             case 'i': options.ignored.emplace_back(optarg); break;
             case 'c': options.decimalMark = ','; break;
-            case 'h': std::fputs(help, stdout); std::exit(0);
+            case 'h': std::fputs(help, stdout); std::exit(finishOutput());
             default: exitWithUsage("");  // getopt_long has said what is wrong.
         }
     }
@@ -123,22 +131,29 @@ Job readJob(const Options& options) {
     const Table table =
         options.file ? Table(readFile(*options.file), options.decimalMark) : Table(generatedCsv());
     Job job;
-    job.response = printable(table.names()[0]);
 
     // The response, then the predictors.
     std::vector<std::size_t> columns(table.names().size());
     std::iota(columns.begin(), columns.end(), 0);
     for (const std::string& name : options.ignored) std::erase(columns, table.find(name));
-    if (columns.size() < 2 || columns[0] != 0) {
-        throw InputError("--ignore must leave the first column, which is fitted, and one other");
-    }
+    if (columns.size() < 2) throw InputError("--ignore must leave a column to fit, and one other");
     if (options.group) {
         const std::size_t column = table.find(*options.group);
         job.groupedBy = printable(table.names()[column]);
         job.groups = groupByColumn(table, column);
-        if (column != 0 && columns.size() > 2) std::erase(columns, column);
+        if (column != columns[0] && columns.size() > 2) std::erase(columns, column);
+    }
+    for (const std::size_t column : columns) {
+        if (!table.names()[column].empty()) continue;
+        // Most often it is a column of row numbers, which must not be mistaken for data.
+        const std::string number = std::to_string(column + 1);
+        throw InputError(std::string("column ")
+                             .append(number)
+                             .append(" has no name; name it, or pass --ignore ")
+                             .append(number));
     }
 
+    job.response = printable(table.names()[columns[0]]);
     for (std::size_t i = 1; i < columns.size(); ++i) {
         job.problem.predictors.push_back(printable(table.names()[columns[i]]));
     }
@@ -229,7 +244,7 @@ int run(const Options& options) {
         std::fflush(stdout);
         const bool ranOnCpu = runOn(AF_BACKEND_CPU, "CPU", job);
         const bool ranOnCuda = runOn(AF_BACKEND_CUDA, "CUDA", job);
-        if (ranOnCpu || ranOnCuda) return 0;
+        if (ranOnCpu || ranOnCuda) return finishOutput();
         std::fputs("regress: no backend is available\n", stderr);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "regress: %s: %s\n", source.c_str(), error.what());

@@ -48,6 +48,20 @@ TEST(Csv, KeepsTheFirstRowWhenThereIsNoHeader) {
     EXPECT_THAT(table.numbers({1, 0}), ElementsAre(2, 4, 1, 3));
 }
 
+TEST(Csv, TakesNumbersAsNamesAfterAFirstName) {
+    const Table table("price,2019,2020\n1,2,3\n");
+    EXPECT_THAT(table.names(), ElementsAre("price", "2019", "2020"));
+    EXPECT_THAT(table.numbers({0, 1, 2}), ElementsAre(1, 2, 3));
+}
+
+TEST(Csv, DoesNotTakeABadlyWrittenNumberForAColumnOfText) {
+    EXPECT_THAT(
+        [] {
+            Table("y,x\n\"1,000\",2\n").numbers({0, 1});
+        },
+        ThrowsMessage<InputError>(testing::EndsWith("if the comma is the decimal mark")));
+}
+
 TEST(Csv, UnescapesQuotedFields) {
     const Table table(
         "y,\"a;b\"\n1,\"Portland, OR\"\n2,\"\"\"A\"\" and\r\n\"\"B\"\"\"\n3,5\" disk\n4,\"\"\n");
@@ -76,7 +90,8 @@ TEST(Csv, NamesTheLineValueAndCauseOfAFault) {
         {std::string("y,x\n1,2\0\n", 9), "line 2 holds a NUL byte"},
         {"Sales,,\n\ny,x\n1,2\n", R"(line 1: "Sales" is one field)"},
         {"y x\n1 2\n", "separated by commas, semicolons or tabs"},
-        {",y,x\n0,1,2\n", "line 1: column 1 has no name"},
+        {"1O.5,2\n3,4\n", "line 1 is neither a header nor a row of data"},
+        {"y,x (a;b)\n1,2\n", "but line 1 has 2, separated by semicolons; quote a field"},
         {"n/a,2\n3,4\n", "line 1 is neither a header nor a row of data"},
         {"(1);(2)\n3;4\n", R"m(line 1, column "column1": "(1)" is not a number)m"},
         {"y,x\n1,2\n3\n", R"(line 3: the row that begins "3" has 1 field, but line 1 has 2)"},

@@ -24,7 +24,7 @@ struct Outcome {
 
 Outcome regress(const std::string& arguments) {
     Outcome outcome;
-    std::FILE* pipe = popen(("'" REGRESS_PATH "' " + arguments + " 2>&1").c_str(), "r");
+    std::FILE* pipe = popen(("'" REGRESS_PATH "' 2>&1 " + arguments).c_str(), "r");
     for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) outcome.text += static_cast<char>(byte);
     const int status = pclose(pipe);
     outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -178,7 +178,27 @@ TEST(Regress, GroupsIntoTenBinsOfTheFittedValueByDefault) {
 
 TEST(Regress, PutsEveryRowInOneBinWhenTheFitIsFlat) {
     for (const Report& report : reportsOf(regressOn("y,x\n0,1\n0,2\n0,3\n"))) {
-        EXPECT_THAT(report.groups, testing::Contains("[0, 0) 3 0 0 0"));
+        EXPECT_THAT(report.groups, ElementsAre("[0, 0] 3 0 0 0"));
+    }
+    for (const Report& report : reportsOf(regressOn("y,x\n7.3,0.1\n7.3,2\n7.3,3.7\n7.3,11\n7.3,5\n"))) {
+        EXPECT_THAT(report.groups, ElementsAre(testing::StartsWith("[7.3, 7.3] 5 ")));
+    }
+}
+
+TEST(Regress, LabelsNarrowBinsFarFromZero) {
+    for (const Report& report :
+         reportsOf(regressOn("y,x\n1000000.1,1\n1000000.2,2\n1000000.3,3\n1000000.4,4\n"))) {
+        ASSERT_EQ(report.groups.size(), 10U);
+        EXPECT_EQ(report.groups[1], "[1000000.13, 1000000.16) 0");
+    }
+}
+
+TEST(Regress, FitsTheFirstColumnThatIsNotIgnored) {
+    for (const char* csv : {",y,x\n0,3,1\n1,7,3\n2,9,4\n", "\"\",\"y\",\"x\"\n\"a\",3,1\n\"b\",7,3\n",
+                            "id,y,x\n5,3,1\n6,7,3\n"}) {
+        const Outcome outcome = regressOn(csv, "--ignore 1");
+        EXPECT_THAT(outcome.text, HasSubstr("fitting y to"));
+        for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {1, 2}, 1e-13);
     }
 }
 
@@ -211,9 +231,14 @@ TEST(Regress, NamesTheFileAndLineOfBadInput) {
     expectRefusal(regressOn("y,x\n1,2\n3,four\n"), 1, R"(.csv: line 3, column "x": "four" is not a number)");
     expectRefusal(regressOn("y,x\n1,2\n", "--group z"), 1, "there is no column \"z\"");
     expectRefusal(regressOn("y,x\n1,2\n", "--ignore x"), 1, "--ignore must leave");
-    expectRefusal(regressOn("y,a,b\n1,2,3\n", "--ignore y"), 1, "--ignore must leave");
+    expectRefusal(regressOn(",y,x\n0,1,2\n"), 1, "column 1 has no name; name it, or pass --ignore 1");
     expectRefusal(regress("no-such-file.csv"), 1, "no-such-file.csv: No such file");
     expectRefusal(regress("."), 1, "Is a directory");
+}
+
+TEST(Regress, FailsWhenItsOutputIsLost) {
+    expectRefusal(regressOn("3,1\n7,3\n", ">/dev/full"), 1, "cannot write the output: No space left");
+    expectRefusal(regress("--help >/dev/full"), 1, "cannot write the output");
 }
 
 TEST(Regress, ExplainsItsOptions) {
