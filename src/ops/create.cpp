@@ -23,11 +23,6 @@ void checkData(const void* data) {
     if (data == nullptr) fail(Status::argument, "data is a null pointer");
 }
 
-/// 0, 1, 2, ... along one axis, and of extent 1 along the others.
-Array coordinates(core::Device& device, const Dims& dims, int axis) {
-    return graph::positions(device, Dims().with(axis, dims[axis]));
-}
-
 Array stretch(const Array& in, const Dims& dims) {
     if (in.dims() == dims) return in;
     return graph::rearrange(in, dims, core::Space::of(dims), core::Space::of(in.dims()).denseMap());
@@ -88,6 +83,10 @@ Array constant(const Scalar& value, const Dims& dims) {
 Array constantLike(const Array& model, const Scalar& value) {
     if (model.isEmpty()) return Array::empty(value.type(), model.dims());
     return graph::constant(*model.device(), value, model.dims());
+}
+
+Array coordinates(core::Device& device, const Dims& dims, int axis) {
+    return graph::positions(device, Dims().with(axis, dims[axis]));
 }
 
 Array range(const Dims& dims, int axis, Type type) {

@@ -19,6 +19,8 @@ Array constant(const Scalar& value, const Dims& dims);
 /// Has the scalar's type, and the shape and device of `model`: how a scalar operand follows its array.
 Array constantLike(const Array& model, const Scalar& value);
 
+/// 0, 1, 2, ... along one axis of `dims`, and of extent 1 along the others: u32, or u64 if need be.
+Array coordinates(core::Device& device, const Dims& dims, int axis);
 Array range(const Dims& dims, int axis, Type type);
 Array iota(const Dims& dims, const Dims& repeats, Type type);
 Array identity(const Dims& dims, Type type);

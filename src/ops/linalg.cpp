@@ -43,14 +43,9 @@ Array filled(const Array& model, Type type, double value) {
     return graph::constant(*model.device(), Scalar(value).as(type), Dims());
 }
 
-/// 0, 1, 2, ... along one axis of `model`.
-Array coordinates(const Array& model, int axis) {
-    return graph::positions(*model.device(), Dims().with(axis, model.dims()[axis]));
-}
-
 Array upperTriangle(const Array& in) {
-    return select(binary(Op::lessEqual, coordinates(in, 0), coordinates(in, 1)), in,
-                  filled(in, in.type(), 0));
+    const auto along = [&](int axis) { return coordinates(*in.device(), in.dims(), axis); };
+    return select(binary(Op::lessEqual, along(0), along(1)), in, filled(in, in.type(), 0));
 }
 
 /// Overwrites a dense array that the caller alone holds, and returns tau.
@@ -64,7 +59,7 @@ Array factorize(const Array& packed) {
 
 /// (I - tau v v^H) c, for reflector k of each matrix.
 Array reflect(const Array& packed, const Array& tau, Index k, const Array& c) {
-    const Array row = coordinates(packed, 0);
+    const Array row = coordinates(*packed.device(), packed.dims(), 0);
     const Array diagonal = filled(row, row.type(), static_cast<double>(k));
     const Array v = select(binary(Op::less, diagonal, row), block(packed, 0, k, packed.dims()[0], 1),
                            cast(binary(Op::equal, diagonal, row), packed.type()));

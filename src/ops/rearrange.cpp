@@ -24,7 +24,7 @@ Array rearrange(const Array& in, const Dims& dims, const Layout& layout) {
 Array shiftedCoordinates(const Array& in, int axis, Index distance) {
     const Index extent = in.dims()[axis];
     const Type type = extent <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
-    const Array coordinate = cast(graph::positions(*in.device(), Dims().with(axis, extent)), type);
+    const Array coordinate = cast(coordinates(*in.device(), in.dims(), axis), type);
     const auto plus = [&](Index offset) {
         return binary(Op::add, coordinate, constantLike(coordinate, Scalar(scalar::s64{offset}).as(type)));
     };
@@ -111,14 +111,14 @@ Array flip(const Array& in, Index axis) {
 
 Array shift(const Array& in, const std::array<Index, maxDims>& distances) {
     if (in.isEmpty()) return in;
-    graph::Coordinates coordinates;
+    graph::Coordinates sources;
     for (int axis = 0; axis < maxDims; ++axis) {
         const Index extent = in.dims()[axis];
         const Index distance = (distances[axis] % extent + extent) % extent;
-        if (distance != 0) coordinates[axis] = shiftedCoordinates(in, axis, distance);
+        if (distance != 0) sources[axis] = shiftedCoordinates(in, axis, distance);
     }
-    const bool moves = std::ranges::any_of(coordinates, &std::optional<Array>::has_value);
-    return moves ? graph::gather(in, in.dims(), coordinates) : in;
+    const bool moves = std::ranges::any_of(sources, &std::optional<Array>::has_value);
+    return moves ? graph::gather(in, in.dims(), sources) : in;
 }
 
 Array join(Index axis, std::span<const Array> parts) {

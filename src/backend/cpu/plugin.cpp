@@ -7,8 +7,8 @@
 
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/loops.hpp"
-#include "backend/cpu/engine/tasks.hpp"
 #include "backend/cpu/library/library.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "core/backend.hpp"
 #include "core/library.hpp"
 
@@ -45,7 +45,7 @@ public:
 
     void copy(void* to, const void* from, std::size_t bytes, core::Transfer /*transfer*/) override {
         if (to == from) return;
-        forRanges(static_cast<Index>(bytes), hugePageBytes, [&](Index begin, Index end) {
+        parallelFor(static_cast<Index>(bytes), hugePageBytes, [&](Index begin, Index end) {
             std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
         });
     }

@@ -3,7 +3,7 @@
 
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/evaluator.hpp"
-#include "backend/cpu/engine/tasks.hpp"
+#include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -50,7 +50,7 @@ private:
 
     template <class Work>
     void forChunks(const Plan& plan, const Work& work) const {
-        forRanges(std::ssize(chunks_), 1, [&](Index begin, Index end) {
+        parallelFor(std::ssize(chunks_), 1, [&](Index begin, Index end) {
             Evaluator evaluator(plan);
             for (Index chunk = begin; chunk < end; ++chunk) work(evaluator, chunk);
         });

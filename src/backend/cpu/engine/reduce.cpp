@@ -1,6 +1,6 @@
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/reducer.hpp"
-#include "backend/cpu/engine/tasks.hpp"
+#include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -38,7 +38,7 @@ void run(const core::Kernel& kernel, const core::Reduce& sink) {
     const Tiling& tiling = reducer.tiling();
     const Index grain = core::ceilDiv(reducer.plan().grain(), tiling.combinedTiles());
 
-    forRanges(tiling.keptTiles(), grain, [&](Index begin, Index end) {
+    parallelFor(tiling.keptTiles(), grain, [&](Index begin, Index end) {
         Evaluator evaluator(reducer.plan());
         const std::size_t bytes = reducer.statesBytes();
         const Scratch scratch(3 * bytes);

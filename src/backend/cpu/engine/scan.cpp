@@ -2,7 +2,7 @@
 
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/reducer.hpp"
-#include "backend/cpu/engine/tasks.hpp"
+#include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -40,7 +40,7 @@ private:
     template <class Work>
     void forChunks(const Work& work) const {
         const Index tiles = std::min(chunkTiles_, tiling_.combinedTiles());
-        forRanges(tiling_.keptTiles() * chunksInLine_, core::ceilDiv(reducer_.plan().grain(), tiles), work);
+        parallelFor(tiling_.keptTiles() * chunksInLine_, core::ceilDiv(reducer_.plan().grain(), tiles), work);
     }
 
     std::byte* before(Index chunk) const { return before_.data() + chunk * reducer_.statesBytes(); }

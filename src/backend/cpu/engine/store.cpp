@@ -1,6 +1,6 @@
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/evaluator.hpp"
-#include "backend/cpu/engine/tasks.hpp"
+#include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
 
@@ -10,7 +10,7 @@ void run(const core::Kernel& kernel, const core::Store& sink) {
     const Tiling tiling(kernel);
     const Plan plan(kernel, tiling, {wanted.data(), wanted.size()});
 
-    forRanges(tiling.keptTiles(), plan.grain(), [&](Index begin, Index end) {
+    parallelFor(tiling.keptTiles(), plan.grain(), [&](Index begin, Index end) {
         Evaluator evaluator(plan);
         for (Index index = begin; index < end; ++index) {
             const Tile tile = tiling.tile(index);

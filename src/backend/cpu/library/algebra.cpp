@@ -11,7 +11,7 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-#include "backend/cpu/library/parallel.hpp"
+#include "backend/cpu/parallel.hpp"
 
 // Null with any other BLAS.
 extern "C" {

@@ -8,7 +8,7 @@
 #include <memory>
 #include <mutex>
 
-#include "backend/cpu/library/parallel.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "core/plan_cache.hpp"
 
 // FFTW is a library for each precision.

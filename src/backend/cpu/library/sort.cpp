@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <span>
 
-#include "backend/cpu/library/parallel.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "core/sort_key.hpp"
 
 namespace kiln::cpu {
