@@ -1,13 +1,13 @@
-# Defines the target kiln_vector_math: a library of exp, sin, erf and the like under the names of the
-# vector function ABI, with KILN_VECTOR_MATH=1. Where the system has none, the target is empty.
+# Defines the target kiln_vector_math: a library with vector forms of exp, sin, erf and the
+# like, with KILN_VECTOR_MATH=1. Where the system has none, the target is empty.
 include(CheckCSourceCompiles)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     set(library mvec)
     set(vector_erff _ZGVdN8v_erff)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-    set(library sleefgnuabi)
-    set(vector_erff _ZGVnN4v_erff)
+    set(library sleef)
+    set(vector_erff Sleef_erff4_u10)
 endif()
 
 # erff is among the last that glibc added (2.35), so a library that has it has the rest.

@@ -131,7 +131,7 @@ Array root(const Array& degree, const Array& value, Broadcast broadcast) {
     const Type working = isFloating(type) ? type : Type::f64;
     const Array n = convert(degree, working);
     const Array x = convert(value, working);
-    const Array estimate = binary(Op::pow, x, binary(Op::div, filledLike(n, 1), n));
+    Array estimate = binary(Op::pow, x, binary(Op::div, filledLike(n, 1), n));
     if (isFloating(type)) return estimate;
     // The integer root rounds down, and the estimate of an exact one may lie just below it.
     const Array nearest = apply(Op::round, estimate);

@@ -1,6 +1,7 @@
 #include "ops/index.hpp"
 
 #include <cmath>
+#include <iomanip>
 
 #include "core/graph.hpp"
 #include "ops/arith.hpp"
@@ -21,16 +22,14 @@ struct Region {
     core::Layout layout;
 };
 
-std::ostream& operator<<(std::ostream& out, const Sequence& sequence) {
-    out.precision(17);
-    return out << "seq(" << sequence.begin << ", " << sequence.end << ", " << sequence.step << ")";
-}
-
 template <class... Cause>
 [[noreturn]] void refuse(Status status, const Sequence& sequence, int axis, const Cause&... cause) {
-    std::ostringstream text;
-    text << sequence;
-    fail(status, "index ", axis, " is ", text.str(), ", which ", cause...);
+    const auto [begin, end, step] = sequence;
+    const auto allDigits = std::setprecision(17);
+    const std::string index = begin == end
+                                  ? core::concat(allDigits, begin)
+                                  : core::concat(allDigits, "seq(", begin, ", ", end, ", ", step, ")");
+    fail(status, "index ", axis, " is ", index, ", which ", cause...);
 }
 
 Progression resolve(const Sequence& sequence, Index extent, int axis) {
