@@ -9,8 +9,9 @@ namespace {
 
 /// A result far smaller than its worst case moves out, so that it does not pin the spare memory.
 Array firstOf(const Array& column, Index count) {
-    const Array head = graph::view(column, Dims(count), Layout::dense(Dims(count)));
-    return count <= column.elements() / 16 ? head.copy() : head;
+    const Dims dims(count);
+    if (count > column.elements() / 16) return graph::view(column, dims, Layout::dense(dims));
+    return Array::copyOf(*column.device(), column.type(), dims, column.storage().data(), Transfer::onDevice);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include <sys/mman.h>
-#include <unistd.h>
+#include <sys/sysinfo.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -27,6 +27,13 @@ std::string processorName() {
     return "CPU";
 }
 
+/// Main memory and swap.
+std::size_t systemMemory() {
+    struct sysinfo system {};
+    sysinfo(&system);
+    return (system.totalram + system.totalswap) * system.mem_unit;
+}
+
 class CpuQueue final : public core::Queue {
 public:
     explicit CpuQueue(core::Services& services) : library_(makeLibrary(services)) {}
@@ -34,6 +41,8 @@ public:
     void* allocate(std::size_t bytes) override {
         // Huge pages spare a large array most of its page faults and TLB misses.
         const bool isLarge = bytes >= 2 * hugePageBytes;
+        // A kernel that overcommits would grant it, and kill the process once it is written.
+        if (isLarge && bytes > systemMemory()) return nullptr;
         void* block = nullptr;
         if (posix_memalign(&block, isLarge ? hugePageBytes : 256, bytes) != 0) return nullptr;
         if (isLarge) madvise(block, bytes, MADV_HUGEPAGE);
@@ -65,9 +74,8 @@ public:
     int deviceCount() const override { return 1; }
 
     core::DeviceInfo describe(int /*device*/) const override {
-        const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
         return {processorName(), "Highway", instructionSet(),
-                core::concat(threads_, " threads, ", libraryDetails()), memory};
+                core::concat(threads_, " threads, ", libraryDetails()), systemMemory()};
     }
 
     std::unique_ptr<core::Queue> openQueue(int /*device*/, core::Services& services) override {
