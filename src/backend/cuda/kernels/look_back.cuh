@@ -23,6 +23,17 @@ __device__ __forceinline__ Prefix<State> scanWarpTotals(const State& warpTotal) 
     return prefix;
 }
 
+/// Polling flat out slows the very stores that it waits for.
+__device__ inline void pause(unsigned nanoseconds) {
+#if __CUDA_ARCH__ >= 700
+    __nanosleep(nanoseconds);
+#endif
+}
+
+/// A tile's loads are idle while it waits, so as many tiles as a short program's registers allow should share
+/// a multiprocessor. Turing has threads for only four.
+inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
+
 /// One line of tiles, whose records start as zeros. A line of several tiles has full blocks.
 template <class Combiner>
 class LookBack {
@@ -44,6 +55,7 @@ public:
         Level level{0, tile_, tiles_};
         for (int i = 0; i < warpIndex(); ++i) level = level.parent();
         if (level.index > 0) {  // Each warp takes one level.
+            pause(500);         // The nearest tiles have only now published theirs.
             const State siblings = earlierSiblings(level);
             if (laneIndex() == 0) earlier[warpIndex()] = siblings;
             if (warpIndex() == 0) publishGroups(level, siblings, total);
@@ -92,9 +104,7 @@ private:
                 flags &= word;
             }
             if (flags != 0) return parts.value();
-#if __CUDA_ARCH__ >= 700
-            __nanosleep(100);  // Polling flat out slows the very stores that it waits for.
-#endif
+            pause(100);
         }
     }
 
