@@ -92,11 +92,11 @@ private:
     }
 
     void entry(const char* function) {
-        const bool looksBack =
-            variant_.pattern == Pattern::scanTiles || variant_.pattern == Pattern::reduceByKey;
-        const bool isShort = kernel_.program.size() <= 4 && !variant_.needs64Bits;
+        // A longer program, or a scan, would spill registers under that bound.
+        const bool isLean =
+            variant_.pattern == Pattern::reduceByKey && kernel_.program.size() <= 4 && !variant_.needs64Bits;
         line("extern \"C\" __global__ void __launch_bounds__(blockThreads",
-             looksBack && isShort ? ", tilesInFlight)" : ")");
+             isLean ? ", tilesInFlight)" : ")");
         line("kiln_", function, "(const Program program, const GeometryOf<Program> geometry) {");
         line("    ", function, "(program, geometry);");
         line("}\n");

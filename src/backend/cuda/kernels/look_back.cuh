@@ -30,10 +30,6 @@ __device__ inline void pause(unsigned nanoseconds) {
 #endif
 }
 
-/// A tile's loads are idle while it waits, so as many tiles as a short program's registers allow should share
-/// a multiprocessor. Turing has threads for only four.
-inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
-
 /// One line of tiles, whose records start as zeros. A line of several tiles has full blocks.
 template <class Combiner>
 class LookBack {

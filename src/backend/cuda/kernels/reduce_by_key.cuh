@@ -8,6 +8,10 @@
 
 namespace kiln::cuda {
 
+/// A tile's loads are idle while it looks back, so as many tiles as a short program's registers allow should
+/// share a multiprocessor. Turing has threads for only four.
+inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
+
 /// Sums up a stretch of points: how many runs end in it, and the result so far of the run left open.
 template <class Inner, class Count>
 struct Segmented {
