@@ -185,7 +185,7 @@ private:
         std::unique_lock lock(graphMutex());
         Nodes& nodes = groups_.back();
         if (const Nodes bases = resolveViews(nodes); !bases.empty()) return push(bases);
-        nodes.erase(std::ranges::remove_if(nodes, std::not_fn(&Node::isPending)).begin(), nodes.end());
+        nodes.erase(std::remove_if(nodes.begin(), nodes.end(), std::not_fn(&Node::isPending)), nodes.end());
         if (nodes.empty()) return groups_.pop_back();
 
         Launch next(requestFor(nodes));

@@ -304,9 +304,9 @@ TEST_P(Loops, AConvergenceTestDoesNotRecomputeTheHistory) {
 
 TEST_P(Loops, AHistoryOfReductionsDoesNotKeepItsInputs) {
     const af::array x = af::constant(1, length).copy();
-    std::vector<af::array> history;
+    std::vector<af::array> history(40);
     const Meter meter;
-    for (int round = 0; round < 40; ++round) history.push_back(af::max(af::accum(x * round)));
+    for (int round = 0; round < 40; ++round) history[round] = af::max(af::accum(x * round));
     EXPECT_LT(meter.peakBytes(), loopBytes);
     EXPECT_EQ(history[2].scalar<float>(), 2 * length);
 }

@@ -8,6 +8,11 @@ namespace kiln::scalar {
 template <class T>
 using Arithmetic = typename Choice<isInteger<T>, Wrapping<T>, T>::Type;
 
+template <class T>
+KILN_INLINE Wrapping<T> wrapping(T integer) {
+    return static_cast<Wrapping<T>>(integer);
+}
+
 #define KILN_OPERATOR(name, symbol)                                                                \
     template <class T>                                                                             \
     KILN_INLINE T name(T a, T b) {                                                                 \
@@ -186,7 +191,7 @@ KILN_INLINE T pow(T base, T exponent) {
             if (exponent < 0 && base != 1 && base != -1) return 0;
         }
         T result = 1;
-        for (auto bits = static_cast<Wrapping<T>>(exponent); bits != 0; bits >>= 1U) {
+        for (auto bits = wrapping(exponent); bits != 0; bits >>= 1U) {
             if ((bits & 1U) != 0) result = mul(result, base);
             base = mul(base, base);
         }
@@ -199,13 +204,13 @@ KILN_INLINE T pow(T base, T exponent) {
 /// A negative count, or one of the type's width or more, shifts every bit out.
 template <class T>
 KILN_INLINE T shiftLeft(T x, T count) {
-    const auto bits = static_cast<Wrapping<T>>(count);
-    return bits < 8 * sizeof(T) ? static_cast<T>(static_cast<Wrapping<T>>(x) << bits) : T(0);
+    const auto bits = wrapping(count);
+    return bits < 8 * sizeof(T) ? static_cast<T>(wrapping(x) << bits) : T(0);
 }
 
 template <class T>
 KILN_INLINE T shiftRight(T x, T count) {
-    const auto bits = static_cast<Wrapping<T>>(count);
+    const auto bits = wrapping(count);
     const auto signBits = static_cast<T>(isSigned<T> ? x >> (8 * sizeof(T) - 1) : 0);
     return bits < 8 * sizeof(T) ? static_cast<T>(x >> bits) : signBits;
 }

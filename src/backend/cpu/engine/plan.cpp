@@ -28,18 +28,20 @@ public:
     void run() {
         countUses();
         fuseMultiplyAdds();
-        for (Value value = 0; value < std::ssize(program_); ++value) {
+        for (Value value = 0; value < length(); ++value) {
             if (facts_[value].uses > 0) addStep(value);
         }
     }
 
 private:
+    Value length() const { return static_cast<Value>(program_.size()); }
+
     void countUses() {
         for (const Wanted& wanted : wanted_) {
             facts_[wanted.value].isWanted = true;
             ++facts_[wanted.value].uses;  // never given back, so its room is never reused
         }
-        for (auto value = std::ssize(program_) - 1; value >= 0; --value) {
+        for (int value = length() - 1; value >= 0; --value) {
             if (facts_[value].uses == 0) continue;
             for (const Value operand : program_[value].operands) {
                 if (operand != none) ++facts_[operand].uses;
@@ -53,7 +55,7 @@ private:
 
     /// Leaves an add with three operands.
     void fuseMultiplyAdds() {
-        for (Value value = 0; value < std::ssize(program_); ++value) {
+        for (Value value = 0; value < length(); ++value) {
             Instruction& sum = program_[value];
             if (facts_[value].uses == 0 || !applies(value, core::Op::add) ||
                 info(sum.type).kind != core::Kind::real)
