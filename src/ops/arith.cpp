@@ -147,10 +147,8 @@ Array clamp(const Array& in, const Array& low, const Array& high, Broadcast broa
 }
 
 Array pow2(const Array& in) {
-    // As b8, 2 would be 1.
-    return convert(
-        binary(Op::pow, constantLike(in, Scalar(scalar::u8{2}).as(promote(in.type(), Type::s8))), in),
-        in.type());
+    const Array two = constantLike(in, Scalar(2).as(promote(in.type(), Type::s8)));  // As b8, 2 would be 1.
+    return convert(binary(Op::pow, two, in), in.type());
 }
 
 Array factorial(const Array& in) {

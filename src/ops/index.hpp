@@ -12,9 +12,6 @@ struct Sequence {
     double begin = 1;
     double end = 1;
     double step = 0;
-
-    /// The first `count` elements; `count` must be positive.
-    static Sequence first(Index count) { return {0, static_cast<double>(count - 1), 1}; }
 };
 
 /// One sequence for each leading axis; the other axes are taken whole. Shares the storage.

@@ -143,8 +143,7 @@ Scalar reduceToScalar(Reduction reduction, const Array& in, NanValue nanValue) {
         return reduceToScalar(Reduction::sum, cast(isNonzero(in), type)).as(Type::u64);
     }
     if (in.isEmpty()) return resultForNothing(reduction, in);
-    const Array result = reduceAll(reduction, in, nanValue);
-    return firstElement(result);
+    return firstElement(reduceAll(reduction, in, nanValue));
 }
 
 Extremum findExtremum(Reduction reduction, const Array& in, Index axis) {
