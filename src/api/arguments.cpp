@@ -48,6 +48,14 @@ Dims dimsOf(unsigned count, const dim_t* extents, const char* name) {
     return dims;
 }
 
+Dims shapeToFill(unsigned count, const dim_t* extents, const char* name) {
+    const Dims dims = dimsOf(count, extents, name);
+    if (count > 0 && dims.elements() == 0) {
+        fail(Status::size, name, " is ", dims, "; for an empty array, pass an ndims of 0");
+    }
+    return dims;
+}
+
 core::Transfer transferFrom(af_source source) {
     if (source == afHost) return core::Transfer::toDevice;
     if (source == afDevice) return core::Transfer::onDevice;

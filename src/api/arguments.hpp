@@ -44,6 +44,8 @@ Type typeOf(af_dtype type);
 core::BackendId backendOf(af_backend backend);
 /// No extents at all give an empty shape.
 Dims dimsOf(unsigned count, const dim_t* extents, const char* name = "dims");
+/// The functions that fill an array take no extent of 0: an empty result is asked for with no extents at all.
+Dims shapeToFill(unsigned count, const dim_t* extents, const char* name = "dims");
 core::Transfer transferFrom(af_source source);
 
 /// The indices of one call, and the part of an array that they pick. A single one runs over all elements.

@@ -136,11 +136,17 @@ Storage Array::makeWritable() {
     return storage();
 }
 
+Storage Array::makeWritable(std::initializer_list<Array> sources) {
+    evaluate();
+    for (const Array& source : sources) {
+        if (reads(source.node_, node_)) source.evaluate();
+    }
+    return makeWritable();
+}
+
 void Array::assign(const Layout& region, const Array& value) {
     const Array source = value;  // NOLINT(performance-unnecessary-copy-initialization): it may be this handle
-    evaluate();
-    if (reads(source.node_, node_)) source.evaluate();
-    storeInto(makeWritable().data(), IndexMap::of(region), source.node_);
+    storeInto(makeWritable({source}).data(), IndexMap::of(region), source.node_);
 }
 
 void Array::lock() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <span>
 
@@ -62,6 +63,8 @@ public:
 
     /// Evaluates, and moves this handle to a dense copy if anything else could see a write.
     Storage makeWritable();
+    /// The same, after storing those of `sources` that read this array, so that they keep its old values.
+    Storage makeWritable(std::initializer_list<Array> sources);
     /// Overwrites the elements that `region` picks, in dense positions, with `value`, of the same type.
     void assign(const Layout& region, const Array& value);
 

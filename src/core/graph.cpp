@@ -87,11 +87,12 @@ Array positions(Device& device, const Dims& dims) {
     return add(makeNode(device, type, dims, Form::position));
 }
 
-Array draw(Device& device, Distribution distribution, Type type, const Dims& dims, std::uint64_t seed,
-           std::uint64_t counter) {
+Array draw(Device& device, Generator generator, Distribution distribution, Type type, const Dims& dims,
+           std::uint64_t seed, std::uint64_t counter) {
     const Form form = distribution == Distribution::uniform ? Form::uniform : Form::normal;
     const NodePtr node = makeNode(device, type, dims, form);
     node->expression->scalars = {Scalar(scalar::u64{seed}), Scalar(scalar::u64{counter})};
+    node->expression->generator = generator;
     node->expression->reserved = std::make_shared<Buffer>(device, node->bytes());
     return add(node);
 }

@@ -17,8 +17,8 @@ Array positions(Device& device, const Dims& dims);
 
 enum class Distribution { uniform, normal };
 /// Uses the blocks of the seed's stream from `counter` on. Takes its memory now.
-Array draw(Device& device, Distribution distribution, Type type, const Dims& dims, std::uint64_t seed,
-           std::uint64_t counter);
+Array draw(Device& device, Generator generator, Distribution distribution, Type type, const Dims& dims,
+           std::uint64_t seed, std::uint64_t counter);
 
 /// The elements of `in` at the dense positions that `layout` gives, in shared memory where possible.
 Array view(const Array& in, const Dims& dims, const Layout& layout);

@@ -37,6 +37,7 @@ struct Instruction {
     Op op{};
     Slot slot = none;
     std::array<Value, 3> operands{none, none, none};
+    Generator generator{};
 
     bool operator==(const Instruction&) const = default;
 };

@@ -230,9 +230,8 @@ private:
         const Expression& expression = *node.expression;
         const Operands operands{frame.operands[0], frame.operands[1], frame.operands[2]};
         const auto draw = [&](Action action) {
-            return program_.read(
-                action, node.type, nullptr, frame.visit.map,
-                {program_.scalar(expression.scalars[0]), program_.scalar(expression.scalars[1]), none});
+            return program_.draw(action, expression.generator, node.type, frame.visit.map,
+                                 expression.scalars[0], expression.scalars[1]);
         };
         switch (expression.form) {
             case Form::scalar: return program_.scalar(expression.scalars[0]);

@@ -74,6 +74,7 @@ struct Expression {
     Op op{};
     /// A constant's value; a draw's seed and counter.
     boost::container::static_vector<Scalar, 2> scalars{};
+    Generator generator{};
 
     /// Those that a reduction combines, or a gather computes.
     AxisSet axes{};

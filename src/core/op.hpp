@@ -30,6 +30,7 @@
     ROW(bitXor,      2, integer,  same)     \
     ROW(shiftLeft,   2, integer,  same)     \
     ROW(shiftRight,  2, integer,  same)     \
+    ROW(mirror,      2, integer,  same)     \
     ROW(bitNot,      1, integer,  same)     \
     ROW(isZero,      1, any,      boolean)  \
     ROW(isInf,       1, floating, boolean)  \
@@ -135,10 +136,19 @@ constexpr bool tracksPosition(Combiner combiner) {
     return combiner == Combiner::ArgMin || combiner == Combiner::ArgMax;
 }
 
+/// Those that a scatter can apply to memory that other threads update too.
+constexpr bool scatters(Combiner combiner, Type type) {
+    const bool isExtreme = combiner == Combiner::Min || combiner == Combiner::Max;
+    return sizeOf(type) >= 4 && (combiner == Combiner::Sum || (isExtreme && !isComplex(type)));
+}
+
 /// Kernels never combine f16, and add or multiply only in the types that a sum has.
 constexpr bool accepts(Combiner combiner, Type type) {
     const bool widens = combiner == Combiner::Sum || combiner == Combiner::Product;
     return widens ? info(type).sum == type : type != Type::f16;
 }
+
+/// The counter-based generators. Each has a function of its name in scalar/random.hpp.
+enum class Generator : std::uint8_t { philox, threefry };
 
 }  // namespace kiln::core

@@ -12,6 +12,12 @@ Value ProgramBuilder::read(Action action, Type type, void* data, IndexMap map, c
     return add({action, type, {}, indexOrAppend(kernel_.accesses, Access{data, type, map}), operands});
 }
 
+Value ProgramBuilder::draw(Action distribution, Generator generator, Type type, const IndexMap& map,
+                           const Scalar& seed, const Scalar& counter) {
+    const Slot slot = indexOrAppend(kernel_.accesses, Access{nullptr, type, map});
+    return add({distribution, type, {}, slot, {scalar(seed), scalar(counter), none}, generator});
+}
+
 Value ProgramBuilder::scalar(const Scalar& value) {
     kernel_.scalars.push_back(value);
     const auto slot = static_cast<Slot>(kernel_.scalars.size() - 1);

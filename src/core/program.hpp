@@ -22,8 +22,10 @@ public:
     explicit ProgramBuilder(Kernel& kernel) : kernel_(kernel) {}
 
     Value add(const Instruction& instruction) { return indexOrAppend(kernel_.program, instruction); }
-    /// An instruction that reads through a map. `data` is null for a position or a draw.
+    /// An instruction that reads through a map. `data` is null for a position.
     Value read(Action action, Type type, void* data, IndexMap map, const Operands& operands = noOperands);
+    Value draw(Action distribution, Generator generator, Type type, const IndexMap& map, const Scalar& seed,
+               const Scalar& counter);
     /// Scalars are not merged, or their values would change the kernel's structure.
     Value scalar(const Scalar& value);
     Value cast(Value value, Type type);

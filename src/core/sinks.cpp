@@ -16,7 +16,7 @@ Array firstOf(const Array& column, Index count) {
 
 }  // namespace
 
-Array scan(Combiner combiner, const Array& in, int axis) {
+Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& /*startsRun*/) {
     const Space space = Space::of(in.dims());
     Lowered lowered = prepare({space, AxisSet().set(axis), false, {in.node()}});
     Array out = Array::allocate(*in.device(), in.type(), in.dims());

@@ -2,12 +2,36 @@
 // already checked.
 #pragma once
 
+#include <optional>
+
 #include "core/array.hpp"
 #include "core/op.hpp"
 
 namespace kiln::core {
 
-Array scan(Combiner combiner, const Array& in, int axis);
+/// The running result, this element included. It starts afresh wherever `startsRun`, a b8 array of the same
+/// shape, is not zero.
+Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& startsRun = {});
+
+/// A column of the elements of `values` at which `keep`, a b8 array of the same shape, is not zero, in order.
+/// It may be empty. Waits for the count.
+Array compact(const Array& keep, const Array& values);
+
+/// Where a scatter writes: the element at some coordinates goes to the dense position that `region` gives for
+/// them, plus its offset.
+struct Destinations {
+    Layout region;
+    /// s32 or s64, with the shape of the values; every position is in range.
+    Array offsets;
+    /// No two elements go to one position, so their order does not matter.
+    bool areDistinct = false;
+};
+
+/// Writes `values`, of the target's type, as `Array::assign` does: in place unless `target` is shared, and
+/// reading old values. With a combiner that `scatters`, each is combined with what is there. Without one, a
+/// position that is named twice gets the last value on the host, and either of them on a GPU.
+void scatter(Array& target, const Destinations& destinations, const Array& values,
+             std::optional<Combiner> combiner = {});
 
 struct Runs {
     Array keys;

@@ -1,7 +1,5 @@
 #include "ops/create.hpp"
 
-#include <mutex>
-
 #include "core/graph.hpp"
 #include "core/runtime.hpp"
 #include "ops/arith.hpp"
@@ -26,23 +24,6 @@ void checkData(const void* data) {
 Array stretch(const Array& in, const Dims& dims) {
     if (in.dims() == dims) return in;
     return graph::rearrange(in, dims, core::Space::of(dims), core::Space::of(in.dims()).denseMap());
-}
-
-struct Stream {
-    std::mutex mutex;
-    std::uint64_t seed = 0;
-    std::uint64_t counter = 0;
-};
-constinit Stream stream;
-
-Array draw(graph::Distribution distribution, const Dims& dims, Type type) {
-    return create(type, dims, Dims(0), [&](core::Device& device) {
-        constexpr Index blockBytes = 16;
-        const std::scoped_lock lock(stream.mutex);
-        Array drawn = graph::draw(device, distribution, type, dims, stream.seed, stream.counter);
-        stream.counter += core::ceilDiv(static_cast<Index>(drawn.bytes()), blockBytes);
-        return drawn;
-    });
 }
 
 }  // namespace
@@ -109,24 +90,6 @@ Array identity(const Dims& dims, Type type) {
             binary(Op::equal, coordinates(device, dims, 0), coordinates(device, dims, 1));
         return stretch(cast(onDiagonal, type), dims);
     });
-}
-
-Array randomUniform(const Dims& dims, Type type) { return draw(graph::Distribution::uniform, dims, type); }
-
-Array randomNormal(const Dims& dims, Type type) {
-    if (!isFloating(type)) fail(Status::type, "type is ", type, ", but normal numbers are floating-point");
-    return cast(draw(graph::Distribution::normal, dims, promote(type, Type::f32)), type);
-}
-
-void setSeed(std::uint64_t seed) {
-    const std::scoped_lock lock(stream.mutex);
-    stream.seed = seed;
-    stream.counter = 0;
-}
-
-std::uint64_t seed() {
-    const std::scoped_lock lock(stream.mutex);
-    return stream.seed;
 }
 
 }  // namespace kiln::ops

@@ -1,8 +1,6 @@
 // New arrays. Unless a model says otherwise they belong to the active device, and an empty one to none.
 #pragma once
 
-#include <cstdint>
-
 #include "ops/common.hpp"
 
 namespace kiln::ops {
@@ -24,11 +22,5 @@ Array coordinates(core::Device& device, const Dims& dims, int axis);
 Array range(const Dims& dims, int axis, Type type);
 Array iota(const Dims& dims, const Dims& repeats, Type type);
 Array identity(const Dims& dims, Type type);
-
-Array randomUniform(const Dims& dims, Type type);
-Array randomNormal(const Dims& dims, Type type);
-/// Restarts the process's Philox stream, which all backends share.
-void setSeed(std::uint64_t seed);
-std::uint64_t seed();
 
 }  // namespace kiln::ops

@@ -38,8 +38,8 @@ __device__ void useCombiners(T) {
 
 template <class T>
 __device__ void useDraws(T) {
-    uniform<T>(0, 0);
-    if constexpr (isFloat<T> || isComplex<T>) normal<T>(0, 0);
+    uniform<T>(philox(0, 0));
+    if constexpr (isFloat<T> || isComplex<T>) normal<T>(threefry(0, 0));
 }
 
 // No kernel calls this, so nvcc checks it and then spends no time on making code.

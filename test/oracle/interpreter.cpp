@@ -169,11 +169,12 @@ private:
         const auto seed = values_[instruction.operands[0]].as<u64>();
         const u64 block = values_[instruction.operands[1]].as<u64>() + position / scalar::Draws<T>::count;
         const Index lane = position % scalar::Draws<T>::count;
+        const auto generate = instruction.generator == Generator::philox ? scalar::philox : scalar::threefry;
         if constexpr (scalar::isFloat<T> || scalar::isComplex<T>) {
             if (instruction.action == Action::normal)
-                return Scalar(scalar::normal<T>(seed, block).values[lane]);
+                return Scalar(scalar::normal<T>(generate(seed, block)).values[lane]);
         }
-        return Scalar(scalar::uniform<T>(seed, block).values[lane]);
+        return Scalar(scalar::uniform<T>(generate(seed, block)).values[lane]);
     }
 
     Scalar compute(const Instruction& instruction) const {

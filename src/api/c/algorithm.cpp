@@ -1,7 +1,6 @@
 // af/algorithm.h and af/statistics.h
 #include "api/c/call.hpp"
 #include "ops/reduce.hpp"
-#include "ops/sort.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -95,11 +94,6 @@ EXTREMUM(min)
 EXTREMUM(max)
 
 af_err af_accum(af_array* out, af_array in, int dim) { return PRODUCE(out, ops::accumulate(ARRAY(in), dim)); }
-
-af_err af_sort(af_array* out, af_array in, unsigned dim, bool isAscending) {
-    return PRODUCE(out,
-                   ops::sort(ARRAY(in), dim, isAscending ? ops::Order::ascending : ops::Order::descending));
-}
 
 af_err af_mean(af_array* out, af_array in, dim_t dim) { return PRODUCE(out, ops::mean(ARRAY(in), dim)); }
 

@@ -1,4 +1,4 @@
-// af/data.h and af/random.h
+// af/data.h
 #include <climits>
 #include <vector>
 
@@ -11,15 +11,6 @@ using namespace kiln;
 using namespace kiln::api;
 
 namespace {
-
-/// The functions that fill an array take no extent of 0: an empty result is asked for with no extents at all.
-Dims shapeToFill(unsigned count, const dim_t* extents, const char* name = "dims") {
-    const Dims dims = dimsOf(count, extents, name);
-    if (count > 0 && dims.elements() == 0) {
-        fail(Status::size, name, " is ", dims, "; for an empty array, pass an ndims of 0");
-    }
-    return dims;
-}
 
 Type complexType(af_dtype given) {
     const Type type = typeOf(given);
@@ -79,17 +70,6 @@ af_err af_iota(af_array* out, unsigned ndims, const dim_t* dims, unsigned t_ndim
         return ops::iota(shapeToFill(ndims, dims), shapeToFill(t_ndims, tdims, "tdims"), typeOf(type));
     });
 }
-
-af_err af_randu(af_array* out, unsigned ndims, const dim_t* dims, af_dtype type) {
-    return PRODUCE(out, ops::randomUniform(shapeToFill(ndims, dims), typeOf(type)));
-}
-
-af_err af_randn(af_array* out, unsigned ndims, const dim_t* dims, af_dtype type) {
-    return PRODUCE(out, ops::randomNormal(shapeToFill(ndims, dims), typeOf(type)));
-}
-
-af_err af_set_seed(unsigned long long seed) { return GUARD(ops::setSeed(seed)); }
-af_err af_get_seed(unsigned long long* seed) { return PRODUCE(seed, ops::seed()); }
 
 af_err af_moddims(af_array* out, af_array in, unsigned ndims, const dim_t* dims) {
     return PRODUCE(out, ndims == 0 ? ARRAY(in) : ops::reshape(ARRAY(in), dimsOf(ndims, dims)));

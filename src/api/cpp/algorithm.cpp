@@ -9,16 +9,6 @@ using ops::Reduction;
 namespace af {
 namespace {
 
-/// Calls a C function that has two outputs. Either may also be an input.
-template <class Function, class... Arguments>
-void makeTwo(const char* name, Function function, array& first, array& second,
-             const Arguments&... arguments) {
-    af_array handles[2] = {};
-    check(name, function(&handles[0], &handles[1], toC(arguments)...));
-    first.set(handles[0]);
-    second.set(handles[1]);
-}
-
 // The whole-array forms do not go through C, whose doubles cannot hold every 64-bit integer.
 
 [[gnu::noinline]] Scalar reduceToScalar(const char* name, Reduction reduction, const array& in,
@@ -99,7 +89,6 @@ EXTREMUM(min)
 EXTREMUM(max)
 
 array accum(const array& in, int dim) { return MAKE(af_accum, in, dim); }
-array sort(const array& in, unsigned dim, bool isAscending) { return MAKE(af_sort, in, dim, isAscending); }
 array mean(const array& in, dim_t dim) { return MAKE(af_mean, in, axisOf(in, dim)); }
 
 template <class T>

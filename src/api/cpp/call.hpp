@@ -93,10 +93,26 @@ Result query(const char* name, af_err (*function)(Result*, Parameters...), const
     return result;
 }
 
+/// Calls a C function that has two outputs. Either may also be an input.
+template <class Function, class... Arguments>
+void makeTwo(const char* name, Function function, af::array& first, af::array& second,
+             const Arguments&... arguments) {
+    af_array handles[2] = {};
+    check(name, function(&handles[0], &handles[1], toC(arguments)...));
+    first.set(handles[0]);
+    second.set(handles[1]);
+}
+
 /// Wraps an array that `compute` makes with the library's own functions.
 template <class Compute>
 af::array computed(const char* name, const Compute& compute) {
     return af::array(checked(name, [&] { return newHandle(asResult(compute())); }));
+}
+
+/// The `ndims` for a C function that fills an array: 0 asks for an empty one.
+inline unsigned countToFill(const char* function, const af::dim4& dims) {
+    return checked(function,
+                   [&] { return dimsOf(AF_MAX_DIMS, dims.get()).elements() == 0 ? 0U : AF_MAX_DIMS; });
 }
 
 /// Resolves the `dim` of -1: the first axis that is longer than 1.
@@ -116,3 +132,13 @@ Axis axisOf(const af::array& in, Axis dim) {
 #define MAKE(...) af::array(QUERY(__VA_ARGS__))
 #define CHECKED(...) kiln::api::checked(__func__, [&] { return __VA_ARGS__; })
 #define COMPUTE(...) kiln::api::computed(__func__, [&] { return __VA_ARGS__; })
+
+/// The forms of a function that fills an array of a given shape and type.
+#define GENERATOR(name)                                                                       \
+    array name(const dim4& dims, dtype ty) {                                                  \
+        return MAKE(af_##name, countToFill(__func__, dims), dims.get(), ty);                  \
+    }                                                                                         \
+    array name(dim_t d0, dtype ty) { return name(dim4(d0), ty); }                             \
+    array name(dim_t d0, dim_t d1, dtype ty) { return name(dim4(d0, d1), ty); }               \
+    array name(dim_t d0, dim_t d1, dim_t d2, dtype ty) { return name(dim4(d0, d1, d2), ty); } \
+    array name(dim_t d0, dim_t d1, dim_t d2, dim_t d3, dtype ty) { return name(dim4(d0, d1, d2, d3), ty); }

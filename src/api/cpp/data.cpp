@@ -1,4 +1,4 @@
-// af/data.h and af/random.h
+// af/data.h
 #include "api/cpp/call.hpp"
 #include "ops/create.hpp"
 #include "ops/rearrange.hpp"
@@ -8,12 +8,6 @@ using namespace kiln::api;
 
 namespace af {
 namespace {
-
-/// The `ndims` for a C function that fills an array: 0 asks for an empty one.
-unsigned countToFill(const char* function, const dim4& dims) {
-    return checked(function,
-                   [&] { return dimsOf(AF_MAX_DIMS, dims.get()).elements() == 0 ? 0U : AF_MAX_DIMS; });
-}
 
 array filled(const Scalar& value, const dim4& dims, dtype type) {
     return computed("constant", [&] {
@@ -58,20 +52,7 @@ array constant(T val, dim_t d0, dim_t d1, dim_t d2, dim_t d3, dtype ty) {
     template AFAPI array constant(T, dim_t, dim_t, dim_t, dim_t, dtype);
 NUMBER_TYPES(INSTANTIATE)
 
-#define GENERATOR(name)                                                                       \
-    array name(const dim4& dims, dtype ty) {                                                  \
-        return MAKE(af_##name, countToFill(__func__, dims), dims.get(), ty);                  \
-    }                                                                                         \
-    array name(dim_t d0, dtype ty) { return name(dim4(d0), ty); }                             \
-    array name(dim_t d0, dim_t d1, dtype ty) { return name(dim4(d0, d1), ty); }               \
-    array name(dim_t d0, dim_t d1, dim_t d2, dtype ty) { return name(dim4(d0, d1, d2), ty); } \
-    array name(dim_t d0, dim_t d1, dim_t d2, dim_t d3, dtype ty) { return name(dim4(d0, d1, d2, d3), ty); }
 GENERATOR(identity)
-GENERATOR(randu)
-GENERATOR(randn)
-
-void setSeed(unsigned long long seed) { CALL(af_set_seed(seed)); }
-unsigned long long getSeed() { return QUERY(af_get_seed); }
 
 array range(const dim4& dims, int seq_dim, dtype ty) {
     return MAKE(af_range, countToFill(__func__, dims), dims.get(), seq_dim, ty);

@@ -36,6 +36,37 @@ KILN_INLINE Draws<u32> philox(u64 seed, u64 block) {
     return x;
 }
 
+/// Threefry2x32, from the same paper. The low half of each number is its first word.
+template <int rounds>
+KILN_INLINE u64 threefry2x32(u64 key, u64 counter) {
+    constexpr unsigned rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+    const auto key0 = static_cast<u32>(key);
+    const auto key1 = static_cast<u32>(key >> 32U);
+    const u32 keys[] = {key0, key1, 0x1BD11BDAU ^ key0 ^ key1};
+    u32 x = static_cast<u32>(counter) + key0;
+    u32 y = static_cast<u32>(counter >> 32U) + key1;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#elif !defined(__CUDACC__)
+#pragma GCC unroll 32
+#endif
+    for (int step = 0; step < rounds; ++step) {
+        x += y;
+        y = (y << rotations[step % 8] | y >> (32 - rotations[step % 8])) ^ x;
+        if (step % 4 != 3) continue;
+        const int injection = step / 4 + 1;
+        x += keys[injection % 3];
+        y += keys[(injection + 1) % 3] + injection;
+    }
+    return x | static_cast<u64>(y) << 32U;
+}
+
+/// Two neighbouring counters of Threefry2x32-16 make a block.
+KILN_INLINE Draws<u32> threefry(u64 seed, u64 block) {
+    return bitCast<Draws<u32>>(
+        Draws<u64>{{threefry2x32<16>(seed, 2 * block), threefry2x32<16>(seed, 2 * block + 1)}});
+}
+
 /// Integers over their whole range; floating-point numbers and parts in [0, 1).
 template <class T>
 KILN_INLINE T uniformFrom(const Draws<u32>& bits, int lane) {
@@ -59,8 +90,7 @@ KILN_INLINE T uniformFrom(const Draws<u32>& bits, int lane) {
 }
 
 template <class T>
-KILN_INLINE Draws<T> uniform(u64 seed, u64 block) {
-    const Draws<u32> bits = philox(seed, block);
+KILN_INLINE Draws<T> uniform(const Draws<u32>& bits) {
     Draws<T> draws;
     for (int lane = 0; lane < Draws<T>::count; ++lane) draws.values[lane] = uniformFrom<T>(bits, lane);
     return draws;
@@ -79,11 +109,11 @@ KILN_INLINE T normalAngle(T uniformValue) {
 
 /// For f32, f64, c32 and c64. Each part of a complex number has variance 1.
 template <class T>
-KILN_INLINE Draws<T> normal(u64 seed, u64 block) {
+KILN_INLINE Draws<T> normal(const Draws<u32>& bits) {
     if constexpr (isComplex<T>) {
-        return bitCast<Draws<T>>(normal<decltype(T::re)>(seed, block));
+        return bitCast<Draws<T>>(normal<decltype(T::re)>(bits));
     } else {
-        Draws<T> draws = uniform<T>(seed, block);
+        Draws<T> draws = uniform<T>(bits);
         for (int lane = 0; lane < Draws<T>::count; lane += 2) {
             const T radius = normalRadius(draws.values[lane]);
             const T angle = normalAngle(draws.values[lane + 1]);

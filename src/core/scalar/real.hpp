@@ -174,6 +174,15 @@ KILN_INLINE T mod(T a, T b) {
     }
 }
 
+/// Any index as one of 0 to `length` - 1: those outside come back in from the nearer end.
+template <class T>
+KILN_INLINE T mirror(T index, T length) {
+    if constexpr (isSigned<T>) {
+        if (index < 0) return mod(static_cast<T>(~index), length);
+    }
+    return index < length ? index : static_cast<T>(length - 1 - mod(index, length));
+}
+
 template <class T>
 KILN_INLINE T rem(T a, T b) {
     if constexpr (isInteger<T>) {

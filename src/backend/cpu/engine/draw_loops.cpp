@@ -18,9 +18,10 @@ constexpr int blocksInBatch = 32;
 
 using BlockBits = scalar::Draws<scalar::u32>;
 
+template <auto generator>
 HWY_NOINLINE void generate(BlockBits* HWY_RESTRICT bits, std::uint64_t seed, std::uint64_t firstBlock,
                            int blocks) {
-    for (int i = 0; i < blocks; ++i) bits[i] = scalar::philox(seed, firstBlock + i);
+    for (int i = 0; i < blocks; ++i) bits[i] = generator(seed, firstBlock + i);
 }
 
 /// Always a whole batch: a scalar remainder would round differently, and a draw must read the same each time.
@@ -40,10 +41,13 @@ HWY_NOINLINE void makeNormal(Real* HWY_RESTRICT values) {
 
 /// `Part` is T, or a complex T's part: a block holds the parts in the order in which it would hold reals.
 template <class T, class Part, bool isNormal>
-void draw(void* out, std::uint64_t seed, std::uint64_t counter, Index first, Index stride, int count) {
+void draw(void* out, core::Generator generator, std::uint64_t seed, std::uint64_t counter, Index first,
+          Index stride, int count) {
     constexpr Index perBlock = scalar::Draws<T>::count;
     constexpr int partsPerBlock = scalar::Draws<Part>::count;
     auto* to = static_cast<T*>(out);
+    const auto generateBlocks =
+        generator == core::Generator::philox ? generate<scalar::philox> : generate<scalar::threefry>;
     BlockBits bits[blocksInBatch];
     Part batch[blocksInBatch * partsPerBlock] = {};
 
@@ -56,7 +60,7 @@ void draw(void* out, std::uint64_t seed, std::uint64_t counter, Index first, Ind
         const Index firstBlock = std::min(first, last) / perBlock;
         const auto blocks = static_cast<int>(std::max(first, last) / perBlock - firstBlock + 1);
 
-        generate(bits, seed, counter + firstBlock, blocks);
+        generateBlocks(bits, seed, counter + firstBlock, blocks);
         for (int block = 0; block < blocks; ++block) {
             for (int lane = 0; lane < partsPerBlock; ++lane) {
                 batch[block * partsPerBlock + lane] = scalar::uniformFrom<Part>(bits[block], lane);

@@ -89,7 +89,8 @@ void Evaluator::produce(const Plan::Step& step, const Tile& tile, std::byte* out
     };
     forEachRow(plan_.tiling, access.map, tile, [&](Index first, Index stride, int count, Index done) {
         std::byte* row = out + done * sizeOf(instruction.type);
-        if (step.draw != nullptr) return step.draw(row, scalar(0), scalar(1), first, stride, count);
+        if (step.draw != nullptr)
+            return step.draw(row, instruction.generator, scalar(0), scalar(1), first, stride, count);
         instruction.type == core::Type::u32 ? writePositions<scalar::u32>(row, first, stride, count)
                                             : writePositions<scalar::u64>(row, first, stride, count);
     });

@@ -38,8 +38,8 @@ MapLoop selectLoop(core::Type type);
 MapLoop multiplyAddLoop(core::Type type);
 
 /// Writes the draws at `count` positions from `first` on, `stride` apart.
-using DrawLoop = void (*)(void* out, std::uint64_t seed, std::uint64_t counter, Index first, Index stride,
-                          int count);
+using DrawLoop = void (*)(void* out, core::Generator generator, std::uint64_t seed, std::uint64_t counter,
+                          Index first, Index stride, int count);
 DrawLoop drawLoop(core::Action distribution, core::Type type);
 
 /// Distances in elements along a rectangle's two sides.

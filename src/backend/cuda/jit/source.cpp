@@ -189,10 +189,10 @@ private:
         }
         if (instruction.action != Action::uniform && instruction.action != Action::normal) return {};
         const bool startsBlock = variant_.walks[slot].alignment == 16;
-        return concat("draw<", instruction.type, ", n, ", std::boolalpha,
-                      instruction.action == Action::normal, ", ", startsBlock, ">(",
-                      scalarOperand(instruction, 0), ", ", scalarOperand(instruction, 1), ", ", first(slot),
-                      ", ", innerStride(slot), ")");
+        return concat("draw<", instruction.generator == core::Generator::philox ? "philox, " : "threefry, ",
+                      instruction.type, ", n, ", std::boolalpha, instruction.action == Action::normal, ", ",
+                      startsBlock, ">(", scalarOperand(instruction, 0), ", ", scalarOperand(instruction, 1),
+                      ", ", first(slot), ", ", innerStride(slot), ")");
     }
 
     std::string valueOf(const Instruction& instruction, std::size_t index) const {

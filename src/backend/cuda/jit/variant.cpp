@@ -168,8 +168,8 @@ Structure structureOf(const Kernel& kernel, const Variant& variant) {
         append(structure, kernel.accesses[slot].type, variant.walks[slot].step,
                variant.walks[slot].alignment);
     }
-    for (const auto& [action, type, op, slot, operands] : kernel.program) {
-        append(structure, action, type, op, slot, operands[0], operands[1], operands[2]);
+    for (const auto& [action, type, op, slot, operands, generator] : kernel.program) {
+        append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator);
     }
     std::visit(SinkStructure{structure}, kernel.sink);
     return structure;

@@ -104,7 +104,7 @@ __device__ __forceinline__ void storeStrided(T* first, Index stride, const Pack<
 }
 
 /// If `startsBlock`, the stride is 1 and a whole unit starts one of the generator's blocks.
-template <class T, int count, bool isNormal, bool startsBlock>
+template <auto generator, class T, int count, bool isNormal, bool startsBlock>
 __device__ __forceinline__ Pack<T, count> draw(scalar::u64 seed, scalar::u64 counter, scalar::u64 first,
                                                scalar::s64 stride) {
     constexpr int perBlock = scalar::Draws<T>::count;
@@ -115,9 +115,9 @@ __device__ __forceinline__ Pack<T, count> draw(scalar::u64 seed, scalar::u64 cou
         const scalar::u64 position = first + start * stride;
         scalar::Draws<T> block;
         if constexpr (isNormal) {
-            block = scalar::normal<T>(seed, counter + position / perBlock);
+            block = scalar::normal<T>(generator(seed, counter + position / perBlock));
         } else {
-            block = scalar::uniform<T>(seed, counter + position / perBlock);
+            block = scalar::uniform<T>(generator(seed, counter + position / perBlock));
         }
 #pragma unroll
         for (int i = 0; i < perBlock; ++i) {
