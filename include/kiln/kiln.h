@@ -16,11 +16,31 @@ typedef enum {
     KILN_COUNTER_BYTES_STORED = 2
 } kiln_counter;
 
+/// What kiln::groupBy makes of the values of a group.
+typedef enum {
+    /// With the type of af::sumByKey. A NaN makes its group's sum NaN.
+    KILN_GROUP_SUM = 0,
+    /// These two keep the values' type and skip NaN, as af::minByKey and af::maxByKey do.
+    KILN_GROUP_MIN = 1,
+    KILN_GROUP_MAX = 2,
+    /// The rows of the group as u32, whatever they hold. af::countByKey differs: it leaves out zeros.
+    KILN_GROUP_COUNT = 3,
+    /// The sum over the count, with the type of af::mean.
+    KILN_GROUP_MEAN = 4
+} kiln_group_op;
+
 KILN_BEGIN_C
 
 /// The same values on the active device of `backend`. The active backend does not change.
 AFAPI af_err kiln_to(af_array* out, af_array in, af_backend backend);
 AFAPI af_err kiln_get_counter(unsigned long long* value, kiln_counter counter);
+
+/// See kiln::groupBy, kiln::searchSorted and kiln::scatter. Here `dim` is 0 to 3.
+AFAPI af_err kiln_group_by(af_array* keys_out, af_array* vals_out, af_array keys, af_array vals,
+                           kiln_group_op op, int dim);
+AFAPI af_err kiln_search_sorted(af_array* out, af_array sorted, af_array values, bool right);
+AFAPI af_err kiln_scatter(af_array* out, af_array in, af_array indices, af_array values, af_binary_op op,
+                          int dim);
 
 KILN_END_C
 
@@ -29,6 +49,26 @@ namespace kiln {
 
 /// The same values on the active device of `backend`. The active backend does not change.
 AFAPI af::array to(const af::array& in, af::Backend backend);
+
+/// Combines the slices of `vals` along `dim` that have equal keys, wherever they stand. `keys` is a vector of
+/// any real type, with a key for each slice. `keys_out` is a column that holds each key once, ascending: -0
+/// and +0 are one key, and so are all NaNs, which come last. `vals_out` has a slice for each of them. The
+/// same input gives the same bits on every run. A `dim` of -1 is the first axis of `vals` that is longer
+/// than 1.
+AFAPI void groupBy(af::array& keys_out, af::array& vals_out, const af::array& keys, const af::array& vals,
+                   kiln_group_op op = KILN_GROUP_SUM, int dim = -1);
+
+/// Where each of `values` would go in the ascending vector `sorted`: before its equals, or after them if
+/// `right`. The result is u32, with the shape of `values`. NaN counts as the largest value, as in af::sort.
+/// The two may have any real types, and are compared by their exact values. That `sorted` is sorted is not
+/// checked.
+AFAPI af::array searchSorted(const af::array& sorted, const af::array& values, bool right = false);
+
+/// The inverse of af::lookup: `in`, with slice j of `values` along `dim` combined into its slice indices[j]
+/// by AF_BINARY_ADD, AF_BINARY_MIN or AF_BINARY_MAX. An index that repeats counts each time. If `values` has
+/// one element, that serves for all. A `dim` of -1 is the first axis of `in` that is longer than 1.
+AFAPI af::array scatter(const af::array& in, const af::array& indices, const af::array& values,
+                        af::binaryOp op = AF_BINARY_ADD, int dim = -1);
 
 /// See kiln_counter.
 struct Counters {
