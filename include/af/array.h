@@ -1,6 +1,7 @@
 // The array: up to four axes, column-major, a value that is computed when it is needed.
 #pragma once
 
+#include <af/compilers.h>
 #include <af/defines.h>
 #include <af/device.h>
 #include <af/exception.h>
@@ -320,7 +321,7 @@ private:
 
 // Element by element. Two arrays are promoted to the higher type. With a scalar, a floating array keeps its
 // precision; an integer array is promoted with the scalar's type, a double counting as f32.
-// + - * / stretch axes of extent 1; the others need equal shapes.
+// + - * / stretch axes of extent 1; the others do so only in `gfor` and `batchFunc`.
 #define KILN_WITH_SCALAR(Result, OP, T)              \
     AFAPI Result OP(const array& lhs, const T& rhs); \
     AFAPI Result OP(const T& lhs, const array& rhs);

@@ -31,6 +31,19 @@ AFAPI af_err af_flip(af_array* out, af_array in, unsigned dim);
 AFAPI af_err af_join(af_array* out, int dim, af_array first, af_array second);
 AFAPI af_err af_join_many(af_array* out, int dim, unsigned n_arrays, const af_array* inputs);
 
+/// Adds elements before and after each axis. Axes beyond the given counts get none.
+AFAPI af_err af_pad(af_array* out, af_array in, unsigned begin_ndims, const dim_t* begin_dims,
+                    unsigned end_ndims, const dim_t* end_dims, af_border_type pad_fill_type);
+
+/// Each column of `in` as diagonal `num` of a square matrix of zeros. Diagonal 1 is the one above the main
+/// one.
+AFAPI af_err af_diag_create(af_array* out, af_array in, int num);
+/// Diagonal `num` of each matrix, as a column.
+AFAPI af_err af_diag_extract(af_array* out, af_array in, int num);
+/// One triangle of each matrix, and zeros in the other. `is_unit_diag` puts ones on the diagonal.
+AFAPI af_err af_lower(af_array* out, af_array in, bool is_unit_diag);
+AFAPI af_err af_upper(af_array* out, af_array in, bool is_unit_diag);
+
 /// `a` where `cond`, of type b8, is true, and `b` elsewhere. A scalar takes the other operand's type.
 AFAPI af_err af_select(af_array* out, af_array cond, af_array a, af_array b);
 AFAPI af_err af_select_scalar_r(af_array* out, af_array cond, af_array a, double b);
@@ -86,6 +99,13 @@ AFAPI array flip(const array& in, unsigned dim);
 AFAPI array join(int dim, const array& first, const array& second);
 AFAPI array join(int dim, const array& first, const array& second, const array& third);
 AFAPI array join(int dim, const array& first, const array& second, const array& third, const array& fourth);
+
+AFAPI array pad(const array& in, const dim4& beginPadding, const dim4& endPadding, borderType padFillType);
+
+/// Takes diagonal `num` out of a matrix, or else makes a matrix from it.
+AFAPI array diag(const array& in, int num = 0, bool extract = true);
+AFAPI array lower(const array& in, bool is_unit_diag = false);
+AFAPI array upper(const array& in, bool is_unit_diag = false);
 
 AFAPI array select(const array& cond, const array& a, const array& b);
 AFAPI array select(const array& cond, const array& a, const double& b);

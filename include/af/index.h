@@ -4,7 +4,10 @@
 #include <af/defines.h>
 #include <af/seq.h>
 
-/// What to pick from one axis. Kiln supports sequences that are not batched.
+/// What to pick from one axis: a sequence, or an array of positions of any real type and shape. Several
+/// arrays pick their outer product. No position is out of range: on an extent of n, i >= n means n - 1 - i %
+/// n, and i < 0 means (-i - 1) % n. `isBatch` marks the sequence of a `gfor`, which means nothing to the C
+/// functions.
 typedef struct af_index_t {
     union {
         af_array arr;
@@ -19,14 +22,17 @@ KILN_BEGIN_C
 /// One sequence for each of the first `ndims` axes. The result shares the memory of `in`.
 AFAPI af_err af_index(af_array* out, af_array in, unsigned ndims, const af_seq* index);
 AFAPI af_err af_index_gen(af_array* out, af_array in, dim_t ndims, const af_index_t* indices);
+/// The slices of `in` along `dim` at the positions in the vector `indices`.
+AFAPI af_err af_lookup(af_array* out, af_array in, af_array indices, unsigned dim);
 
 /// Writes in place if `*out` is `lhs`; otherwise `*out` is a new array and `lhs` is unchanged.
-/// A single sequence runs over all elements in order.
+/// A single index runs over all elements in order. A position that is named twice gets one of its values.
 AFAPI af_err af_assign_seq(af_array* out, af_array lhs, unsigned ndims, const af_seq* indices, af_array rhs);
 AFAPI af_err af_assign_gen(af_array* out, af_array lhs, dim_t ndims, const af_index_t* indices, af_array rhs);
 
 /// Four indices, each the whole axis.
 AFAPI af_err af_create_indexers(af_index_t** indexers);
+/// The indexer borrows `idx`.
 AFAPI af_err af_set_array_indexer(af_index_t* indexer, af_array idx, dim_t dim);
 AFAPI af_err af_set_seq_indexer(af_index_t* indexer, const af_seq* idx, dim_t dim, bool is_batch);
 AFAPI af_err af_set_seq_param_indexer(af_index_t* indexer, double begin, double end, double step, dim_t dim,
@@ -38,7 +44,7 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
-/// What `array::operator()` takes: a position or a sequence.
+/// What `array::operator()` takes: a position, a sequence, an array of positions or a mask.
 class AFAPI index {
 public:
     /// The whole axis.
@@ -46,21 +52,27 @@ public:
     index(int idx);
     index(const seq& s0);
     index(const af_seq& s0);
-    /// Not supported: throws.
+    /// A b8 array is a mask, which picks the positions where it is true.
     index(const array& idx0);
 
     index(const index& idx0);
     index(index&& idx0) noexcept;
     index& operator=(const index& idx0);
     index& operator=(index&& idx0) noexcept;
-    ~index();  // NOLINT(performance-trivially-destructible): exported, as in ArrayFire
+    ~index();
 
     bool isspan() const;
+    /// As the C functions take it, so a mask becomes its positions.
     const af_index_t& get() const;
 
 private:
-    af_index_t impl;
+    friend class array;
+
+    mutable af_index_t impl;
 };
+
+/// The slices of `in` along `dim` at the positions in the vector `idx`. -1 is the first axis longer than 1.
+AFAPI array lookup(const array& in, const array& idx, int dim = -1);
 
 /// `dst(idx0, idx1, idx2, idx3) = src`.
 AFAPI void copy(array& dst, const array& src, const index& idx0, const index& idx1 = span,

@@ -29,6 +29,7 @@ public:
     af_seq s;
     /// The number of values; 0 for the span.
     size_t size;
+    /// It is the sequence of a `gfor`.
     bool m_gfor;
 
     /// 0 to length - 1. A negative length is the last position, so `seq(end)` is the whole axis.
@@ -54,7 +55,7 @@ public:
     KILN_SEQ_OPERATOR operator*(T x, const seq& y) { return y * x; }
 #undef KILN_SEQ_OPERATOR
 
-    /// The values, as an f32 column.
+    /// The values, as an f32 column; in a `gfor`, along axis 3.
     operator array() const;
 };
 
