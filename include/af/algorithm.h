@@ -1,4 +1,4 @@
-// Reductions, running sums and sorting.
+// Reductions, scans, differences, sorting and sets.
 #pragma once
 
 #include <af/defines.h>
@@ -62,10 +62,37 @@ AFAPI af_err af_imin(af_array* out, af_array* idx, af_array in, int dim);
 AFAPI af_err af_imax(af_array* out, af_array* idx, af_array in, int dim);
 AFAPI af_err af_imin_all(double* real, double* imag, unsigned* idx, af_array in);
 AFAPI af_err af_imax_all(double* real, double* imag, unsigned* idx, af_array in);
+/// As af_imax, over the first `ragged_len` elements of each line. That is u32, and has the shape of `in`
+/// with an extent of 1 along `dim`.
+AFAPI af_err af_max_ragged(af_array* val, af_array* idx, af_array in, af_array ragged_len, int dim);
+
+// Running results along an axis, in the type of a sum. An exclusive scan leaves each element out of its own
+// result, so it starts at the operator's identity.
 
 /// Inclusive running sums.
 AFAPI af_err af_accum(af_array* out, af_array in, int dim);
+AFAPI af_err af_scan(af_array* out, af_array in, int dim, af_binary_op op, bool inclusive_scan);
+/// Starts afresh wherever `key` changes along the axis. It is s32, u32, s64 or u64, with the shape of `in`.
+AFAPI af_err af_scan_by_key(af_array* out, af_array key, af_array in, int dim, af_binary_op op,
+                            bool inclusive_scan);
+
+/// A u32 column of the positions, among all elements, of those that are not zero.
+AFAPI af_err af_where(af_array* idx, af_array in);
+
+// First and second differences of neighbours, which shorten the axis by 1 and by 2.
+AFAPI af_err af_diff1(af_array* out, af_array in, int dim);
+AFAPI af_err af_diff2(af_array* out, af_array in, int dim);
+
+// Sorts are stable, and put NaN last in either order. Indices are u32.
 AFAPI af_err af_sort(af_array* out, af_array in, unsigned dim, bool isAscending);
+AFAPI af_err af_sort_index(af_array* out, af_array* indices, af_array in, unsigned dim, bool isAscending);
+AFAPI af_err af_sort_by_key(af_array* out_keys, af_array* out_values, af_array keys, af_array values,
+                            unsigned dim, bool isAscending);
+
+// Sets are ascending columns of distinct values. The flags promise that the inputs are already so.
+AFAPI af_err af_set_unique(af_array* out, af_array in, bool is_sorted);
+AFAPI af_err af_set_union(af_array* out, af_array first, af_array second, bool is_unique);
+AFAPI af_err af_set_intersect(af_array* out, af_array first, af_array second, bool is_unique);
 
 KILN_END_C
 
@@ -122,9 +149,26 @@ template <typename T>
 void min(T* val, unsigned* idx, const array& in);
 template <typename T>
 void max(T* val, unsigned* idx, const array& in);
+AFAPI void max(array& val, array& idx, const array& in, const array& ragged_len, int dim);
 
 AFAPI array accum(const array& in, int dim = 0);
+AFAPI array scan(const array& in, int dim = 0, binaryOp op = AF_BINARY_ADD, bool inclusive_scan = true);
+AFAPI array scanByKey(const array& key, const array& in, int dim = 0, binaryOp op = AF_BINARY_ADD,
+                      bool inclusive_scan = true);
+
+AFAPI array where(const array& in);
+
+AFAPI array diff1(const array& in, int dim = 0);
+AFAPI array diff2(const array& in, int dim = 0);
+
 AFAPI array sort(const array& in, unsigned dim = 0, bool isAscending = true);
+AFAPI void sort(array& out, array& indices, const array& in, unsigned dim = 0, bool isAscending = true);
+AFAPI void sort(array& out_keys, array& out_values, const array& keys, const array& values, unsigned dim = 0,
+                bool isAscending = true);
+
+AFAPI array setUnique(const array& in, bool is_sorted = false);
+AFAPI array setUnion(const array& first, const array& second, bool is_unique = false);
+AFAPI array setIntersect(const array& first, const array& second, bool is_unique = false);
 
 }  // namespace af
 #endif
