@@ -7,6 +7,12 @@ KILN_BEGIN_C
 
 /// The options are AF_MAT_NONE, AF_MAT_TRANS and AF_MAT_CTRANS. Axes 2 and 3 are a batch, and may stretch.
 AFAPI af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
+/// C = alpha opA(A) opB(B) + beta C, where `alpha` and `beta` point to host numbers of the product's type. If
+/// `*C` is null it becomes a new array, and `beta` counts as 0. Otherwise it must have the product's type and
+/// shape, and is written in place: if it is a slice, so is that part of its parent. With a `beta` of 0, C is
+/// not read.
+AFAPI af_err af_gemm(af_array* C, af_mat_prop opA, af_mat_prop opB, const void* alpha, af_array A, af_array B,
+                     const void* beta);
 /// Of two columns. The options are AF_MAT_NONE and AF_MAT_CONJ.
 AFAPI af_err af_dot(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
 AFAPI af_err af_dot_all(double* real, double* imag, af_array lhs, af_array rhs, af_mat_prop optLhs,

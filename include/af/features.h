@@ -1,1 +1,49 @@
+// The points that the functions of af/vision.h find. Not built yet: each function gives AF_ERR_NOT_SUPPORTED.
 #pragma once
+
+#include <af/defines.h>
+
+typedef void* af_features;
+
+KILN_BEGIN_C
+
+AFAPI af_err af_create_features(af_features* feat, dim_t num);
+AFAPI af_err af_retain_features(af_features* out, af_features feat);
+AFAPI af_err af_get_features_num(dim_t* num, af_features feat);
+AFAPI af_err af_get_features_xpos(af_array* out, af_features feat);
+AFAPI af_err af_get_features_ypos(af_array* out, af_features feat);
+AFAPI af_err af_get_features_score(af_array* score, af_features feat);
+AFAPI af_err af_get_features_orientation(af_array* orientation, af_features feat);
+AFAPI af_err af_get_features_size(af_array* size, af_features feat);
+AFAPI af_err af_release_features(af_features feat);
+
+KILN_END_C
+
+#ifdef __cplusplus
+namespace af {
+
+class AFAPI features {
+public:
+    features();
+    features(size_t n);
+    features(af_features f);
+    features(const features& other);
+    features(features&& other) noexcept;
+    features& operator=(const features& other);
+    features& operator=(features&& other) noexcept;
+    ~features();
+
+    size_t getNumFeatures() const;
+    array getX() const;
+    array getY() const;
+    array getScore() const;
+    array getOrientation() const;
+    array getSize() const;
+    af_features get() const;
+
+private:
+    af_features feat = nullptr;
+};
+
+}  // namespace af
+#endif
