@@ -1,0 +1,93 @@
+#include "core/write_through.hpp"
+
+#include <functional>
+#include <unordered_map>
+
+#include "core/scheduler.hpp"
+
+namespace kiln::core {
+namespace {
+
+/// One list for all: a list in each node would cost every operation an allocation.
+WeakList<Node>& pendingNodes() {
+    static auto* const nodes = new WeakList<Node>;  // outlives arrays in statics
+    return *nodes;
+}
+
+bool isPendingView(const Node& node) { return node.isPending() && node.expression->form == Form::view; }
+
+/// The outermost array that `node` is a pending slice of and that a handle can still show, else `node`.
+NodePtr parentOf(const NodePtr& node) {
+    const std::scoped_lock lock(graphMutex());
+    NodePtr parent = node;
+    for (NodePtr base = node; isPendingView(*base);) {
+        base = base->expression->operands[0].node;
+        if (base->isHeld()) parent = base;
+    }
+    return parent;
+}
+
+/// Lets the pending slices of a stored node's buffer share it, and gives its other readers copies. That takes
+/// no more memory than they read, whereas a reader itself may be a broadcast too large to store.
+void releaseFromReaders(const Node& stored) {
+    std::unordered_map<NodePtr, NodePtr> copies;
+    std::unique_lock lock(graphMutex());
+    pendingNodes().removeIf(std::not_fn(&Node::isPending));
+    // Oldest first, so a slice is stored by the time that its own readers come.
+    for (const std::weak_ptr<Node>& weak : pendingNodes().items()) {
+        const NodePtr reader = weak.lock();
+        if (!reader) continue;
+        for (Operand& operand : reader->expression->operands) {
+            const Node& read = *operand.node;
+            if (read.buffer != stored.buffer) continue;
+            if (isPendingView(*reader) && share(reader, read, *operand.map)) {
+                reader->expression.reset();
+                break;
+            }
+            NodePtr& copy = copies[operand.node];
+            if (!copy) {
+                copy = std::make_shared<Node>(read.device, read.type, read.dims);
+                copy->buffer = read.buffer;
+                copy->layout = read.layout;
+            }
+            operand.node = copy;
+        }
+    }
+    lock.unlock();
+    for (const auto& [original, copy] : copies) detach(copy);
+}
+
+bool repeatsElements(const Dims& dims, const Strides& strides) {
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (dims[axis] > 1 && strides[axis] == 0) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+Storage openForWriting(const Array& target) {
+    // Left to itself, the scheduler would compute only the part in view of a large constant.
+    const NodePtr parent = parentOf(target.node());
+    evaluate(Nodes{parent});
+    releaseFromReaders(*parent);
+
+    if (repeatsElements(target.dims(), target.storage().layout.strides)) detach(target.node());
+    if (!shareMemory(target, Array(parent))) releaseFromReaders(*target.node());
+    return target.storage();
+}
+
+void writeThrough(const Array& target, const Array& value) {
+    const Storage storage = openForWriting(target);
+    const Array source = shareMemory(target, value) ? value.copy() : value;
+    storeInto(storage.data(), IndexMap::of({0, storage.layout.strides}), source.node());
+}
+
+bool shareMemory(const Array& a, const Array& b) {
+    const std::scoped_lock lock(graphMutex());
+    return a.node()->buffer && a.node()->buffer == b.node()->buffer;
+}
+
+void rememberPending(const NodePtr& node) { pendingNodes().add(node); }
+
+}  // namespace kiln::core

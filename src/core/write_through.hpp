@@ -1,0 +1,21 @@
+// The interface's preallocated outputs are the exception to arrays being values: a write to one shows in its
+// parent, and in every other handle and slice on that memory. Pending results still keep the old values.
+#pragma once
+
+#include "core/array.hpp"
+
+namespace kiln::core {
+
+/// Evaluates `target`, in its parent's memory if it is a slice, and leaves no pending result reading there.
+Storage openForWriting(const Array& target);
+
+/// Overwrites `target` with `value`, of the same type, shape and device.
+void writeThrough(const Array& target, const Array& value);
+
+/// Whether both are stored, and in one buffer.
+bool shareMemory(const Array& a, const Array& b);
+
+/// Every new pending node comes here, so that the readers of a buffer can be found. Needs the graph's mutex.
+void rememberPending(const std::shared_ptr<Node>& node);
+
+}  // namespace kiln::core
