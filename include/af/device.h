@@ -16,13 +16,13 @@ AFAPI af_err af_device_info(char* d_name, char* d_platform, char* d_toolkit, cha
 AFAPI af_err af_get_device_count(int* num_of_devices);
 AFAPI af_err af_get_dbl_support(bool* available, int device);
 AFAPI af_err af_get_half_support(bool* available, int device);
-/// For this thread and the active backend.
+/// For this thread and the active backend. On CUDA it also becomes the current device of your own calls.
 AFAPI af_err af_set_device(int device);
 AFAPI af_err af_get_device(int* device);
 /// Runs the reductions and random draws that live arrays have pending, and waits for the device.
 AFAPI af_err af_sync(int device);
 
-/// Device memory from the pool. Free it with the same device active.
+/// Device memory from the pool. It can be freed with any device active.
 AFAPI af_err af_alloc_device_v2(void** ptr, dim_t bytes);
 AFAPI af_err af_free_device_v2(void* ptr);
 AF_DEPRECATED("use af_alloc_device_v2") AFAPI af_err af_alloc_device(void** ptr, dim_t bytes);
