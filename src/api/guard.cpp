@@ -1,8 +1,11 @@
 #include "api/guard.hpp"
 
 #include <af/exception.h>
+#include <af/util.h>
 
 #include <array>
+#include <atomic>
+#include <boost/stacktrace.hpp>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -29,19 +32,32 @@ struct Failure {
 };
 
 thread_local Failure lastFailure;
+std::atomic<bool> tracesStack = false;
+
+/// The stack has unwound to the function that the user called, so the trace starts near there.
+std::string stackTrace() noexcept {
+    try {
+        return tracesStack ? core::concat("\nStack trace:\n", boost::stacktrace::stacktrace()) : "";
+    } catch (const std::bad_alloc&) {
+        return "";
+    }
+}
 
 }  // namespace
 
 af_err recordFailure(const char* function) noexcept {
     const auto record = [&](af_err code, const char* cause) {
         lastFailure.function = function;
-        std::snprintf(lastFailure.cause.data(), lastFailure.cause.size(), "%s", cause);
+        std::snprintf(lastFailure.cause.data(), lastFailure.cause.size(), "%s%s", cause,
+                      stackTrace().c_str());
         return code;
     };
     try {
         throw;
     } catch (const core::Error& error) {
         return record(static_cast<af_err>(error.status()), error.what());
+    } catch (const af::exception& error) {  // from a user's callback
+        return record(error.err(), error.what());
     } catch (const std::bad_alloc&) {
         return record(AF_ERR_NO_MEM, "out of host memory");
     } catch (const std::exception& error) {
@@ -68,6 +84,11 @@ void af_get_last_error(char** msg, dim_t* len) {
     } else {
         lastFailure.function = function;
     }
+}
+
+af_err af_set_enable_stacktrace(int is_enabled) {
+    kiln::api::tracesStack = is_enabled != 0;
+    return AF_SUCCESS;
 }
 
 const char* af_err_to_string(af_err err) {

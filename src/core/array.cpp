@@ -1,5 +1,7 @@
 #include "core/array.hpp"
 
+#include <cstdint>
+
 #include "core/graph.hpp"
 #include "core/scheduler.hpp"
 
@@ -15,6 +17,28 @@ Array stored(Type type, const Dims& dims, const BufferPtr& buffer) {
 BufferPtr bufferOf(const Node& node) {
     const std::scoped_lock lock(graphMutex());
     return node.isPending() ? node.expression->reserved : node.buffer;
+}
+
+bool isPendingView(const Node& node) { return node.isPending() && node.expression->form == Form::view; }
+
+/// A pending slice counts as lying in its array's memory.
+BufferPtr bufferUnder(const Node& node) {
+    const std::scoped_lock lock(graphMutex());
+    const Node* base = &node;
+    while (isPendingView(*base)) base = base->expression->operands[0].node.get();
+    return base->isPending() ? base->expression->reserved : base->buffer;
+}
+
+/// A new node that takes over a stored node's buffer and its lock, and leaves that node a mere sharer.
+NodePtr succeed(const NodePtr& node, const Dims& dims, const Layout& layout) {
+    auto successor = std::make_shared<Node>(node->device, node->type, dims);
+    const std::scoped_lock lock(graphMutex());
+    Buffer& buffer = *node->buffer;
+    if (const NodePtr owner = buffer.owner.lock()) buffer.views.add(owner);
+    std::ignore = publish(successor, node->buffer);
+    successor->layout = layout;
+    if (buffer.locker != nullptr) buffer.locker = successor.get();
+    return successor;
 }
 
 /// The other nodes that lie in a stored node's buffer. Needs the graph's mutex.
@@ -69,6 +93,7 @@ Array::Array(std::shared_ptr<Node> node) : node_(std::move(node)) {
 Array::Array(const Array& other) : Array(other.node_) {}
 
 Array& Array::operator=(Array other) noexcept {
+    tookLock_ = other.tookLock_ || (tookLock_ && node_ == other.node_);
     node_.swap(other.node_);
     return *this;
 }
@@ -96,10 +121,18 @@ Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* ele
 
 Array Array::adopt(Device& device, Type type, const Dims& dims, void* elements) {
     if (dims.elements() == 0) return empty(type, dims);
+    // A GPU would fault, and stay unusable.
+    if (const std::size_t part = sizeOf(info(type).part);
+        reinterpret_cast<std::uintptr_t>(elements) % part != 0)
+        fail(Status::argument, "data is not aligned to the ", part, " bytes that ", type, " needs");
     const auto buffer = std::make_shared<Buffer>(device, dims.elements() * sizeOf(type), elements);
     Array adopted = stored(type, dims, buffer);
     if (device.pool().isLocked(elements)) buffer->locker = adopted.node_.get();
     return adopted;
+}
+
+Array Array::laidOut(const Array& memory, const Dims& dims, const Layout& layout) {
+    return Array(succeed(memory.node_, dims, layout));
 }
 
 Type Array::type() const { return node_->type; }
@@ -113,6 +146,17 @@ Storage Array::storage() const {
     evaluate();
     const std::scoped_lock lock(graphMutex());
     return {{node_->buffer, node_->first()}, node_->layout};
+}
+
+Array::Placement Array::placement() const {
+    std::unique_lock lock(graphMutex());
+    if (isPendingView(*node_)) {
+        lock.unlock();
+        evaluate();
+        lock.lock();
+    }
+    if (!node_->buffer) return {Layout::dense(dims()), true};
+    return {node_->layout, node_->buffer->owner.lock() == node_};
 }
 
 Array Array::contiguous() const { return storage().layout.isContiguous(dims()) ? *this : copy(); }
@@ -132,6 +176,11 @@ void Array::copyToHost(void* elements) const {
 
 Storage Array::makeWritable() {
     evaluate();
+    if (tookLock_ && node_.use_count() > 1 && isLocked()) {
+        const Layout layout = storage().layout;
+        *this = Array(succeed(node_, dims(), layout));
+        tookLock_ = true;
+    }
     if (!isEmpty() && !takeBuffer(node_)) *this = copy();
     return storage();
 }
@@ -154,6 +203,7 @@ void Array::lock() const {
     if (const BufferPtr buffer = bufferOf(*node_)) {
         buffer->device.pool().lock(buffer->data);
         buffer->locker = node_.get();
+        tookLock_ = true;
     }
 }
 
@@ -170,8 +220,15 @@ bool Array::isLocked() const {
     return buffer && buffer->locker != nullptr && buffer->device.pool().isLocked(buffer->data);
 }
 
+void* Array::expose() {
+    if (node_->handles > 1) tookLock_ = false;
+    void* elements = makeWritable().data();
+    lock();
+    return elements;
+}
+
 std::size_t Array::allocatedBytes() const {
-    const BufferPtr buffer = bufferOf(*node_);
+    const BufferPtr buffer = bufferUnder(*node_);
     return buffer ? buffer->device.pool().sizeOf(buffer->data) : 0;
 }
 

@@ -41,6 +41,8 @@ public:
     static Array copyOf(Device& device, Type type, const Dims& dims, const void* elements, Transfer transfer);
     /// Takes over dense device memory, which Kiln then frees.
     static Array adopt(Device& device, Type type, const Dims& dims, void* elements);
+    /// Takes over the buffer of a stored array, and reads it through any layout that stays inside it.
+    static Array laidOut(const Array& memory, const Dims& dims, const Layout& layout);
 
     Type type() const;
     const Dims& dims() const;
@@ -54,6 +56,13 @@ public:
     void evaluate() const;
     /// Evaluates. The strides may be anything, negative included.
     Storage storage() const;
+    struct Placement {
+        Layout layout;
+        /// The memory was allocated for this array.
+        bool isOwner;
+    };
+    /// How it lies in memory, or will. Evaluates only a slice or a reshape.
+    Placement placement() const;
     /// This array if it is stored without gaps, else a copy that is. Evaluated.
     Array contiguous() const;
     /// An evaluated, dense array in memory that nothing else reads, so it may be overwritten.
@@ -61,7 +70,8 @@ public:
     /// Waits for the elements, and writes them densely.
     void copyToHost(void* elements) const;
 
-    /// Evaluates, and moves this handle to a dense copy if anything else could see a write.
+    /// Evaluates, and moves this handle to a dense copy if anything else could see a write. A handle that
+    /// locked dense memory stays there, and the others move.
     Storage makeWritable();
     /// The same, after storing those of `sources` that read this array, so that they keep its old values.
     Storage makeWritable(std::initializer_list<Array> sources);
@@ -73,6 +83,8 @@ public:
     void lock() const;
     void unlock() const;
     bool isLocked() const;
+    /// Gives dense memory that nothing else reads, and locks it. Of two handles on one value, this one moves.
+    void* expose();
 
     /// The size of the buffer that this array lies in or has reserved, else 0. Does not evaluate.
     std::size_t allocatedBytes() const;
@@ -81,12 +93,16 @@ public:
 
 private:
     std::shared_ptr<Node> node_;
+    /// Its user may hold the address. Copies of the handle share the memory, but not this claim on it.
+    mutable bool tookLock_ = false;
 };
 
 /// Evaluates arrays together, so that those of one shape share a kernel and their common work.
 void evaluate(std::span<const Array> arrays);
 
-/// Evaluates the reductions and draws that live arrays have pending on a device, and waits for it.
+/// Evaluates the reductions and draws that live arrays have pending on a device.
+void queueDeferred(Device& device);
+/// The same, and waits for the device.
 void finish(Device& device);
 
 /// While one exists, this thread's reductions and draws are queued at the call, so that timing them is true.

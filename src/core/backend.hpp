@@ -15,7 +15,7 @@ struct Kernel;
 class Library;
 
 /// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
-inline constexpr std::uint32_t backendVersion = 1;
+inline constexpr std::uint32_t backendVersion = 2;
 
 /// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
 using Workspace = std::shared_ptr<void>;
@@ -36,6 +36,15 @@ public:
 
 enum class Transfer { toDevice, toHost, onDevice };
 
+/// A point in a queue's work.
+class Marker {
+public:
+    virtual ~Marker() = default;
+
+    /// Returns once the work before it is done.
+    virtual void wait() const = 0;
+};
+
 /// Runs work on one device, in order. Any thread may call it, and several at once.
 class Queue {
 public:
@@ -54,6 +63,17 @@ public:
     virtual void run(const Kernel& kernel) = 0;
     virtual Library& library() = 0;
     virtual void wait() = 0;
+
+    // A queue whose work is done when its call returns needs none of the rest.
+
+    /// The end of the work so far; null if that is done.
+    virtual std::unique_ptr<Marker> mark() { return nullptr; }
+    /// Later work waits for a marker from any queue of the same backend.
+    virtual void waitFor(const Marker& marker) { marker.wait(); }
+    /// What users' own code can queue work on.
+    virtual void* nativeHandle() { return nullptr; }
+    /// Makes users' own calls to the device's runtime, on this thread, go to this device.
+    virtual void makeCurrent() {}
 };
 
 struct DeviceInfo {
@@ -73,6 +93,8 @@ public:
     /// At least 1: a backend with no usable device throws the reason from `create`.
     virtual int deviceCount() const = 0;
     virtual DeviceInfo describe(int device) const = 0;
+    /// The number that the device's own runtime has for it.
+    virtual int nativeId(int device) const { return device; }
     virtual std::unique_ptr<Queue> openQueue(int device, Services& services) = 0;
 };
 

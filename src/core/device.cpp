@@ -8,27 +8,22 @@ namespace {
 /// Idle blocks may take one part in this many of the device's memory.
 constexpr std::size_t idleShare = 4;
 constexpr std::size_t idlePinnedBytes = std::size_t{256} << 20U;
+constexpr std::size_t workspaceAlignment = 256;
 
 }  // namespace
 
 Device::Device(BackendId id, Backend& backend, int ordinal)
-    : Device(id, backend, ordinal, backend.describe(ordinal).memory) {}
-
-Device::Device(BackendId id, Backend& backend, int ordinal, std::size_t memory)
     : id_(id),
       backend_(backend),
       ordinal_(ordinal),
-      pool_({[this](std::size_t bytes) { return queue_->allocate(bytes); },
-             [this](void* block) { queue_->free(block); }},
-            memory / idleShare),
-      pinnedPool_({[this](std::size_t bytes) { return queue_->allocatePinned(bytes); },
-                   [this](void* block) { queue_->freePinned(block); }},
-                  idlePinnedBytes),
+      pool_(*this, MemoryKind::device, backend.describe(ordinal).memory / idleShare),
+      pinnedPool_(*this, MemoryKind::pinned, idlePinnedBytes),
       queue_(backend.openQueue(ordinal, *this)) {}
 
 Workspace Device::workspace(std::size_t bytes) {
     if (bytes == 0) return nullptr;
-    return {pool_.allocate(bytes), [this](void* block) { pool_.release(block); }};
+    return {pool_.allocate({.count = bytes, .alignment = workspaceAlignment}),
+            [this](void* block) { pool_.release(block); }};
 }
 
 void Device::countCompilation() { ++counters().compilations; }

@@ -19,8 +19,9 @@ public:
     Backend& backend() const { return backend_; }
     int ordinal() const { return ordinal_; }
     Queue& queue() const { return *queue_; }
-    Pool& pool() { return pool_; }
-    Pool& pinnedPool() { return pinnedPool_; }
+    Pool& pool(MemoryKind kind = MemoryKind::device) {
+        return kind == MemoryKind::pinned ? pinnedPool_ : pool_;
+    }
 
     Workspace workspace(std::size_t bytes) override;
     void releaseIdleMemory() override { pool_.releaseIdle(); }
@@ -28,8 +29,6 @@ public:
     std::filesystem::path kernelCacheDirectory() override;
 
 private:
-    Device(BackendId id, Backend& backend, int ordinal, std::size_t memory);
-
     BackendId id_;
     Backend& backend_;
     int ordinal_;

@@ -4,71 +4,73 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/error.hpp"
+#include "core/manager.hpp"
 
 namespace kiln::core {
 
-void* Pool::allocate(std::size_t bytes) {
+void* Pool::allocate(const Demand& demand) {
+    const std::size_t bytes = demand.bytes();
     if (bytes == 0) return nullptr;
+    const std::shared_ptr<Tenure> managed = tenure();
+    const bool canRound = bytes <= std::numeric_limits<std::size_t>::max() / 4;
+    Block block{.bytes = bytes, .holders = demand.isForUser ? 0 : 1, .locked = demand.isForUser};
+    if (managed && canRound) block.loan = managed->manager().lend(device_, demand);
+
     const std::scoped_lock lock(mutex_);
-    const bool canRound = bytes <= std::numeric_limits<std::size_t>::max() / 2;
-    const std::size_t rounded = canRound ? (bytes + step_ - 1) / step_ * step_ : bytes;
-    void* block = reuse(rounded);
-    if (block == nullptr && canRound) block = source_.allocate(rounded);
-    if (block == nullptr && canRound) {
+    if (void* lent = block.loan ? block.loan->data() : nullptr) return record(lent, std::move(block));
+    if (managed || !canRound) failToAllocate(bytes);
+
+    block.bytes = (bytes + step_ - 1) / step_ * step_;
+    void* address = reuse(block.bytes);
+    if (address == nullptr) address = allocateNative(block.bytes);
+    if (address == nullptr) {
         trimIdle(0);
-        block = source_.allocate(rounded);
+        address = allocateNative(block.bytes);
     }
-    if (block == nullptr) {
-        fail(Status::noMemory, "out of memory: cannot allocate ", bytes, " bytes, with ", usedBytes_,
-             " in use");
-    }
-    // A user who locked an adopted block and then freed it has left its address here.
-    if (const auto stale = used_.find(block); stale != used_.end()) usedBytes_ -= stale->second.bytes;
-    used_.insert_or_assign(block, Block{rounded});
-    usedBytes_ += rounded;
-    peakBytes_ = std::max(peakBytes_, usedBytes_);
-    return block;
+    if (address == nullptr) failToAllocate(bytes);
+    return record(address, std::move(block));
 }
 
 void Pool::adopt(void* block, std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
+    Lock lock(mutex_);
     checkAdoptable(block, bytes);
-    const auto [entry, isNew] = used_.try_emplace(block, Block{.bytes = bytes, .adopted = true});
-    if (isNew) {
-        usedBytes_ += bytes;
-    } else if (entry->second.holders++ == 0 && !entry->second.adopted) {
-        entry->second.locked = false;  // The user's own allocation passes to the array.
+    if (const auto entry = used_.find(block); entry != used_.end()) {
+        // The user's own allocation passes to the array.
+        if (entry->second.holders++ == 0 && !entry->second.adopted) entry->second.locked = false;
+        return settle(entry, lock);
     }
+    lock.unlock();
+    const std::shared_ptr<Tenure> managed = tenure();
+    const std::shared_ptr<Loan> loan = managed ? managed->manager().recognize(device_, block) : nullptr;
+    const std::scoped_lock again(mutex_);
+    record(block, {.bytes = bytes, .adopted = true, .loan = loan});
 }
 
 void Pool::release(void* block) {
-    const std::scoped_lock lock(mutex_);
+    Lock lock(mutex_);
     const auto entry = used_.find(block);
     if (entry == used_.end()) return;
     --entry->second.holders;
-    retireIfFree(entry);
+    settle(entry, lock);
 }
 
 void Pool::lock(void* block) {
-    const std::scoped_lock lock(mutex_);
+    Lock lock(mutex_);
+    if (const std::shared_ptr<Loan> loan = used_.at(block).loan) {
+        // First, since it may refuse.
+        lock.unlock();
+        loan->lock();
+        lock.lock();
+    }
     used_.at(block).locked = true;
 }
 
-void* Pool::allocateLocked(std::size_t bytes) {
-    void* block = allocate(bytes);
-    if (block == nullptr) return nullptr;
-    lock(block);
-    release(block);
-    return block;
-}
-
 bool Pool::unlock(void* block) {
-    const std::scoped_lock lock(mutex_);
+    Lock lock(mutex_);
     const auto entry = used_.find(block);
     if (entry == used_.end()) return false;
     entry->second.locked = false;
-    retireIfFree(entry);
+    settle(entry, lock);
     return true;
 }
 
@@ -79,11 +81,14 @@ bool Pool::isLocked(void* block) const {
 }
 
 std::size_t Pool::sizeOf(void* block) const {
-    const std::scoped_lock lock(mutex_);
-    return used_.at(block).bytes;
+    Lock lock(mutex_);
+    const Block state = used_.at(block);
+    lock.unlock();
+    return state.loan ? std::max(state.bytes, state.loan->size()) : state.bytes;
 }
 
 void Pool::releaseIdle() {
+    if (const std::shared_ptr<Tenure> managed = tenure()) managed->manager().cleanUp(device_);
     const std::scoped_lock lock(mutex_);
     trimIdle(0);
 }
@@ -94,16 +99,45 @@ Pool::Usage Pool::usage() const {
 }
 
 std::size_t Pool::step() const {
+    checkHasStep();
     const std::scoped_lock lock(mutex_);
     return step_;
 }
 
 void Pool::setStep(std::size_t bytes) {
+    checkHasStep();
     constexpr std::size_t largest = std::size_t{1} << 40U;
     if (bytes == 0 || bytes > largest)
         fail(Status::argument, "the step is ", bytes, " bytes, not 1 to ", largest);
     const std::scoped_lock lock(mutex_);
     step_ = bytes;
+}
+
+std::shared_ptr<Tenure> Pool::tenure() const {
+    if (!isManaged_) return nullptr;  // Every operation asks.
+    const std::scoped_lock lock(mutex_);
+    return tenure_;
+}
+
+void Pool::setTenure(std::shared_ptr<Tenure> tenure) {
+    const std::scoped_lock lock(mutex_);
+    tenure_.swap(tenure);  // The old one ends after the lock.
+    isManaged_ = tenure_ != nullptr;
+    if (isManaged_) trimIdle(0);
+}
+
+void* Pool::allocateNative(std::size_t bytes) const {
+    Queue& queue = device_.queue();
+    return kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
+}
+
+void Pool::freeNative(void* block) const {
+    Queue& queue = device_.queue();
+    kind_ == MemoryKind::pinned ? queue.freePinned(block) : queue.free(block);
+}
+
+void Pool::failToAllocate(std::size_t bytes) const {
+    fail(Status::noMemory, "out of memory: cannot allocate ", bytes, " bytes, with ", usedBytes_, " in use");
 }
 
 // What the user adopted and kept locked may have been freed since, so only the pool's own blocks count.
@@ -122,6 +156,10 @@ void Pool::checkAdoptable(void* block, std::size_t bytes) const {
     }
 }
 
+void Pool::checkHasStep() const {
+    if (isManaged_) fail(Status::notSupported, "there is no step size while a memory manager is set");
+}
+
 // The newest block of the size is the likeliest to be in a cache.
 void* Pool::reuse(std::size_t bytes) {
     auto entry = idleBySize_.upper_bound(bytes);
@@ -133,12 +171,36 @@ void* Pool::reuse(std::size_t bytes) {
     return block;
 }
 
-void Pool::retireIfFree(Blocks::iterator block) {
-    const auto [address, state] = *block;
-    if (state.holders > 0 || state.locked) return;
+void* Pool::record(void* address, Block block) {
+    Block& entry = used_.try_emplace(address, Block{.bytes = 0, .holders = 0}).first->second;
+    if (entry.loan && entry.holders > 0)
+        fail(Status::runtime, "the memory manager has freed or reused a block that an array still holds");
+    // A locked block that its user freed behind the pool's back has left its address here, and its array may
+    // yet release it.
+    block.holders += entry.holders;
+    usedBytes_ += block.bytes - entry.bytes;
+    peakBytes_ = std::max(peakBytes_, usedBytes_);
+    entry = std::move(block);
+    return address;
+}
+
+/// Follows up a change in a block's holders or lock.
+void Pool::settle(Blocks::iterator block, Lock& lock) {
+    const std::shared_ptr<Loan> loan = block->second.loan;
+    const Loan::Use use{block->second.holders > 0, block->second.locked};
+    if (!use.byArrays && !use.byUser) retire(block);
+    lock.unlock();
+    if (loan) loan->report(use);
+}
+
+void Pool::retire(Blocks::iterator block) {
+    void* const address = block->first;
+    const Block state = std::move(block->second);
     used_.erase(block);
     usedBytes_ -= state.bytes;
-    if (state.adopted) return source_.free(address);  // It may be less aligned than the pool promises.
+    if (state.loan) return;
+    // An adopted block may be less aligned than the pool promises, and a manager has no use for idle ones.
+    if (state.adopted || tenure_) return freeNative(address);
 
     const auto idle = idleByAge_.insert(idleByAge_.end(), {address, state.bytes, {}});
     idle->bySize = idleBySize_.emplace(state.bytes, idle);
@@ -151,7 +213,7 @@ void Pool::retireIfFree(Blocks::iterator block) {
 void Pool::trimIdle(std::size_t limit) {
     while (idleBytes_ > limit) {
         const Idle& oldest = idleByAge_.front();
-        source_.free(oldest.block);
+        freeNative(oldest.block);
         idleBytes_ -= oldest.bytes;
         idleBySize_.erase(oldest.bySize);
         idleByAge_.pop_front();

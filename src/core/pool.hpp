@@ -1,21 +1,24 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
-#include <functional>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace kiln::core {
 
-/// Keeps freed blocks for reuse by one queue, so that steady state never asks the system for memory.
+class Device;
+class Loan;
+class Tenure;
+
+enum class MemoryKind { device, pinned };
+
+/// All the memory of one kind that a device has given out. It comes from the user's manager while one is set.
+/// Otherwise freed blocks are kept for reuse, so that steady state never asks the system for memory.
 class Pool {
 public:
-    struct Source {
-        std::function<void*(std::size_t)> allocate;  // null on failure
-        std::function<void(void*)> free;
-    };
-
     struct Usage {
         std::size_t allocatedBytes = 0;  // in use or idle
         std::size_t allocatedBlocks = 0;
@@ -23,19 +26,32 @@ public:
         std::size_t usedBlocks = 0;
     };
 
-    Pool(Source source, std::size_t idleLimit) : source_(std::move(source)), idleLimit_(idleLimit) {}
+    /// What a block is wanted for.
+    struct Demand {
+        std::size_t count;
+        std::size_t elementSize = 1;
+        std::size_t alignment = elementSize;
+        /// Memory for the user alone: locked, and already released.
+        bool isForUser = false;
+
+        std::size_t bytes() const { return count * elementSize; }
+    };
+
+    Pool(Device& device, MemoryKind kind, std::size_t idleLimit)
+        : device_(device), kind_(kind), idleLimit_(idleLimit) {}
 
     /// Null for no bytes. Throws Status::noMemory once freeing the idle blocks has not helped.
-    void* allocate(std::size_t bytes);
-    /// Takes over a block that its user got from the same source, or from `allocate`. Refuses a part of a
+    void* allocate(const Demand& demand);
+    void* allocate(std::size_t count, std::size_t elementSize = 1) {
+        return allocate(Demand{count, elementSize});
+    }
+    /// Takes over a block that its user got from the device, the manager or `allocate`. Refuses a part of a
     /// block, and more than a block.
     void adopt(void* block, std::size_t bytes);
     void release(void* block);
 
     /// A block that the user has locked stays in use, whether released or not, until it is unlocked.
     void lock(void* block);
-    /// Memory for the user alone: locked, and already released.
-    void* allocateLocked(std::size_t bytes);
     /// False if the pool does not know the block.
     bool unlock(void* block);
     bool isLocked(void* block) const;
@@ -47,12 +63,22 @@ public:
     std::size_t step() const;
     void setStep(std::size_t bytes);
 
+    /// Null unless a manager is set.
+    std::shared_ptr<Tenure> tenure() const;
+    void setTenure(std::shared_ptr<Tenure> tenure);
+
+    /// Straight from the device, with no record kept. Null on failure.
+    void* allocateNative(std::size_t bytes) const;
+    void freeNative(void* block) const;
+
 private:
     struct Block {
         std::size_t bytes;
         int holders = 1;
         bool locked = false;
         bool adopted = false;
+        /// Set if it is a manager's.
+        std::shared_ptr<Loan> loan{};
     };
     struct Idle {
         void* block;
@@ -60,15 +86,24 @@ private:
         std::multimap<std::size_t, std::list<Idle>::iterator>::iterator bySize;
     };
     using Blocks = std::map<void*, Block>;
+    using Lock = std::unique_lock<std::mutex>;
 
+    [[noreturn]] void failToAllocate(std::size_t bytes) const;
     void checkAdoptable(void* block, std::size_t bytes) const;
+    void checkHasStep() const;
     void* reuse(std::size_t bytes);
-    void retireIfFree(Blocks::iterator block);
+    void* record(void* address, Block block);
+    void settle(Blocks::iterator block, Lock& lock);
+    void retire(Blocks::iterator block);
     void trimIdle(std::size_t limit);
 
-    Source source_;
+    Device& device_;
+    MemoryKind kind_;
     std::size_t idleLimit_;
+    /// Never held while a manager is called.
     mutable std::mutex mutex_;
+    std::shared_ptr<Tenure> tenure_;
+    std::atomic<bool> isManaged_ = false;
     std::size_t step_ = 1024;
     Blocks used_;
     std::size_t usedBytes_ = 0;

@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <cstdlib>
-#include <optional>
-#include <vector>
+#include <map>
+#include <utility>
 
 #include "core/loader.hpp"
 
@@ -39,12 +39,28 @@ public:
 
     Device& open(BackendId id, int ordinal) {
         const std::scoped_lock lock(mutex_);
-        if (ordinal < 0 || ordinal >= std::ssize(devices_)) {
-            fail(Status::device, "device is ", ordinal, ", but the ", backend_->name(),
-                 " backend has devices 0 to ", devices_.size() - 1);
+        std::unique_ptr<Device>& device = devices_[ordinal];
+        if (!device) {
+            device = std::make_unique<Device>(id, *backend_, ordinal);
+            for (const auto& [kind, tenure] : tenures_) device->pool(kind).setTenure(tenure);
         }
-        if (!devices_[ordinal]) devices_[ordinal] = std::make_unique<Device>(id, *backend_, ordinal);
-        return *devices_[ordinal];
+        return *device;
+    }
+
+    void listOpen(std::vector<Device*>& list) {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& device : devices_) {
+            if (device) list.push_back(device.get());
+        }
+    }
+
+    /// Returns the one before, which must not end under the lock.
+    std::shared_ptr<Tenure> exchangeTenure(MemoryKind kind, std::shared_ptr<Tenure> tenure) {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& device : devices_) {
+            if (device) device->pool(kind).setTenure(tenure);
+        }
+        return std::exchange(tenures_[kind], std::move(tenure));
     }
 
 private:
@@ -52,6 +68,7 @@ private:
     std::unique_ptr<Backend> backend_;
     std::optional<std::string> failure_;
     std::vector<std::unique_ptr<Device>> devices_;
+    std::map<MemoryKind, std::shared_ptr<Tenure>> tenures_;
 };
 
 struct Runtime {
@@ -93,9 +110,27 @@ bool isAvailable(BackendId id) { return tryLoad(id) != nullptr; }
 
 BackendId defaultBackend() { return isAvailable(BackendId::cuda) ? BackendId::cuda : BackendId::cpu; }
 
+int checkOrdinal(BackendId id, int ordinal) {
+    const Backend& loaded = backend(id);
+    if (ordinal < 0 || ordinal >= loaded.deviceCount()) {
+        fail(Status::device, "device is ", ordinal, ", but the ", loaded.name(), " backend has devices 0 to ",
+             loaded.deviceCount() - 1);
+    }
+    return ordinal;
+}
+
 Device& device(BackendId id, int ordinal) {
-    backend(id);
-    return runtime().slots[indexOf(id)].open(id, ordinal);
+    return runtime().slots[indexOf(id)].open(id, checkOrdinal(id, ordinal));
+}
+
+std::vector<Device*> openDevices() {
+    std::vector<Device*> devices;
+    for (BackendSlot& slot : runtime().slots) slot.listOpen(devices);
+    return devices;
+}
+
+void setTenure(BackendId id, MemoryKind kind, std::shared_ptr<Tenure> tenure) {
+    runtime().slots[indexOf(id)].exchangeTenure(kind, std::move(tenure));
 }
 
 BackendId activeBackend() {
@@ -111,14 +146,28 @@ void setActiveBackend(BackendId id) {
 
 int activeOrdinal(BackendId id) { return active.ordinals[indexOf(id)]; }
 
-void setActiveOrdinal(int ordinal) {
-    active.device = &device(activeBackend(), ordinal);
-    active.ordinals[indexOf(activeBackend())] = ordinal;
+void setActiveOrdinal(BackendId id, int ordinal) {
+    device(id, ordinal).queue().makeCurrent();
+    active.ordinals[indexOf(id)] = ordinal;
+    active.device = nullptr;
 }
 
 Device& activeDevice() {
     if (active.device == nullptr) active.device = &device(activeBackend(), activeOrdinal(activeBackend()));
     return *active.device;
+}
+
+ActiveScope::ActiveScope(BackendId id, int ordinal)
+    : previousBackend_(std::exchange(active.backend, id)),
+      id_(id),
+      previousOrdinal_(std::exchange(active.ordinals[indexOf(id)], ordinal)) {
+    active.device = nullptr;
+}
+
+ActiveScope::~ActiveScope() {
+    active.backend = previousBackend_;
+    active.ordinals[indexOf(id_)] = previousOrdinal_;
+    active.device = nullptr;
 }
 
 std::filesystem::path kernelCacheDirectory() {

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <vector>
 
 #include "core/device.hpp"
 
@@ -18,15 +20,36 @@ bool isAvailable(BackendId id);
 /// CUDA where it is available, else the CPU.
 BackendId defaultBackend();
 
-/// Opens the device on first use. Throws Status::device for an ordinal that does not exist.
+/// Throws Status::device for an ordinal that does not exist.
+int checkOrdinal(BackendId id, int ordinal);
+/// Opens the device on first use.
 Device& device(BackendId id, int ordinal);
+/// Of all backends.
+std::vector<Device*> openDevices();
+
+/// Lets a user's manager serve all of a backend's devices, or with null their own pools.
+void setTenure(BackendId id, MemoryKind kind, std::shared_ptr<Tenure> tenure);
 
 BackendId activeBackend();
 void setActiveBackend(BackendId id);
 /// Each thread has an active device on each backend.
 int activeOrdinal(BackendId id);
-void setActiveOrdinal(int ordinal);
+void setActiveOrdinal(BackendId id, int ordinal);
 Device& activeDevice();
+
+/// Makes a device active on this thread while it exists, without opening it.
+class ActiveScope {
+public:
+    ActiveScope(BackendId id, int ordinal);
+    ActiveScope(const ActiveScope&) = delete;
+    ActiveScope& operator=(const ActiveScope&) = delete;
+    ~ActiveScope();
+
+private:
+    std::optional<BackendId> previousBackend_;
+    BackendId id_;
+    int previousOrdinal_;
+};
 
 /// KILN_KERNEL_CACHE, else what was set here, else the user's cache directory.
 std::filesystem::path kernelCacheDirectory();

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "api/c/call.hpp"
+#include "core/manager.hpp"
 #include "core/runtime.hpp"
 #include "ops/create.hpp"
 #include "ops/print.hpp"
@@ -12,6 +13,7 @@
 using namespace kiln;
 using namespace kiln::api;
 using core::activeDevice;
+using core::MemoryKind;
 
 namespace {
 
@@ -60,11 +62,14 @@ std::size_t byteCount(dim_t bytes) {
     return static_cast<std::size_t>(bytes);
 }
 
-void* allocate(core::Pool& pool, dim_t bytes) { return pool.allocateLocked(byteCount(bytes)); }
+void* allocate(core::Pool& pool, dim_t bytes) {
+    return pool.allocate({.count = byteCount(bytes), .isForUser = true});
+}
 
-void release(core::Pool& pool, void* ptr) {
-    if (ptr && !pool.unlock(ptr))
-        fail(Status::argument, "ptr is not such an allocation of the active device");
+void release(MemoryKind kind, void* ptr) {
+    const auto unlocks = [&](core::Device* device) { return device->pool(kind).unlock(ptr); };
+    if (ptr && !unlocks(&activeDevice()) && std::ranges::none_of(core::openDevices(), unlocks))
+        fail(Status::argument, "ptr is not such an allocation, or has already been freed");
 }
 
 /// For the outputs that a caller may decline.
@@ -119,7 +124,7 @@ af_err af_device_info(char* d_name, char* d_platform, char* d_toolkit, char* d_c
 af_err af_get_device_count(int* num_of_devices) {
     return PRODUCE(num_of_devices, activeBackend().deviceCount());
 }
-af_err af_set_device(int device) { return GUARD(core::setActiveOrdinal(device)); }
+af_err af_set_device(int device) { return GUARD(core::setActiveOrdinal(core::activeBackend(), device)); }
 af_err af_get_device(int* device) { return PRODUCE(device, activeOrdinal()); }
 af_err af_sync(int device) { return GUARD(core::finish(deviceOf(device))); }
 
@@ -138,12 +143,12 @@ af_err af_alloc_device_v2(void** ptr, dim_t bytes) {
     return PRODUCE(ptr, allocate(activeDevice().pool(), bytes));
 }
 af_err af_alloc_pinned(void** ptr, dim_t bytes) {
-    return PRODUCE(ptr, allocate(activeDevice().pinnedPool(), bytes));
+    return PRODUCE(ptr, allocate(activeDevice().pool(MemoryKind::pinned), bytes));
 }
 af_err af_alloc_host(void** ptr, dim_t bytes) { return PRODUCE(ptr, allocateHost(byteCount(bytes))); }
-af_err af_free_device(void* ptr) { return GUARD(release(activeDevice().pool(), ptr)); }
-af_err af_free_device_v2(void* ptr) { return GUARD(release(activeDevice().pool(), ptr)); }
-af_err af_free_pinned(void* ptr) { return GUARD(release(activeDevice().pinnedPool(), ptr)); }
+af_err af_free_device(void* ptr) { return GUARD(release(MemoryKind::device, ptr)); }
+af_err af_free_device_v2(void* ptr) { return GUARD(release(MemoryKind::device, ptr)); }
+af_err af_free_pinned(void* ptr) { return GUARD(release(MemoryKind::pinned, ptr)); }
 af_err af_free_host(void* ptr) { return GUARD(std::free(ptr)); }
 
 af_err af_device_mem_info(size_t* alloc_bytes, size_t* alloc_buffers, size_t* lock_bytes,
@@ -159,7 +164,10 @@ af_err af_device_mem_info(size_t* alloc_bytes, size_t* alloc_buffers, size_t* lo
 
 af_err af_print_mem_info(const char* msg, int device_id) {
     return guard(__func__, [&] {
-        const core::Pool::Usage usage = deviceOf(device_id).pool().usage();
+        core::Device& device = deviceOf(device_id);
+        const auto tenure = device.pool().tenure();
+        if (tenure && tenure->manager().printInfo(device, msg ? msg : "")) return;
+        const core::Pool::Usage usage = device.pool().usage();
         print(core::concat(msg ? msg : "Memory", "\nallocated: ", usage.allocatedBytes, " bytes in ",
                            usage.allocatedBlocks, " buffers\nin use: ", usage.usedBytes, " bytes in ",
                            usage.usedBlocks, " buffers\n"));
@@ -169,7 +177,7 @@ af_err af_print_mem_info(const char* msg, int device_id) {
 af_err af_device_gc() {
     return guard(__func__, [] {
         activeDevice().pool().releaseIdle();
-        activeDevice().pinnedPool().releaseIdle();
+        activeDevice().pool(MemoryKind::pinned).releaseIdle();
     });
 }
 
@@ -180,14 +188,7 @@ af_err af_device_array(af_array* arr, void* data, unsigned ndims, const dim_t* d
     return GUARD(Output(arr, "arr").set(ops::fromDevice(typeOf(type), dimsOf(ndims, dims), data)));
 }
 
-af_err af_get_device_ptr(void** ptr, af_array arr) {
-    return produce(__func__, ptr, "ptr", [&] {
-        void* elements = ARRAY(arr).makeWritable().data();
-        ARRAY(arr).lock();
-        return elements;
-    });
-}
-
+af_err af_get_device_ptr(void** ptr, af_array arr) { return PRODUCE(ptr, ARRAY(arr).expose()); }
 af_err af_lock_array(af_array arr) { return GUARD(ARRAY(arr).lock()); }
 af_err af_lock_device_ptr(af_array arr) { return GUARD(ARRAY(arr).lock()); }
 af_err af_unlock_array(af_array arr) { return GUARD(ARRAY(arr).unlock()); }

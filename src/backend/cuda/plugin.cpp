@@ -78,6 +78,7 @@ public:
     const char* name() const override { return "CUDA"; }
     int deviceCount() const override { return static_cast<int>(gpus_.size()); }
     core::DeviceInfo describe(int device) const override { return gpus_.at(device).info; }
+    int nativeId(int device) const override { return gpus_.at(device).ordinal; }
     std::unique_ptr<core::Queue> openQueue(int device, core::Services& services) override {
         return makeQueue(gpus_.at(device), services);
     }

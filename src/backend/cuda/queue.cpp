@@ -31,7 +31,7 @@ CUcontext openContext(int ordinal) {
 
 cudaStream_t openStream() {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    check(cudaStreamCreate(&stream), "cudaStreamCreate");
     return stream;
 }
 
@@ -50,6 +50,24 @@ cudaMemcpyKind kindOf(core::Transfer transfer) {
     if (transfer == core::Transfer::onDevice) return cudaMemcpyDeviceToDevice;
     return transfer == core::Transfer::toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
 }
+
+/// An event of the device that is current when it is made.
+class Marker final : public core::Marker {
+public:
+    Marker() { check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "cudaEventCreateWithFlags"); }
+    Marker(const Marker&) = delete;
+    Marker& operator=(const Marker&) = delete;
+    // CUDA keeps the event for as long as queued work needs it.
+    ~Marker() override {
+        if (!exiting && cudaEventDestroy(event_) != cudaSuccess) cudaGetLastError();
+    }
+
+    cudaEvent_t event() const { return event_; }
+    void wait() const override { check(cudaEventSynchronize(event_), "cudaEventSynchronize"); }
+
+private:
+    cudaEvent_t event_ = nullptr;
+};
 
 class Queue final : public core::Queue {
 public:
@@ -99,12 +117,27 @@ public:
         check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
     }
 
-private:
+    std::unique_ptr<core::Marker> mark() override {
+        makeCurrent();
+        auto marker = std::make_unique<Marker>();
+        check(cudaEventRecord(marker->event(), stream_), "cudaEventRecord");
+        return marker;
+    }
+
+    void waitFor(const core::Marker& marker) override {
+        makeCurrent();
+        check(cudaStreamWaitEvent(stream_, static_cast<const Marker&>(marker).event(), cudaEventWaitDefault),
+              "cudaStreamWaitEvent");
+    }
+
+    void* nativeHandle() override { return stream_; }
+
     /// Asks every time, since the user's own code may have changed it. Asking costs less than setting.
-    void makeCurrent() const {
+    void makeCurrent() override {
         if (currentContext() != context_) check(cudaSetDevice(ordinal_), "cudaSetDevice");
     }
 
+private:
     /// Destructors call this, so it does not throw. If the device has failed, the next other call says so.
     void release(void* block, cudaError_t (*deallocate)(void*)) const {
         if (exiting) return;
