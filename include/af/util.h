@@ -26,7 +26,7 @@ AFAPI af_err af_get_version(int* major, int* minor, int* patch);
 AFAPI const char* af_get_revision(void);
 /// The bytes in one element.
 AFAPI af_err af_get_size_of(size_t* size, af_dtype type);
-/// Accepted for ArrayFire's sake: Kiln's messages carry no stack trace.
+/// While it is on, an error's message ends with a stack trace, as far as there is room. It starts off.
 AFAPI af_err af_set_enable_stacktrace(int is_enabled);
 /// ArrayFire's pattern for its contributors, which computes nothing of use. Gives AF_ERR_NOT_SUPPORTED.
 AFAPI af_err af_example_function(af_array* out, af_array in, af_someenum_t param);

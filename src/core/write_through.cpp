@@ -1,5 +1,6 @@
 #include "core/write_through.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <unordered_map>
 
@@ -57,9 +58,15 @@ void releaseFromReaders(const Node& stored) {
     for (const auto& [original, copy] : copies) detach(copy);
 }
 
-bool repeatsElements(const Dims& dims, const Strides& strides) {
-    for (int axis = 0; axis < maxDims; ++axis) {
-        if (dims[axis] > 1 && strides[axis] == 0) return true;
+/// False only if each axis steps over all that the axes of shorter strides reach.
+bool mayRepeatElements(const Dims& dims, const Strides& strides) {
+    std::array<std::pair<Index, Index>, maxDims> axes;
+    for (int axis = 0; axis < maxDims; ++axis) axes[axis] = {std::abs(strides[axis]), dims[axis] - 1};
+    std::ranges::sort(axes);
+    Index reach = 0;
+    for (const auto& [stride, steps] : axes) {
+        if (steps > 0 && stride <= reach) return true;
+        reach += stride * steps;
     }
     return false;
 }
@@ -72,7 +79,7 @@ Storage openForWriting(const Array& target) {
     evaluate(Nodes{parent});
     releaseFromReaders(*parent);
 
-    if (repeatsElements(target.dims(), target.storage().layout.strides)) detach(target.node());
+    if (mayRepeatElements(target.dims(), target.storage().layout.strides)) detach(target.node());
     if (!shareMemory(target, Array(parent))) releaseFromReaders(*target.node());
     return target.storage();
 }
