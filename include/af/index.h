@@ -4,10 +4,10 @@
 #include <af/defines.h>
 #include <af/seq.h>
 
-/// What to pick from one axis: a sequence, or an array of positions of any real type and shape. Several
-/// arrays pick their outer product. No position is out of range: on an extent of n, i >= n means n - 1 - i %
-/// n, and i < 0 means (-i - 1) % n. `isBatch` marks the sequence of a `gfor`, which means nothing to the C
-/// functions.
+/// What to pick from one axis: a sequence, an array of positions of any real type and shape, or a b8 mask,
+/// which picks where it is true. Several arrays pick their outer product. No position is out of range: on an
+/// extent of n, i >= n means n - 1 - i % n, and i < 0 means (-i - 1) % n. `isBatch` marks the sequence of a
+/// `gfor`, which means nothing to the C functions.
 typedef struct af_index_t {
     union {
         af_array arr;
@@ -52,7 +52,7 @@ public:
     index(int idx);
     index(const seq& s0);
     index(const af_seq& s0);
-    /// A b8 array is a mask, which picks the positions where it is true.
+    /// See af_index_t. A mask is refused in a `gfor`, whose rounds would pick parts of different sizes.
     index(const array& idx0);
 
     index(const index& idx0);
@@ -62,13 +62,10 @@ public:
     ~index();
 
     bool isspan() const;
-    /// As the C functions take it, so a mask becomes its positions.
     const af_index_t& get() const;
 
 private:
-    friend class array;
-
-    mutable af_index_t impl;
+    af_index_t impl;
 };
 
 /// The slices of `in` along `dim` at the positions in the vector `idx`. -1 is the first axis longer than 1.

@@ -41,15 +41,17 @@ public:
     ~seq();  // NOLINT(performance-trivially-destructible): exported, as in ArrayFire
     seq& operator=(const af_seq& sequence);
 
-    seq operator-() const { return seq(-s.begin, -s.end, -s.step); }
+    seq operator-() const { return with(-s.begin, -s.end, -s.step); }
 
     // Templates, so that any number matches these better than it does the operators of `array`.
 #define KILN_SEQ_OPERATOR \
     template <typename T> \
     friend typename std::enable_if<std::is_arithmetic<T>::value, seq>::type
-    KILN_SEQ_OPERATOR operator+(const seq& y, T x) { return seq(y.s.begin + x, y.s.end + x, y.s.step); }
-    KILN_SEQ_OPERATOR operator-(const seq& y, T x) { return seq(y.s.begin - x, y.s.end - x, y.s.step); }
-    KILN_SEQ_OPERATOR operator*(const seq& y, T x) { return seq(y.s.begin * x, y.s.end * x, y.s.step * x); }
+    KILN_SEQ_OPERATOR operator+(const seq& y, T x) { return y.with(y.s.begin + x, y.s.end + x, y.s.step); }
+    KILN_SEQ_OPERATOR operator-(const seq& y, T x) { return y.with(y.s.begin - x, y.s.end - x, y.s.step); }
+    KILN_SEQ_OPERATOR operator*(const seq& y, T x) {
+        return y.with(y.s.begin * x, y.s.end * x, y.s.step * x);
+    }
     KILN_SEQ_OPERATOR operator+(T x, const seq& y) { return y + x; }
     KILN_SEQ_OPERATOR operator-(T x, const seq& y) { return -y + x; }
     KILN_SEQ_OPERATOR operator*(T x, const seq& y) { return y * x; }
@@ -57,6 +59,10 @@ public:
 
     /// The values, as an f32 column; in a `gfor`, along axis 3.
     operator array() const;
+
+private:
+    /// An expression of a `gfor`'s sequence still has a value for each round.
+    seq with(double first, double last, double step) const { return seq(seq(first, last, step), m_gfor); }
 };
 
 /// The last position of any axis.

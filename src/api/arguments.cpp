@@ -13,15 +13,11 @@ std::size_t indexCount(dim_t count, const void* indices) {
     return static_cast<std::size_t>(count);
 }
 
-ops::Sequence sequenceOf(const af_seq& sequence) { return {sequence.begin, sequence.end, sequence.step}; }
+ops::Sequence sequenceOf(const af_seq& sequence, bool isBatch) {
+    return {sequence.begin, sequence.end, sequence.step, isBatch};
+}
 
 }  // namespace
-
-void overwrite(Array& target, Array value) {
-    // Its user holds the address of a locked buffer, so that is where the elements must go.
-    if (target.isLocked()) return target.assign(core::Layout::dense(target.dims()), value);
-    target = std::move(value);
-}
 
 Type typeOf(af_dtype type) {
     if (static_cast<std::size_t>(type) >= core::typeTable.size()) {
@@ -62,30 +58,24 @@ core::Transfer transferFrom(af_source source) {
     fail(Status::argument, "src is ", static_cast<int>(source), "; it must be afHost or afDevice");
 }
 
-Selection::Selection(dim_t count, const af_seq* sequences) : count_(indexCount(count, sequences)) {
-    std::transform(sequences, sequences + count_, sequences_.begin(), sequenceOf);
-}
-
-Selection::Selection(dim_t count, const af_index_t* indices) : count_(indexCount(count, indices)) {
-    for (std::size_t axis = 0; axis < count_; ++axis) {
-        const af_index_t& index = indices[axis];
-        if (!index.isSeq)
-            fail(Status::notSupported, "index ", axis, " is an array: index arrays are not supported");
-        if (index.isBatch) fail(Status::notSupported, "index ", axis, " is batched: gfor is not supported");
-        sequences_[axis] = sequenceOf(index.idx.seq);
+ops::Selection selectionOf(dim_t count, const af_seq* sequences) {
+    ops::Selection selection;
+    for (const af_seq& sequence : std::span(sequences, indexCount(count, sequences))) {
+        selection.emplace_back(sequenceOf(sequence, false));
     }
+    return selection;
 }
 
-Array Selection::read(const Array& in) const {
-    return isLinear() ? ops::sliceLinear(in, sequences_[0]) : ops::slice(in, {sequences_.data(), count_});
-}
-
-void Selection::write(Array& target, const Array& value) const {
-    if (isLinear()) {
-        ops::assignLinear(target, sequences_[0], value);
-    } else {
-        ops::assign(target, {sequences_.data(), count_}, value);
+ops::Selection selectionOf(dim_t count, const af_index_t* indices, bool heedsBatch) {
+    ops::Selection selection;
+    for (const af_index_t& index : std::span(indices, indexCount(count, indices))) {
+        if (index.isSeq) {
+            selection.emplace_back(sequenceOf(index.idx.seq, heedsBatch && index.isBatch));
+        } else {
+            selection.emplace_back(arrayOf(index.idx.arr, "the array of one of indices"));
+        }
     }
+    return selection;
 }
 
 }  // namespace kiln::api

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/device.hpp"
+#include "ops/create.hpp"
 #include "ops/index.hpp"
 
 namespace kiln::api {
@@ -18,6 +19,7 @@ using core::Op;
 using core::Scalar;
 using core::Status;
 using core::Type;
+using ops::overwrite;
 
 template <class T>
 T* required(T* pointer, const char* name) {
@@ -37,9 +39,6 @@ inline Array asResult(Array value) {
     return value;
 }
 
-/// Gives `target` a value of its own type and shape, for the functions that work in place.
-void overwrite(Array& target, Array value);
-
 Type typeOf(af_dtype type);
 core::BackendId backendOf(af_backend backend);
 /// No extents at all give an empty shape.
@@ -48,19 +47,8 @@ Dims dimsOf(unsigned count, const dim_t* extents, const char* name = "dims");
 Dims shapeToFill(unsigned count, const dim_t* extents, const char* name = "dims");
 core::Transfer transferFrom(af_source source);
 
-/// The indices of one call, and the part of an array that they pick. A single one runs over all elements.
-class Selection {
-public:
-    Selection(dim_t count, const af_seq* sequences);
-    Selection(dim_t count, const af_index_t* indices);
-
-    bool isLinear() const { return count_ == 1; }
-    Array read(const Array& in) const;
-    void write(Array& target, const Array& value) const;
-
-private:
-    std::array<ops::Sequence, core::maxDims> sequences_;
-    std::size_t count_;
-};
+ops::Selection selectionOf(dim_t count, const af_seq* sequences);
+/// Only C++ heeds `isBatch`.
+ops::Selection selectionOf(dim_t count, const af_index_t* indices, bool heedsBatch);
 
 }  // namespace kiln::api

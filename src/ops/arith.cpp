@@ -20,10 +20,6 @@ Array apply(Op op, const Array& in) {
     return in.isEmpty() ? Array::empty(resultType(op, in.type()), in.dims()) : graph::apply(op, in);
 }
 
-Array filledLike(const Array& model, int value) {
-    return constantLike(model, Scalar(value).as(model.type()));
-}
-
 Array toFloating(const Array& in) { return isFloating(in.type()) ? in : convert(in, Type::f32); }
 
 bool alwaysBroadcasts(Op op) {

@@ -21,11 +21,6 @@ void checkData(const void* data) {
     if (data == nullptr) fail(Status::argument, "data is a null pointer");
 }
 
-Array stretch(const Array& in, const Dims& dims) {
-    if (in.dims() == dims) return in;
-    return graph::rearrange(in, dims, core::Space::of(dims), core::Space::of(in.dims()).denseMap());
-}
-
 }  // namespace
 
 Array uninitialized(Type type, const Dims& dims) {
@@ -56,6 +51,19 @@ void write(Array& target, const void* data, std::size_t bytes, core::Transfer tr
     target.device()->queue().copy(storage.data(), data, bytes, transfer);
 }
 
+void overwrite(Array& target, Array value) {
+    // Its user holds the address of a locked buffer, so that is where the elements must go.
+    if (target.isLocked()) return target.assign(core::Layout::dense(target.dims()), value);
+    target = std::move(value);
+}
+
+Scalar convert(const Scalar& value, Type type) {
+    if (value.type() == type) return value;
+    if (isComplex(value.type()) && !isComplex(type)) return convert(Scalar(value.as<double>()), type);
+    const char byte = type == Type::b8 ? static_cast<char>(value.as<scalar::u8>()) : '\0';
+    return byte != 0 ? Scalar(byte) : value.as(type);
+}
+
 Array constant(const Scalar& value, const Dims& dims) {
     return create(value.type(), dims, Dims(0),
                   [&](core::Device& device) { return graph::constant(device, value, dims); });
@@ -66,8 +74,18 @@ Array constantLike(const Array& model, const Scalar& value) {
     return graph::constant(*model.device(), value, model.dims());
 }
 
+Array filledLike(const Array& model, const Scalar& value) {
+    return constantLike(model, convert(value, model.type()));
+}
+
 Array coordinates(core::Device& device, const Dims& dims, int axis) {
     return graph::positions(device, Dims().with(axis, dims[axis]));
+}
+
+Array coordinates(core::Device& device, const Dims& dims, int axis, Index first) {
+    const Type type = dims[axis] <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
+    const Array fromZero = cast(coordinates(device, dims, axis), type);
+    return first == 0 ? fromZero : binary(Op::add, fromZero, filledLike(fromZero, first));
 }
 
 Array range(const Dims& dims, int axis, Type type) {

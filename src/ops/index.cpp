@@ -1,131 +1,121 @@
 #include "ops/index.hpp"
 
-#include <cmath>
-#include <iomanip>
-
-#include "core/graph.hpp"
+#include "core/sinks.hpp"
 #include "ops/arith.hpp"
+#include "ops/create.hpp"
 #include "ops/rearrange.hpp"
+#include "ops/region.hpp"
 
 namespace kiln::ops {
 namespace {
 
-struct Progression {
-    Index first;
-    Index step;
-    Index count;
-};
+constexpr int roundsAxis = maxDims - 1;
+/// While a part is pending it holds its array, which an assignment must then copy. A part this many times
+/// smaller than the array is stored instead, so that `a(i) = a(i) + 1` costs in proportion to `i`.
+constexpr Index smallPart = 16;
 
-/// Some elements of an array: their shape, and their dense positions in it.
-struct Region {
-    Dims dims;
-    core::Layout layout;
-};
-
-template <class... Cause>
-[[noreturn]] void refuse(Status status, const Sequence& sequence, int axis, const Cause&... cause) {
-    const auto [begin, end, step] = sequence;
-    const auto allDigits = std::setprecision(17);
-    const std::string index = begin == end
-                                  ? core::concat(allDigits, begin)
-                                  : core::concat(allDigits, "seq(", begin, ", ", end, ", ", step, ")");
-    fail(status, "index ", axis, " is ", index, ", which ", cause...);
+/// The mask, if the selection is just one with an element for each of `in`, in the shape of `in`.
+std::optional<Array> wholeMask(const Array& in, const Selection& selection) {
+    const auto* mask = selection.size() == 1 ? std::get_if<Array>(&selection.front()) : nullptr;
+    if (mask == nullptr || mask->type() != Type::b8 || mask->elements() != in.elements() || in.isEmpty()) {
+        return std::nullopt;
+    }
+    return reshape(*mask, in.dims());
 }
 
-Progression resolve(const Sequence& sequence, Index extent, int axis) {
-    const auto [begin, end, step] = sequence;
-    if (begin == 1 && end == 1 && step == 0) return {0, 1, extent};
-    if (!std::isfinite(begin) || !std::isfinite(end) || !std::isfinite(step)) {
-        refuse(Status::argument, sequence, axis, "is not finite");
-    }
-    const auto length = static_cast<double>(extent);
-    const double first = std::trunc(begin < 0 ? begin + length : begin);
-    const double bound = std::trunc(end < 0 ? end + length : end);
-    if (first < 0 || first >= length || bound < 0) {
-        refuse(Status::size, sequence, axis, "is out of range for an extent of ", extent);
-    }
-    if (first == bound) return {static_cast<Index>(first), 1, 1};
-    if (step != std::trunc(step)) refuse(Status::argument, sequence, axis, "has a fractional step");
-    if ((bound - first) * step <= 0) refuse(Status::argument, sequence, axis, "never steps towards its end");
-
-    const double steps = std::floor((bound - first) / step);
-    if (first + steps * step >= length) {
-        refuse(Status::size, sequence, axis, "is out of range for an extent of ", extent);
-    }
-    return {static_cast<Index>(first), steps > 0 ? static_cast<Index>(step) : 1,
-            static_cast<Index>(steps) + 1};
+Array swapWithRounds(const Array& in, int axis) {
+    std::array<Index, maxDims> order{0, 1, 2, 3};
+    std::swap(order[axis], order[roundsAxis]);
+    return reorder(in, order);
 }
 
-Region regionOf(const Dims& dims, std::span<const Sequence> sequences) {
-    if (sequences.empty() || sequences.size() > maxDims) {
-        fail(Status::argument, "ndims is ", sequences.size(), ", but an array takes 1 to 4 indices");
-    }
-    Region region{dims, core::Layout::dense(dims)};
-    for (int axis = 0; axis < std::ssize(sequences); ++axis) {
-        const Progression along = resolve(sequences[axis], dims[axis], axis);
-        region.dims[axis] = along.count;
-        region.layout.offset += along.first * region.layout.strides[axis];
-        region.layout.strides[axis] *= along.step;
-    }
-    return region;
-}
-
-/// The only axis longer than 1, or else -1; 0 for one element.
-int vectorAxis(const Dims& dims) {
-    const int last = std::max(dims.rank() - 1, 0);
-    return dims[last] == dims.elements() ? last : -1;
-}
-
-Region linearRegionOf(const Dims& dims, const Sequence& sequence) {
-    const Progression along = resolve(sequence, dims.elements(), 0);
-    const int axis = std::max(vectorAxis(dims), 0);
-    Region region{Dims().with(axis, along.count), {along.first, {}}};
-    region.layout.strides[axis] = along.step;
-    return region;
-}
-
-Array slice(const Array& in, const Region& region) {
-    if (region.dims.elements() == 0) return Array::empty(in.type(), region.dims);
-    return core::graph::view(in, region.dims, region.layout);
+Array read(const Array& in, const Region& region) {
+    const std::optional<int> batchAxis = region.batchAxis();
+    return batchAxis ? swapWithRounds(region.read(in), *batchAxis) : region.read(in);
 }
 
 /// A vector takes any vector of its length, and anything takes one element.
-Array fitTo(const Dims& dims, const Array& value) {
-    if (value.dims() == dims) return value;
-    if (value.elements() == 1) return tile(value, dims);
-    if (value.elements() != dims.elements() || vectorAxis(dims) < 0 || vectorAxis(value.dims()) < 0) {
-        fail(Status::size, "shapes differ: the indexed part of lhs is ", dims, ", rhs is ", value.dims());
-    }
-    return reshape(value, dims);
+bool fits(const Dims& part, const Dims& value) {
+    return value == part || value.elements() == 1 ||
+           (value.elements() == part.elements() && vectorAxis(part) && vectorAxis(value));
 }
 
-void assign(Array& target, const Region& region, Array value) {
-    if (isComplex(target.type()) != isComplex(value.type())) {
-        fail(Status::type, "real and complex do not mix: lhs is ", target.type(), ", rhs is ", value.type());
+/// In a gfor, `value` has something that fits for each round, or one for all of them.
+std::optional<Array> fitToRounds(const Dims& part, int batchAxis, const Array& value) {
+    const Dims& given = value.dims();
+    if (given == part.with(batchAxis, 1)) return stretch(value, part);
+
+    Dims swapped = part;
+    std::swap(swapped[batchAxis], swapped[roundsAxis]);
+    const Dims round = given.with(roundsAxis, 1);
+    const Index rounds = given[roundsAxis];
+    if ((rounds != 1 && rounds != part[batchAxis]) || !fits(swapped.with(roundsAxis, 1), round)) {
+        return std::nullopt;
     }
-    value = cast(fitTo(region.dims, value), target.type());
-    colocate({&target, &value});
-    if (!value.isEmpty()) target.assign(region.layout, value);
+    const Array turned = round.elements() == 1 ? value : reshape(value, swapped.with(roundsAxis, rounds));
+    return swapWithRounds(stretch(turned, swapped), batchAxis);
+}
+
+Array fitTo(const Region& region, const Array& value, bool isLinear) {
+    const Dims& part = region.dims();
+    if (const std::optional<int> batchAxis = region.batchAxis()) {
+        if (const std::optional<Array> fitted = fitToRounds(part, *batchAxis, value)) return *fitted;
+    }
+    if (!fits(part, isLinear ? Dims(value.elements()) : value.dims())) {
+        fail(Status::size, "shapes differ: the indexed part of lhs is ", part, ", rhs is ", value.dims());
+    }
+    return value.elements() == 1 ? stretch(value, part) : reshape(value, part);
+}
+
+Array castToAssign(const Array& value, Type type) {
+    if (isComplex(type) != isComplex(value.type())) {
+        fail(Status::type, "real and complex do not mix: lhs is ", type, ", rhs is ", value.type());
+    }
+    return cast(value, type);
 }
 
 }  // namespace
 
-Array slice(const Array& in, std::span<const Sequence> sequences) {
-    return slice(in, regionOf(in.dims(), sequences));
+Array pick(const Array& in, const Selection& selection) {
+    if (std::optional<Array> mask = wholeMask(in, selection)) {
+        Array values = in;
+        colocate({&values, &*mask});
+        const Array kept = core::compact(*mask, values);
+        return reshape(kept, Dims().with(vectorAxis(in.dims()).value_or(0), kept.elements()));
+    }
+    const Region region(in.dims(), selection);
+    Array part = read(in, region);
+    if (!region.isBox() && part.elements() * smallPart <= in.elements()) part.evaluate();
+    return part;
 }
 
-Array sliceLinear(const Array& in, const Sequence& sequence) {
-    return slice(in, linearRegionOf(in.dims(), sequence));
+Array lookup(const Array& in, const Array& indices, Index axis) {
+    if (!indices.isEmpty() && !vectorAxis(indices.dims())) {
+        fail(Status::argument, "indices is ", indices.dims(), ", but must be a vector");
+    }
+    return Region(in.dims(), checkAxis(axis), indices).read(in);
 }
 
-void assign(Array& target, std::span<const Sequence> sequences, const Array& value) {
-    if (!value.isEmpty()) assign(target, regionOf(target.dims(), sequences), value);
+void assign(Array& target, const Selection& selection, const Array& value, std::optional<Op> op) {
+    if (value.isEmpty() && !op) return;
+    // One value for all of a mask needs neither positions nor a wait for their count.
+    if (const auto mask = value.elements() == 1 ? wholeMask(target, selection) : std::nullopt) {
+        const Array written = castToAssign(op ? binary(*op, target, value) : value, target.type());
+        return overwrite(target, select(*mask, written, target));
+    }
+    const Region region(target.dims(), selection);
+    // One handle for all steps: a second would stay pending, and so keep `target` shared.
+    Array written = op ? binary(*op, read(target, region), value) : value;
+    if (written.isEmpty()) return;
+    written = fitTo(region, castToAssign(written, target.type()), selection.size() == 1);
+    region.write(target, written);
 }
 
-void assignLinear(Array& target, const Sequence& sequence, const Array& value) {
-    if (value.isEmpty()) return;
-    const Region region = linearRegionOf(target.dims(), sequence);
-    assign(target, region, value.elements() == region.dims.elements() ? flat(value) : value);
+void assign(Array& target, const Selection& selection, const Scalar& value, std::optional<Op> op) {
+    // There is nothing to write to, but the indices may still be wrong.
+    if (target.isEmpty()) return void(Region(target.dims(), selection));
+    assign(target, selection, core::graph::constant(*target.device(), convert(value, target.type()), Dims()),
+           op);
 }
 
 }  // namespace kiln::ops

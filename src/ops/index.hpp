@@ -1,26 +1,21 @@
-// Indexing and assignment by sequences.
+// Reading parts of arrays, and assigning to them.
 #pragma once
 
-#include <span>
+#include <optional>
 
-#include "ops/common.hpp"
+#include "ops/selection.hpp"
 
 namespace kiln::ops {
 
-/// As af_seq: both ends are inclusive, negative ones count from the end, and the default is the whole axis.
-struct Sequence {
-    double begin = 1;
-    double end = 1;
-    double step = 0;
-};
+/// A part that sequences alone pick shares the storage.
+Array pick(const Array& in, const Selection& selection);
+/// The slices along an axis at the positions in a vector.
+Array lookup(const Array& in, const Array& indices, Index axis);
 
-/// One sequence for each leading axis; the other axes are taken whole. Shares the storage.
-Array slice(const Array& in, std::span<const Sequence> sequences);
-/// One sequence over all elements in order. A vector keeps its orientation; anything else gives a column.
-Array sliceLinear(const Array& in, const Sequence& sequence);
-
-/// Runs at the call, in place unless `target` is shared. On an error `target` is unchanged.
-void assign(Array& target, std::span<const Sequence> sequences, const Array& value);
-void assignLinear(Array& target, const Sequence& sequence, const Array& value);
+/// Writes `value` into a part, or with an op, the part combined with `value`. In place unless `target` is
+/// shared. On an error `target` is unchanged.
+void assign(Array& target, const Selection& selection, const Array& value, std::optional<Op> op = {});
+/// The number first takes the type of `target`.
+void assign(Array& target, const Selection& selection, const Scalar& value, std::optional<Op> op = {});
 
 }  // namespace kiln::ops

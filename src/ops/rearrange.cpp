@@ -20,16 +20,37 @@ Array rearrange(const Array& in, const Dims& dims, const Layout& layout) {
     return graph::rearrange(in, dims, Space::of(dims), IndexMap::of(layout));
 }
 
-/// For each coordinate along `axis`, the one that a shift brings there.
-Array shiftedCoordinates(const Array& in, int axis, Index distance) {
+/// For each coordinate along `axis` of `dims`, the one that it repeats if `in` begins at `start` and recurs.
+Array periodicCoordinates(const Array& in, const Dims& dims, int axis, Index start) {
+    constexpr Index fewPeriods = 3;
+    const Index period = in.dims()[axis];
+    const Index first = (period - start % period) % period;
+    Array nearest = coordinates(*in.device(), dims, axis, first);
+    if (first + dims[axis] > fewPeriods * period)
+        return binary(Op::mod, nearest, filledLike(nearest, period));
+    // Unsigned, one period too many wraps to a huge number: a modulo without a division.
+    for (Index next = first - period; next + dims[axis] > 0; next -= period) {
+        nearest = binary(Op::min, nearest, coordinates(*in.device(), dims, axis, next));
+    }
+    return nearest;
+}
+
+/// The same for any border. Zeros take the place of whatever is read for them, so there any element will do.
+Array borderCoordinates(const Array& in, const Dims& dims, int axis, Index start, Border border) {
+    if (border == Border::periodic) return periodicCoordinates(in, dims, axis, start);
     const Index extent = in.dims()[axis];
-    const Type type = extent <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
-    const Array coordinate = cast(coordinates(*in.device(), in.dims(), axis), type);
-    const auto plus = [&](Index offset) {
-        return binary(Op::add, coordinate, constantLike(coordinate, Scalar(scalar::s64{offset}).as(type)));
-    };
-    // Unsigned, the first wraps to a huge number where it would be negative: a modulo without a division.
-    return binary(Op::min, plus(-distance), plus(extent - distance));
+    Array own = coordinates(*in.device(), dims, axis, -start);
+    if (border != Border::zero) own = cast(own, own.type() == Type::u32 ? Type::s32 : Type::s64);
+    if (border == Border::symmetric) return binary(Op::mirror, own, filledLike(own, extent));
+    if (border == Border::clamp) own = binary(Op::max, own, filledLike(own, 0));
+    return binary(Op::min, own, filledLike(own, extent - 1));
+}
+
+Dims paddedDims(const Dims& in, const Margins& before, const Margins& after) {
+    Dims dims;
+    for (int axis = 0; axis < maxDims; ++axis) dims[axis] = before[axis] + in[axis] + after[axis];
+    checkDims(dims, "the padded shape");
+    return dims;
 }
 
 Dims joinedDims(int axis, std::span<const Array> parts) {
@@ -61,6 +82,12 @@ Array reshape(const Array& in, const Dims& dims) {
 }
 
 Array flat(const Array& in) { return reshape(in, Dims(in.elements())); }
+
+Array stretch(const Array& in, const Dims& dims) {
+    if (in.dims() == dims) return in;
+    if (dims.elements() == 0) return Array::empty(in.type(), dims);
+    return graph::rearrange(in, dims, Space::of(dims), Space::of(in.dims()).denseMap());
+}
 
 Array tile(const Array& in, const Dims& repeats) {
     checkDims(repeats, "the repeat count");
@@ -113,9 +140,8 @@ Array shift(const Array& in, const std::array<Index, maxDims>& distances) {
     if (in.isEmpty()) return in;
     graph::Coordinates sources;
     for (int axis = 0; axis < maxDims; ++axis) {
-        const Index extent = in.dims()[axis];
-        const Index distance = (distances[axis] % extent + extent) % extent;
-        if (distance != 0) sources[axis] = shiftedCoordinates(in, axis, distance);
+        const Index distance = distances[axis] % in.dims()[axis];
+        if (distance != 0) sources[axis] = periodicCoordinates(in, in.dims(), axis, distance);
     }
     const bool moves = std::ranges::any_of(sources, &std::optional<Array>::has_value);
     return moves ? graph::gather(in, in.dims(), sources) : in;
@@ -140,6 +166,26 @@ Array join(Index axis, std::span<const Array> parts) {
         region.offset += part.dims()[joined] * region.strides[joined];
     }
     return out;
+}
+
+Array pad(const Array& in, const Margins& before, const Margins& after, Border border) {
+    const Dims dims = paddedDims(in.dims(), before, after);
+    if (in.isEmpty() || dims == in.dims()) return in;
+    graph::Coordinates sources;
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (dims[axis] != in.dims()[axis])
+            sources[axis] = borderCoordinates(in, dims, axis, before[axis], border);
+    }
+    Array padded = graph::gather(in, dims, sources);
+    if (border != Border::zero) return padded;
+
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (!sources[axis]) continue;
+        const Array own = coordinates(*in.device(), dims, axis, -before[axis]);
+        padded =
+            select(binary(Op::less, own, filledLike(own, in.dims()[axis])), padded, filledLike(padded, 0));
+    }
+    return padded;
 }
 
 }  // namespace kiln::ops

@@ -11,6 +11,8 @@ namespace kiln::ops {
 /// Shares the storage of a contiguous array.
 Array reshape(const Array& in, const Dims& dims);
 Array flat(const Array& in);
+/// Repeats `in` along its axes of extent 1.
+Array stretch(const Array& in, const Dims& dims);
 Array tile(const Array& in, const Dims& repeats);
 /// Axis i of the result is axis `order[i]` of `in`.
 Array reorder(const Array& in, const std::array<Index, maxDims>& order);
@@ -18,5 +20,12 @@ Array transpose(const Array& in, bool conjugate = false);
 Array flip(const Array& in, Index axis);
 Array shift(const Array& in, const std::array<Index, maxDims>& distances);
 Array join(Index axis, std::span<const Array> parts);
+
+/// What lies beyond an edge, in the order of af_border_type.
+enum class Border : std::uint8_t { zero, symmetric, clamp, periodic };
+/// How many elements to add on one side of each axis: 0 to core::maxElements.
+using Margins = std::array<Index, maxDims>;
+
+Array pad(const Array& in, const Margins& before, const Margins& after, Border border);
 
 }  // namespace kiln::ops

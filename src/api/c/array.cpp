@@ -17,21 +17,16 @@ thread_local bool manualEval = false;
 bool isVector(const Dims& dims) { return dims.elements() > 1 && std::ranges::count(dims.extents, 1) == 3; }
 
 /// In C, one index always gives a column.
-Array readPart(const Array& in, const Selection& selection) {
-    const Array part = selection.read(in);
-    return selection.isLinear() && part.dims().rank() > 1 ? ops::flat(part) : part;
+Array readPart(const Array& in, const ops::Selection& selection) {
+    const Array part = ops::pick(in, selection);
+    return selection.size() == 1 && part.dims().rank() > 1 ? ops::flat(part) : part;
 }
 
-template <class Index>
-af_err assign(const char* function, af_array* out, af_array lhs, dim_t ndims, const Index* indices,
-              af_array rhs) {
-    return guard(function, [&] {
-        const Selection selection(ndims, indices);
-        if (*REQUIRED(out) == lhs) return selection.write(ARRAY(lhs), ARRAY(rhs));
-        Array changed = ARRAY(lhs);
-        selection.write(changed, ARRAY(rhs));
-        *out = newHandle(asResult(std::move(changed)));
-    });
+void writePart(af_array* out, af_array lhs, const ops::Selection& selection, af_array rhs) {
+    if (*REQUIRED(out) == lhs) return ops::assign(ARRAY(lhs), selection, ARRAY(rhs));
+    Array changed = ARRAY(lhs);
+    ops::assign(changed, selection, ARRAY(rhs));
+    *out = newHandle(asResult(std::move(changed)));
 }
 
 af_index_t sequenceIndex(const af_seq& sequence, bool isBatch) { return {{.seq = sequence}, true, isBatch}; }
@@ -121,19 +116,23 @@ PREDICATE(sparse, false)  // no function makes one
 af_seq af_make_seq(double begin, double end, double step) { return {begin, end, step}; }
 
 af_err af_index(af_array* out, af_array in, unsigned ndims, const af_seq* index) {
-    return PRODUCE(out, readPart(ARRAY(in), Selection(ndims, REQUIRED(index))));
+    return PRODUCE(out, readPart(ARRAY(in), selectionOf(ndims, REQUIRED(index))));
 }
 
 af_err af_index_gen(af_array* out, af_array in, dim_t ndims, const af_index_t* indices) {
-    return PRODUCE(out, readPart(ARRAY(in), Selection(ndims, indices)));
+    return PRODUCE(out, readPart(ARRAY(in), selectionOf(ndims, indices, false)));
+}
+
+af_err af_lookup(af_array* out, af_array in, af_array indices, unsigned dim) {
+    return PRODUCE(out, ops::lookup(ARRAY(in), ARRAY(indices), dim));
 }
 
 af_err af_assign_seq(af_array* out, af_array lhs, unsigned ndims, const af_seq* indices, af_array rhs) {
-    return assign(__func__, out, lhs, ndims, indices, rhs);
+    return GUARD(writePart(out, lhs, selectionOf(ndims, indices), rhs));
 }
 
 af_err af_assign_gen(af_array* out, af_array lhs, dim_t ndims, const af_index_t* indices, af_array rhs) {
-    return assign(__func__, out, lhs, ndims, indices, rhs);
+    return GUARD(writePart(out, lhs, selectionOf(ndims, indices, false), rhs));
 }
 
 af_err af_create_indexers(af_index_t** indexers) {

@@ -5,6 +5,7 @@
 #include "api/c/call.hpp"
 #include "api/scalars.hpp"
 #include "ops/arith.hpp"
+#include "ops/diagonal.hpp"
 #include "ops/rearrange.hpp"
 
 using namespace kiln;
@@ -23,6 +24,25 @@ dim_t tileCount(unsigned count, const char* name) {
     if (count > INT_MAX)
         fail(Status::size, name, " is ", static_cast<int>(count), " as an int; it must be 0 to ", INT_MAX);
     return count;
+}
+
+ops::Margins marginsOf(unsigned count, const dim_t* extents, const char* name) {
+    if (count < 1 || count > core::maxDims)
+        fail(Status::size, name, " has ", count, " extents; it needs 1 to 4");
+    ops::Margins margins{};
+    std::copy_n(required(extents, name), count, margins.begin());
+    for (const dim_t margin : margins) {
+        if (margin < 0 || margin > core::maxElements)
+            fail(Status::size, name, " holds ", margin, "; each must be 0 to 2^56");
+    }
+    return margins;
+}
+
+ops::Border borderOf(af_border_type border) {
+    if (static_cast<unsigned>(border) > AF_PAD_PERIODIC) {
+        fail(Status::argument, "pad_fill_type is ", static_cast<int>(border), ", which is no af_border_type");
+    }
+    return static_cast<ops::Border>(border);
 }
 
 void replace(Array& a, const Array& cond, const Array& b) {
@@ -102,6 +122,31 @@ af_err af_join_many(af_array* out, int dim, unsigned n_arrays, const af_array* i
             parts.push_back(arrayOf(input, "one of inputs"));
         return ops::join(dim, parts);
     });
+}
+
+af_err af_pad(af_array* out, af_array in, unsigned begin_ndims, const dim_t* begin_dims, unsigned end_ndims,
+              const dim_t* end_dims, af_border_type pad_fill_type) {
+    return produce(__func__, out, "out", [&] {
+        const ops::Margins before = marginsOf(begin_ndims, begin_dims, "begin_dims");
+        const ops::Margins after = marginsOf(end_ndims, end_dims, "end_dims");
+        return ops::pad(ARRAY(in), before, after, borderOf(pad_fill_type));
+    });
+}
+
+af_err af_diag_create(af_array* out, af_array in, int num) {
+    return PRODUCE(out, ops::diagonalMatrices(ARRAY(in), num));
+}
+
+af_err af_diag_extract(af_array* out, af_array in, int num) {
+    return PRODUCE(out, ops::diagonalOf(ARRAY(in), num));
+}
+
+af_err af_lower(af_array* out, af_array in, bool is_unit_diag) {
+    return PRODUCE(out, ops::triangle(ARRAY(in), ops::Triangle::lower, is_unit_diag));
+}
+
+af_err af_upper(af_array* out, af_array in, bool is_unit_diag) {
+    return PRODUCE(out, ops::triangle(ARRAY(in), ops::Triangle::upper, is_unit_diag));
 }
 
 af_err af_select(af_array* out, af_array cond, af_array a, af_array b) {

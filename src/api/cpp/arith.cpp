@@ -8,20 +8,19 @@ using namespace kiln::api;
 namespace af {
 namespace {
 
-// Only gfor and batchFunc would ask for it.
-constexpr auto broadcast = ops::Broadcast::no;
+ops::Broadcast broadcast() { return ops::Broadcast{gforGet()}; }
 
 enum class Side : bool { left, right };
 
 array apply(const char* name, Binary function, const array& lhs, const array& rhs) {
-    return computed(name, [&] { return function(valueOf(lhs), valueOf(rhs), broadcast); });
+    return computed(name, [&] { return function(valueOf(lhs), valueOf(rhs), broadcast()); });
 }
 
 /// `scalar` stands on `side` of `in`, and is first converted to `type`.
 array apply(const char* name, Binary function, const Array& in, const Scalar& scalar, Type type, Side side) {
     return computed(name, [&] {
         const Array operand = ops::constantLike(in, convert(scalar, type));
-        return side == Side::left ? function(operand, in, broadcast) : function(in, operand, broadcast);
+        return side == Side::left ? function(operand, in, broadcast()) : function(in, operand, broadcast());
     });
 }
 
@@ -88,7 +87,9 @@ KILN_BINARY_FUNCTIONS(FUNCTION)
 KILN_BINARY_OPERATORS(OPERATOR)
 OPERATOR(af_mod, operator%, binary<Op::mod>)
 
-array clamp(const array& in, const array& lo, const array& hi) { return MAKE(af_clamp, in, lo, hi, false); }
+array clamp(const array& in, const array& lo, const array& hi) {
+    return MAKE(af_clamp, in, lo, hi, gforGet());
+}
 array clamp(const array& in, const array& lo, double hi) { return clamp(in, lo, bound(lo, hi)); }
 array clamp(const array& in, double lo, const array& hi) { return clamp(in, bound(hi, lo), hi); }
 array clamp(const array& in, double lo, double hi) { return clamp(in, bound(in, lo), bound(in, hi)); }

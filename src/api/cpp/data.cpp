@@ -99,6 +99,16 @@ array join(int dim, const array& first, const array& second, const array& third,
     return joinAll(dim, first, second, third, fourth);
 }
 
+array pad(const array& in, const dim4& beginPadding, const dim4& endPadding, borderType padFillType) {
+    return MAKE(af_pad, in, AF_MAX_DIMS, beginPadding.get(), AF_MAX_DIMS, endPadding.get(), padFillType);
+}
+
+array diag(const array& in, int num, bool extract) {
+    return MAKE(extract ? af_diag_extract : af_diag_create, in, num);
+}
+array lower(const array& in, bool is_unit_diag) { return MAKE(af_lower, in, is_unit_diag); }
+array upper(const array& in, bool is_unit_diag) { return MAKE(af_upper, in, is_unit_diag); }
+
 array select(const array& cond, const array& a, const array& b) { return MAKE(af_select, cond, a, b); }
 void replace(array& a, const array& cond, const array& b) {
     CALL(af_replace(&targetOf(a), toC(cond), toC(b)));

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/cpp/call.hpp"
-#include "ops/arith.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -18,37 +17,35 @@ struct array::array_proxy::array_proxy_impl {
     /// The function that made the part, under whose name a bad index is reported when it is read.
     const char* maker;
     array& parent;
-    Selection selection;
+    ops::Selection selection;
     /// In a part of a part, such as `a.col(1).row(2)`, what `selection` picks from instead of the parent.
     std::shared_ptr<const array_proxy_impl> outer;
 
-    Array read() const { return outer ? selection.read(outer->read()) : selection.read(valueOf(parent)); }
+    Array read() const { return ops::pick(outer ? outer->read() : valueOf(parent), selection); }
 
     array toArray() const {
         const auto partOf = [&](const array& whole) {
-            return computed(maker, [&] { return selection.read(valueOf(whole)); });
+            return computed(maker, [&] { return ops::pick(valueOf(whole), selection); });
         };
         return outer ? partOf(outer->toArray()) : partOf(parent);
     }
 
-    void write(const Array& value) const {
-        if (!outer) return selection.write(targetOf(parent), value);
+    template <class Value>
+    void write(const Value& value, std::optional<Op> op = {}) const {
+        if (!outer) return ops::assign(targetOf(parent), selection, value, op);
         Array part = outer->read();
-        selection.write(part, value);
+        ops::assign(part, selection, value, op);
         outer->write(part);
     }
 
-    Array operand(const array& value) const { return valueOf(value); }
-    Array operand(const array_proxy& value) const { return value.impl->read(); }
-    Array operand(const Scalar& value) const { return filledLike(read(), value); }
+    static Array operand(const array& value) { return valueOf(value); }
+    static Array operand(const array_proxy& value) { return value.impl->read(); }
+    static Scalar operand(const Scalar& value) { return value; }
 
     /// Writes `value`, or with an op, the part combined with `value`.
     template <class Value>
     [[gnu::noinline]] void assign(const char* name, std::optional<Op> op, const Value& value) const {
-        checked(name, [&] {
-            const Array result = op ? ops::binary(*op, read(), operand(value)) : operand(value);
-            write(result);
-        });
+        checked(name, [&] { write(operand(value), op); });
     }
 
     /// Some rows, columns or slices of `outer`, or of `parent` if that is null.
@@ -59,6 +56,13 @@ struct array::array_proxy::array_proxy_impl {
 namespace {
 
 af_seq between(int first, int last) { return af_make_seq(first, last, 1); }
+
+af_index_t indexOwning(const Array& indices) {
+    if (indices.type() == Type::b8 && gforGet()) {
+        fail(Status::runtime, "idx0 is a mask, which cannot index inside gfor or batchFunc; use select");
+    }
+    return {{.arr = newHandle(indices)}, false, false};
+}
 
 Proxy part(const array& parent, const index& s0, const index& s1, const index& s2, const index& s3,
            bool linear = false) {
@@ -73,24 +77,35 @@ index::index(int idx) : index(between(idx, idx)) {}
 index::index(const af_seq& s0) : impl{{.seq = s0}, true, false} {}
 index::index(const seq& s0) : impl{{.seq = s0.s}, true, s0.m_gfor} {}
 
-index::index(const array& /*idx0*/) : impl{} {
-    CHECKED(fail(Status::notSupported, "idx0 is an array: index arrays are not supported"));
+index::index(const array& idx0) : impl(CHECKED(indexOwning(valueOf(idx0)))) {}
+
+index::index(const index& idx0) : impl(idx0.impl) {
+    if (!impl.isSeq) impl.idx.arr = query("index", af_retain_array, impl.idx.arr);
 }
 
-// Not inline, so that compiled programs will not need to know what an index owns.
-index::index(const index& idx0) = default;
-index::index(index&& idx0) noexcept = default;
-index& index::operator=(const index& idx0) = default;
-index& index::operator=(index&& idx0) noexcept = default;
-index::~index() = default;
+index::index(index&& idx0) noexcept : index() { std::swap(impl, idx0.impl); }
+index& index::operator=(const index& idx0) { return *this = index(idx0); }
 
-bool index::isspan() const { return isSpan(impl.idx.seq); }
+index& index::operator=(index&& idx0) noexcept {
+    std::swap(impl, idx0.impl);
+    return *this;
+}
+
+index::~index() {
+    if (!impl.isSeq) af_release_array(impl.idx.arr);
+}
+
+bool index::isspan() const { return impl.isSeq && isSpan(impl.idx.seq); }
 const af_index_t& index::get() const { return impl; }
+
+array lookup(const array& in, const array& idx, int dim) {
+    return COMPUTE(ops::lookup(valueOf(in), valueOf(idx), axisOf(in, dim)));
+}
 
 void copy(array& dst, const array& src, const index& idx0, const index& idx1, const index& idx2,
           const index& idx3) {
     const af_index_t indices[] = {idx0.get(), idx1.get(), idx2.get(), idx3.get()};
-    CHECKED(Selection(AF_MAX_DIMS, indices).write(targetOf(dst), valueOf(src)));
+    CHECKED(ops::assign(targetOf(dst), selectionOf(AF_MAX_DIMS, indices, true), valueOf(src)));
 }
 
 Proxy array::operator()(const index& s0) { return part(*this, s0, s0, s0, s0, true); }
@@ -110,7 +125,7 @@ Proxy Proxy::array_proxy_impl::make(const char* name, const array& parent, const
         std::array sequences{af_span, af_span, af_span, af_span};
         sequences[axis] = positions;
         return new array_proxy_impl{name, const_cast<array&>(parent),
-                                    Selection(AF_MAX_DIMS, sequences.data()),
+                                    selectionOf(AF_MAX_DIMS, sequences.data()),
                                     outer ? std::make_shared<array_proxy_impl>(*outer) : nullptr};
     }));
 }
@@ -137,8 +152,8 @@ Proxy::array_proxy(array_proxy_impl* state) : impl(state) {}
 
 Proxy::array_proxy(array& parent, af_index_t* indices, bool linear)
     : impl(checked("operator()", [&] {
-          return new array_proxy_impl{"operator()", parent, Selection(linear ? 1 : AF_MAX_DIMS, indices),
-                                      nullptr};
+          return new array_proxy_impl{"operator()", parent,
+                                      selectionOf(linear ? 1 : AF_MAX_DIMS, indices, true), nullptr};
       })) {}
 
 Proxy::array_proxy(const array_proxy& other) : impl(CHECKED(new array_proxy_impl(*other.impl))) {}

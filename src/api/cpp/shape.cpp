@@ -105,11 +105,13 @@ seq& seq::operator=(const af_seq& sequence) {
 
 seq::operator array() const {
     const dim_t count = checked("seq", [&] {
-        if (m_gfor) fail(Status::notSupported, "the sequence is batched: gfor is not supported");
         if (s.step == 0) fail(Status::argument, "a sequence with a step of 0, such as span, has no values");
         return scalar::convert<dim_t>((s.end - s.begin + s.step) / s.step);
     });
-    return s.begin + s.step * range(std::max<dim_t>(count, 0));
+    const int axis = m_gfor ? AF_MAX_DIMS - 1 : 0;
+    dim4 dims(1);
+    dims[axis] = std::max<dim_t>(count, 0);
+    return s.begin + s.step * range(dims, axis);
 }
 
 }  // namespace af
