@@ -1,5 +1,6 @@
 #include "ops/region.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 

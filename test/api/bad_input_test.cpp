@@ -192,10 +192,6 @@ TEST_P(BadInput, WrongTypes) {
 }
 
 TEST_P(BadInput, WhatIsNotBuiltSaysSo) {
-    refuses(AF_ERR_NOT_SUPPORTED, {"index", "index arrays"}, [&] { a(a > 0) = 1; });
-    refuses(AF_ERR_NOT_SUPPORTED, {"operator()", "index 1", "gfor"}, [&] { a(span, seq(seq(2), true)); });
-    const af_index_t byArray{{.arr = b.get()}, false, false};
-    refuses(AF_ERR_NOT_SUPPORTED, {"af_index_gen", "index arrays"}, af_index_gen(&out, a.get(), 1, &byArray));
     refuses(AF_ERR_NOT_SUPPORTED, {"matmul", "optRhs", "AF_MAT_TRANS"},
             [&] { af::matmul(a, a, AF_MAT_NONE, AF_MAT_SYM); });
     refuses(AF_ERR_NOT_SUPPORTED, {"dot", "optLhs", "AF_MAT_CONJ"}, [&] { af::dot(a, a, AF_MAT_TRANS); });

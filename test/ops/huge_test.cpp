@@ -32,6 +32,15 @@ TEST_P(Huge, StoresAndLoadsPast31Bits) {
         EXPECT_TRUE(matches(a(corners[0].seq(), corners[1].seq()), expected));
         EXPECT_EQ(af::max<int>(a), 255);
         EXPECT_EQ(af::flat(a)(seq(-3, -3)).scalar<unsigned char>(), 255);
+
+        // The offsets need 64 bits although the indices have 32 or fewer.
+        const af::array lastRows = Host::column(s16, {32767, 2}).upload();
+        const af::array lastColumn = Host::column(s32, {columns - 1}).upload();
+        a(lastRows, lastColumn) = Host::column(u8, {201, 202}).upload();
+        EXPECT_TRUE(matches(a(lastRows, lastColumn), Host::column(u8, {201, 202})));
+        const af::array linear = Host::column(u32, {rows * (columns - 1) + 2}).upload();
+        a(linear) += 1;
+        EXPECT_EQ(a(2, columns - 1).scalar<unsigned char>(), 203);
     }
     af::deviceGC();
 }

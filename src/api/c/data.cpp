@@ -1,4 +1,5 @@
 // af/data.h
+#include <algorithm>
 #include <climits>
 #include <vector>
 
