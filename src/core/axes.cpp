@@ -8,6 +8,11 @@ namespace {
 
 using Axes = boost::container::static_vector<int, maxAxes>;
 
+template <class... Sinks>
+bool holds(const Kernel& kernel) {
+    return (std::holds_alternative<Sinks>(kernel.sink) || ...);
+}
+
 /// The load that touches the most memory.
 const Access* heaviestLoad(const Kernel& kernel) {
     const Access* heaviest = nullptr;
@@ -16,7 +21,7 @@ const Access* heaviestLoad(const Kernel& kernel) {
         if (instruction.action != Action::load) continue;
         const Access& access = kernel.accesses[instruction.slot];
         auto bytes = static_cast<Index>(sizeOf(access.type));
-        for (int axis = 0; axis < kernel.space.rank; ++axis) {
+        for (int axis = 0; axis < maxAxes; ++axis) {
             if (access.map.strides[axis] != 0) bytes *= kernel.space.extents[axis];
         }
         if (bytes > most) heaviest = &access;
@@ -45,13 +50,15 @@ public:
 
     void finish() {
         for (Access& access : kernel_.accesses) {
-            PerAxis strides{};
+            PerAxis strides = access.map.strides;
+            std::fill_n(strides.begin(), kernel_.loops.begin, 0);
             for (int axis = 0; axis < space_.rank; ++axis) {
                 if (sources_[axis] != none) strides[axis] = access.map.strides[sources_[axis]];
             }
             access.map.strides = strides;
         }
-        kernel_.space = space_;
+        kernel_.space.rank = space_.rank;
+        std::copy_n(space_.extents.begin(), kernel_.loops.begin, kernel_.space.extents.begin());
     }
 
 private:
@@ -92,6 +99,7 @@ bool orderForReading(const Kernel& kernel, Axes& combined, Axes& kept) {
     };
     std::ranges::sort(combined, {}, nearness);
     if (combined.empty() || kept.empty()) return !combined.empty();
+    if (holds<StoreRows>(kernel) && kernel.space.extents[combined.front()] > longestStridedRow) return true;
 
     // The other kept axes stay in the order of the output.
     const auto nearest = std::ranges::min_element(kept, {}, nearness);
@@ -109,10 +117,9 @@ void arrangeAxes(Kernel& kernel, AxisSet combined) {
         (combined[axis] ? combinedAxes : keptAxes).push_back(axis);
 
     Rebuilder rebuilder(kernel);
-    const bool isStore = std::holds_alternative<Store>(kernel.sink);
-    if (isStore) {
+    if (holds<Store, Scatter>(kernel)) {
         rebuilder.addGroup(keptAxes);
-    } else if (std::holds_alternative<ReduceByKey>(kernel.sink)) {
+    } else if (holds<ReduceByKey, Compact>(kernel)) {
         kernel.combined = rebuilder.addGroup(combinedAxes);
     } else if (orderForReading(kernel, combinedAxes, keptAxes)) {
         kernel.combined = rebuilder.addGroup(combinedAxes);
@@ -122,7 +129,7 @@ void arrangeAxes(Kernel& kernel, AxisSet combined) {
         kernel.combined = rebuilder.addGroup(combinedAxes);
     }
     rebuilder.finish();
-    if (isStore) pairTransposedAxes(kernel);
+    if (holds<Store>(kernel)) pairTransposedAxes(kernel);
 }
 
 }  // namespace kiln::core

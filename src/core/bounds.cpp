@@ -8,6 +8,8 @@ namespace {
 /// Less retained memory than this is not worth a launch, or a count.
 constexpr std::size_t negligibleBytes = 1 << 20;
 
+int mostNodes() { return std::min(pendingNodeLimit.load(std::memory_order_relaxed), maxPendingNodes); }
+
 bool retainsTooMuch(std::size_t bytes, const Expression& expression) {
     return bytes > negligibleBytes && bytes > maxRetainedArrays * expression.largestBytes;
 }
@@ -18,7 +20,7 @@ struct Census {
         const std::uint64_t mark = beginWalk();
         walk(root, [&](const NodePtr& node) {
             ++nodes;
-            if (node->isPending() && (node == root || node->expression->size >= maxPendingNodes / 4))
+            if (node->isPending() && (node == root || node->expression->size >= mostNodes() / 4))
                 considerAsCut(node, node != root && node->isHeld());
             const BufferPtr& buffer = node->isPending() ? node->expression->reserved : node->buffer;
             if (!buffer || std::exchange(buffer->lastWalk, mark) == mark) return;
@@ -54,10 +56,12 @@ void estimateBounds(Node& node) {
     Expression& expression = *node.expression;
     expression.serial = ++created;
     expression.largestBytes = node.bytes();
+    expression.reachesReduction = expression.form == Form::reduce;
     if (expression.reserved) expression.inputBytes = expression.reserved->bytes;
     for (const Operand& operand : expression.operands) {
         const Expression* pending = operand.node->expression.get();
         const std::size_t storedBytes = pending != nullptr ? 0 : operand.node->buffer->bytes;
+        expression.reachesReduction |= pending != nullptr && pending->reachesReduction;
         expression.size += pending != nullptr ? pending->size : 1;
         expression.inputBytes += pending != nullptr ? pending->inputBytes : storedBytes;
         expression.largestBytes =
@@ -68,13 +72,12 @@ void estimateBounds(Node& node) {
 NodePtr chooseCut(const NodePtr& root) {
     if (!root->isPending()) return nullptr;
     Expression& expression = *root->expression;
-    if (expression.size <= maxPendingNodes && !retainsTooMuch(expression.inputBytes, expression))
-        return nullptr;
+    if (expression.size <= mostNodes() && !retainsTooMuch(expression.inputBytes, expression)) return nullptr;
 
     const Census census(root);
     expression.size = census.nodes;
     expression.inputBytes = census.inputBytes;
-    if (census.nodes > maxPendingNodes) return census.cut;
+    if (census.nodes > mostNodes()) return census.cut;
     return retainsTooMuch(census.retainedBytes, expression) ? root : nullptr;
 }
 

@@ -7,6 +7,8 @@ namespace kiln::core {
 
 /// The most nodes that a pending node may reach.
 inline constexpr int maxPendingNodes = 128;
+/// A lower limit that the user has asked for.
+inline std::atomic<int> pendingNodeLimit = maxPendingNodes;
 /// The most memory that it may keep alive after the handles are gone, in units of its largest array.
 inline constexpr std::size_t maxRetainedArrays = 6;
 

@@ -1,5 +1,7 @@
 #include "core/deferred.hpp"
 
+#include <functional>
+
 #include "core/array.hpp"
 #include "core/scheduler.hpp"
 
@@ -18,6 +20,11 @@ Deferred& deferred() {
 }
 
 bool isWaiting(const Node& node) { return node.isPending() && node.expression->isDeferred; }
+
+/// Another kernel has done this reduction's work, and found storing the result not worth while.
+bool isFolded(const Node& node) {
+    return node.isPending() && node.expression->form == Form::reduce && node.expression->consumed;
+}
 
 /// Gives the node, once, if it is still waiting. Needs the graph's mutex.
 NodePtr claim(NodePtr node) {
@@ -46,7 +53,7 @@ void finish(Device& device) {
     // Newest first: a draw that only a reduction reads is gone, unwritten, before its turn comes.
     for (auto weak = nodes.rbegin(); weak != nodes.rend(); ++weak) {
         const NodePtr node = weak->lock();
-        if (!node || node->device != &device || !claim(node)) continue;
+        if (!node || node->device != &device || isFolded(*node) || !claim(node)) continue;
         lock.unlock();
         evaluate(Nodes{node});
         lock.lock();

@@ -3,6 +3,7 @@
 #include "core/bounds.hpp"
 #include "core/deferred.hpp"
 #include "core/scheduler.hpp"
+#include "core/write_through.hpp"
 
 namespace kiln::core::graph {
 namespace {
@@ -32,6 +33,7 @@ bool readsLockedMemory(const Expression& expression) {
 NodePtr enter(const NodePtr& node) {
     const std::scoped_lock lock(graphMutex());
     estimateBounds(*node);
+    rememberPending(node);
     const Expression& expression = *node->expression;
     if (readsLockedMemory(expression)) return node;
     if (expression.form == Form::reduce || expression.isDraw()) {

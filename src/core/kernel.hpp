@@ -3,6 +3,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdlib>
+#include <optional>
 #include <variant>
 
 #include "core/op.hpp"
@@ -29,6 +30,10 @@ enum class Action : std::uint8_t {
     cast,
     select,  // operands[0] ? operands[1] : operands[2]
     apply,   // `op` on the operands, which are never f16
+    // These combine operands[0], with operands[1] as its position if the combiner tracks one.
+    fold,          // over the loop `axis`, in order
+    foldRow,       // along the row of a StoreRows
+    foldPosition,  // the position that the fold operands[0] found
 };
 
 struct Instruction {
@@ -38,6 +43,8 @@ struct Instruction {
     Slot slot = none;
     std::array<Value, 3> operands{none, none, none};
     Generator generator{};
+    Combiner combiner{};
+    std::int16_t axis = none;
 
     bool operator==(const Instruction&) const = default;
 };
@@ -48,6 +55,14 @@ struct Access {
     Type type;
     IndexMap map;
 
+    /// Moves the map's offset into the pointer, if there is one.
+    static Access of(void* data, Type type, const IndexMap& map) {
+        if (data == nullptr) return {data, type, map};
+        return {static_cast<std::byte*>(data) + map.offset * static_cast<Index>(sizeOf(type)),
+                type,
+                {0, map.strides}};
+    }
+
     bool operator==(const Access&) const = default;
 };
 
@@ -57,7 +72,16 @@ struct Store {
         Value value;
         Slot target;
     };
-    SmallVector<Output, 2> outputs;
+    using Outputs = SmallVector<Output, 2>;
+    Outputs outputs;
+};
+
+/// A row kernel: a store whose program folds along the one combined axis, and may use the results anywhere in
+/// that row. The program has no loop.
+struct StoreRows {
+    Store::Outputs atPoints;
+    /// Folds, which are written once for each row.
+    Store::Outputs atRows;
 };
 
 struct Accumulator {
@@ -76,6 +100,7 @@ struct Reduce {
 /// Writes the running result, this point included, along the one combined axis.
 struct Scan {
     Accumulator accumulator;
+    Value startsRun = none;  // b8: 1 where the result starts afresh, else 0
 };
 
 /// Combines each run of equal keys, taking the points in order; every axis is combined. Run r goes to
@@ -87,7 +112,34 @@ struct ReduceByKey {
     Slot countTarget;  // one u64: the number of runs
 };
 
-using Sink = std::variant<Store, Reduce, Scan, ReduceByKey>;
+/// Writes the values at which `keep` is not zero one after another, taking the points in order; every axis is
+/// combined.
+struct Compact {
+    Value keep;  // b8
+    Value value;
+    Slot target;
+    Slot countTarget;  // one u64: the number written
+};
+
+/// Writes a value `offset` elements further on than the target's map says, or combines it with what is there.
+struct Scatter {
+    Value value;
+    Value offset;  // s32 or s64
+    Slot target;
+    std::optional<Combiner> combiner;
+    bool areDistinct;  // no two points go to one element
+    /// The array that is written.
+    void* first;
+    Index elements;
+};
+
+using Sink = std::variant<Store, StoreRows, Reduce, Scan, ReduceByKey, Compact, Scatter>;
+
+/// The longest loop of a fold. One thread runs it, and the CPU keeps a tile of values for each of its steps.
+inline constexpr Index longestLoop = 256;
+/// The longest row of a row kernel: if it runs along memory, and if its neighbours do.
+inline constexpr Index longestRow = 1 << 18;
+inline constexpr Index longestStridedRow = 256;
 
 /// An axis shorter than this is not worth working on in two-dimensional tiles.
 inline constexpr Index shortestTiledAxis = 8;
@@ -95,8 +147,12 @@ inline constexpr Index shortestTiledAxis = 8;
 struct Kernel {
     /// Never empty, with as few axes as the maps allow. Axis 0 is the one along which memory is nearest.
     Space space;
-    /// Leading or trailing axes. Reduce and Scan have at least one axis inside and one outside, if only of 1.
+    /// Leading or trailing axes. StoreRows, Reduce and Scan have at least one axis inside and one outside, if
+    /// only of 1.
     AxisRange combined;
+    /// The axes that folds run along, one each, inner loops first. They lie past the space's rank, but have
+    /// their extents in it and their strides in the maps.
+    AxisRange loops{maxAxes, maxAxes};
     /// Operands come before their uses, and equal instructions are merged.
     SmallVector<Instruction, 32> program;
     SmallVector<Access, 8> accesses;
@@ -110,6 +166,34 @@ struct Kernel {
     AxisRange kept() const {
         if (combined.size() == 0) return {0, space.rank};
         return combinesInnerAxes() ? AxisRange{combined.end, space.rank} : AxisRange{0, combined.begin};
+    }
+
+    /// The innermost loop along which a map moves, or none.
+    int loopOf(const IndexMap& map) const {
+        for (int axis = loops.begin; axis < loops.end; ++axis) {
+            if (map.strides[axis] != 0) return axis;
+        }
+        return none;
+    }
+
+    /// For each value, the loop whose body it belongs to: the innermost that it varies along, or none.
+    SmallVector<int, 32> loopsOfValues() const {
+        SmallVector<int, 32> innermost(program.size(), none);
+        if (loops.size() == 0) return innermost;
+        SmallVector<AxisSet, 32> varies(program.size());
+        for (std::size_t i = 0; i < program.size(); ++i) {
+            const Instruction& instruction = program[i];
+            for (const Value operand : instruction.operands) {
+                if (operand != none) varies[i] |= varies[operand];
+            }
+            const bool hasMap = instruction.slot != none && instruction.action != Action::scalar;
+            for (int axis = loops.end - 1; axis >= loops.begin; --axis) {
+                if (hasMap && accesses[instruction.slot].map.strides[axis] != 0) varies[i].set(axis);
+                if (axis == instruction.axis) varies[i].reset(axis);
+                if (varies[i][axis]) innermost[i] = axis;
+            }
+        }
+        return innermost;
     }
 
     /// Whether some load is contiguous along `axis` and jumps along axis 0.
@@ -127,7 +211,7 @@ struct Kernel {
         constexpr Index limit = (Index{1} << 31) - (Index{1} << 26);
         return space.points() < limit && std::ranges::all_of(accesses, [&](const Access& access) {
                    Index reach = 0;
-                   for (int axis = 0; axis < space.rank; ++axis) {
+                   for (int axis = 0; axis < maxAxes; ++axis) {
                        reach += std::abs(access.map.strides[axis]) * (space.extents[axis] - 1);
                    }
                    return reach < limit;

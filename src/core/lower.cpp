@@ -1,6 +1,7 @@
 #include "core/lower.hpp"
 
 #include "core/compose.hpp"
+#include "core/nesting.hpp"
 #include "core/program.hpp"
 
 namespace kiln::core {
@@ -13,39 +14,47 @@ constexpr Index manyPoints = 1 << 15;
 constexpr int trivialSize = 8;
 /// Reading one element in this many of a draw costs less than storing it, in any order.
 constexpr Index sparseDraw = 32;
+/// Each is a pass over the row.
+constexpr int maxRowFolds = 4;
 
 bool isFreeToRepeat(const Expression& expression) {
-    return expression.onlyMoves() || (expression.inputBytes == 0 && expression.size <= trivialSize);
+    return expression.onlyMoves() ||
+           (expression.inputBytes == 0 && expression.size <= trivialSize && !expression.reachesReduction);
 }
 
 /// A second kernel wants it, so a third probably will.
 bool isWorthKeeping(const Node& node) {
     const Expression& expression = *node.expression;
-    return expression.consumed && expression.form != Form::view && node.bytes() <= expression.inputBytes;
+    if (!expression.consumed || expression.form == Form::view) return false;
+    return expression.form == Form::reduce || node.bytes() <= expression.inputBytes;
 }
 
 /// One attempt to lower a request over a given space. It ends early if it wants an axis split.
 class Lowering {
 public:
     Lowering(const Request& request, Lowered& out)
-        : request_(request), out_(out), program_(out.kernel), dense_(space().denseMap()) {}
+        : request_(request), out_(out), program_(out.kernel), dense_(space().denseMap()), axes_(space()) {
+        if (!request.nestsReductions) return;
+        while (axes_.rank < maxAxes) axes_.append(1);
+    }
 
     std::optional<Split> run() {
         for (const NodePtr& input : request_.inputs) {
             out_.values.push_back(valueOf(input));
             if (split_) return split_;
         }
+        if (row_ != none) requireLoops();
         if (out_.isReady() && isTooLarge()) shrink();
         if (!out_.isReady()) return std::nullopt;
 
         for (const Visit& visit : visits_) {
             const NodePtr& node = *visit.node;
             if (node->isPending() && node.use_count() > 1) node->expression->consumed = true;
-            if (visit.isExtraOutput) {
-                out_.extraOutputs.push_back(node);
-                out_.values.push_back(visit.value);
-            }
+            if (!visit.isExtraOutput) continue;
+            (visit.foldsRow ? out_.extraRowOutputs : out_.extraOutputs).push_back({node, visit.value});
         }
+        out_.hasRows = row_ != none;
+        if (out_.hasRows) out_.combined.set(row_);
         return std::nullopt;
     }
 
@@ -55,6 +64,11 @@ private:
         const NodePtr* node;
         IndexMap map;
         int gather = 0;
+        /// The innermost loop that was open.
+        int loop = none;
+        /// For a reduction, the loop or the row that it runs along.
+        int foldAxis = none;
+        bool foldsRow = false;
         Value value = none;
         bool isExtraOutput = false;
         /// A handle can still reach it, pending, once the kernel has run.
@@ -65,6 +79,14 @@ private:
         Visit visit;
         std::size_t nextOperand = 0;
         std::array<Value, maxOperands> operands{none, none, none, none, none};
+        /// What there was when it was entered.
+        std::size_t prerequisites = 0;
+        int rowUses = 0;
+        /// It is read so often that it has to be stored, unless it turns out to be computed once for each
+        /// row.
+        bool isRepeated = false;
+        /// A reduction whose operand cannot be read from inside this kernel.
+        bool isRefused = false;
     };
 
     /// While a gather's source is being visited, maps start from the source's own axes. Each load there then
@@ -76,7 +98,7 @@ private:
     };
 
     const Space& space() const { return out_.kernel.space; }
-    const Space& outerSpace() const { return gather_ ? gather_->source : space(); }
+    const Space& outerSpace() const { return gather_ ? gather_->source : axes_; }
 
     Value valueOf(const NodePtr& root) {
         Value value = enter(root, dense_);
@@ -88,6 +110,10 @@ private:
                 continue;
             }
             value = frame.visit.value = leave(frame);
+            if (mustBeStored(frame)) {
+                out_.prerequisites.resize(frame.prerequisites);  // Its own kernel may not need them.
+                require(*frame.visit.node);
+            }
             visits_.push_back(frame.visit);
             frames_.pop_back();
         }
@@ -102,38 +128,123 @@ private:
             gather_ = {++gathers_, frame, Space::of(operand.node->dims)};
             return enter(operand.node, gather_->source.denseMap());
         }
+        if (expression.form == Form::reduce) return enterLine(frame);
         if (!operand.map) return enter(operand.node, frame.visit.map);
         const auto map = through(reader, outerSpace(), frame.visit.map, expression.space, *operand.map);
         return map ? enter(operand.node, *map) : none;
     }
 
+    Value enterLine(const Frame& frame) {
+        const NodePtr& reduction = *frame.visit.node;
+        const Line line = *Line::of(*reduction->expression);
+        auto map = through(reduction, axes_, frame.visit.map, Space::of(reduction->dims), line.starts);
+        if (!map) return none;
+        if (line.length > 1) map->strides[frame.visit.foldAxis] = line.stride;
+        return enter(reduction->expression->operands[0].node, *map);
+    }
+
     /// Gives the value if no operand has to be visited for it; else pushes a frame.
     Value enter(const NodePtr& node, const IndexMap& map) {
         const bool isScalar = node->isPending() && node->expression->form == Form::scalar;
-        Visit next{&node, map, gather_ ? gather_->number : 0};
+        Visit next{&node, map, gather_ ? gather_->number : 0, openLoop()};
         bool seenThroughOtherMap = false;
         for (const Visit& visit : visits_) {
             if (*visit.node != node) continue;
-            if (isScalar || (visit.map == map && visit.gather == next.gather)) return visit.value;
-            seenThroughOtherMap = true;
+            if (isScalar || (visit.map == map && visit.gather == next.gather)) return reuse(visit);
+            seenThroughOtherMap |= visit.loop == next.loop;
         }
         if (!node->isPending()) return load(node, map);
 
         const Expression& expression = *node->expression;
-        if (!canFuse(*node, map)) return require(node);
-        if (!isFreeToRepeat(expression) && (seenThroughOtherMap || isBroadcast(map))) return require(node);
+        const bool isReduction = expression.form == Form::reduce;
+        if (!canFuse(*node, map)) return refuse(node);
+        if (seenThroughOtherMap && !isFreeToRepeat(expression)) return refuse(node);
+        const bool isRepeated = !isReduction && !isFreeToRepeat(expression) && isBroadcast(map);
+        if (isRepeated && !(expression.reachesReduction && mayFoldRow())) return require(node);
+
         // A sink that stores ends the history of what it stores; the others leave all of it pending.
-        const bool readerSurvives = frames_.empty() ? !request_.storesInputs : frames_.back().visit.survives;
+        const bool readerSurvives =
+            frames_.empty() ? !request_.nestsReductions : frames_.back().visit.survives;
         next.survives = !isStoredInput(node) && (node->isHeld() || readerSurvives);
+        const bool canStore =
+            request_.storesInputs && !gather_ && map == dense_ && node->dims.elements() == space().points();
         if (next.survives && isWorthKeeping(*node)) {
-            const bool isAtEveryPoint =
-                !gather_ && map == dense_ && node->dims.elements() == space().points();
-            if (!request_.storesInputs || !isAtEveryPoint) return require(node);
+            if (!canStore) return require(node);
             next.isExtraOutput = true;
-            next.survives = false;
         }
-        frames_.push_back({next});
+        if (isReduction) {
+            if (!nest(*node, next)) return require(node);
+            // Its results are few beside what it reads, and `finish` would otherwise owe them.
+            next.isExtraOutput |=
+                next.survives &&
+                (next.foldsRow ? map == rowMap() : canStore && node->bytes() <= expression.inputBytes);
+        }
+        if (next.isExtraOutput) next.survives = false;
+        frames_.push_back({.visit = next,
+                           .prerequisites = out_.prerequisites.size(),
+                           .rowUses = rowUses_,
+                           .isRepeated = isRepeated});
         return none;
+    }
+
+    Value reuse(const Visit& visit) {
+        if (row_ != none && (*visit.node)->isPending() && (*visit.node)->expression->reachesReduction)
+            ++rowUses_;
+        return visit.value;
+    }
+
+    bool mustBeStored(const Frame& frame) const {
+        if (!frame.isRepeated) return frame.isRefused;
+        return rowUses_ == frame.rowUses || repeatsOf(frame.visit.map) != axes_.extents[row_];
+    }
+
+    int openLoop() const {
+        if (frames_.empty()) return none;
+        const Visit& reader = frames_.back().visit;
+        return reader.foldAxis != none && !reader.foldsRow ? reader.foldAxis : reader.loop;
+    }
+
+    bool mayFoldRow() const { return request_.nestsReductions && !gather_ && openLoop() == none; }
+    IndexMap rowMap() const { return space().denseMap(~AxisSet().set(row_)); }
+
+    /// Finds a reduction an axis to run along: the kernel's row if it is stretched along that, else a new
+    /// loop.
+    bool nest(const Node& reduction, Visit& visit) {
+        const std::optional<Line> line = Line::of(*reduction.expression);
+        if (!line || !request_.nestsReductions || gather_) return false;
+        const Index repeats = repeatsOf(visit.map);
+        if (repeats == 1) return addLoop(reduction, *line, visit);
+        if (repeats != line->length || !mayFoldRow() || !isWorthRows(*line, space().points())) return false;
+
+        const int axis =
+            static_cast<int>(std::ranges::find(visit.map.strides, 0) - visit.map.strides.begin());
+        const bool suitsSink = request_.storesInputs || out_.combined == AxisSet().set(axis);
+        if (axes_.extents[axis] != repeats || !suitsSink || (row_ != none && row_ != axis) ||
+            rowFolds_ == maxRowFolds) {
+            return false;
+        }
+        visit.foldAxis = row_ = axis;
+        visit.foldsRow = true;
+        ++rowFolds_;
+        ++rowUses_;
+        return true;
+    }
+
+    bool addLoop(const Node& reduction, const Line& line, Visit& visit) {
+        Kernel& kernel = out_.kernel;
+        const int axis = kernel.loops.begin - 1;
+        // One axis is left for the sink, as in `canSplit`.
+        if (axis <= space().rank || !isWorthALoop(reduction, line, space().points())) return false;
+        kernel.space.extents[axis] = axes_.extents[axis] = line.length;
+        visit.foldAxis = kernel.loops.begin = axis;
+        return true;
+    }
+
+    /// A row kernel makes several passes, and would run its loops in each.
+    void requireLoops() {
+        for (const Visit& visit : visits_) {
+            if (visit.foldAxis != none && !visit.foldsRow && visit.loop == none) require(*visit.node);
+        }
     }
 
     bool canFuse(const Node& node, const IndexMap& map) const {
@@ -145,15 +256,28 @@ private:
         }
         // Below a gather only loads can take a computed position.
         if (expression.form == Form::gather || expression.form == Form::position) return !gather_;
-        return expression.form != Form::reduce;
+        return true;
+    }
+
+    /// How often each element is computed. What does not move along the inner loops stays outside them.
+    Index repeatsOf(const IndexMap& map) const {
+        Index repeats = 1;
+        const auto count = [&](int axis) {
+            repeats *= map.strides[axis] == 0 ? outerSpace().extents[axis] : 1;
+        };
+        for (int axis = 0; axis < (gather_ ? maxDims : space().rank); ++axis) count(axis);
+        const int innermost = gather_ ? none : out_.kernel.loopOf(map);
+        if (innermost == none) return repeats;
+        for (const Frame& frame : frames_) {
+            if (frame.visit.foldAxis > innermost) count(frame.visit.foldAxis);
+        }
+        return repeats;
     }
 
     bool isBroadcast(const IndexMap& map) const {
-        Index repeats = 1;
-        for (int axis = 0; axis < outerSpace().rank; ++axis) {
-            if (map.strides[axis] == 0) repeats *= outerSpace().extents[axis];
-        }
-        return repeats >= manyRepeats && space().points() >= manyPoints;
+        const int loop = out_.kernel.loopOf(map);
+        const Index points = space().points() * (loop != none ? axes_.extents[loop] : 1);
+        return repeatsOf(map) >= manyRepeats && points >= manyPoints;
     }
 
     bool isStoredInput(const NodePtr& node) const {
@@ -169,16 +293,25 @@ private:
         return none;
     }
 
+    /// A node cannot be read through its map. If a fold made that map, the fold is the smaller thing to
+    /// store.
+    Value refuse(const NodePtr& node) {
+        const auto fold = std::find_if(frames_.rbegin(), frames_.rend(),
+                                       [](const Frame& frame) { return frame.visit.foldAxis != none; });
+        if (fold != frames_.rend()) fold->isRefused = true;
+        return require(node);
+    }
+
     /// If the maps do not compose, asks for a split, or else for the node to be made dense.
     std::optional<IndexMap> through(const NodePtr& node, const Space& outer, const IndexMap& into,
                                     const Space& inner, const IndexMap& onward) {
         const Composition composed = compose(outer, into, inner, onward);
         if (const auto* map = std::get_if<IndexMap>(&composed)) return *map;
         const auto* split = std::get_if<Split>(&composed);
-        if (split != nullptr && &outer == &space() && canSplit(split->axis)) {
+        if (split != nullptr && &outer == &axes_ && canSplit(split->axis)) {
             split_ = *split;
         } else {
-            require(node);
+            refuse(node);
         }
         return std::nullopt;
     }
@@ -186,7 +319,8 @@ private:
     bool canSplit(int axis) const {
         // A sink that combines may have to add an axis of 1, to have one of each sort.
         const int room = request_.storesInputs ? maxAxes : maxAxes - 1;
-        return space().rank < room && (request_.splitsCombinedAxes || !out_.combined[axis]);
+        return axis < space().rank && space().rank < room &&
+               (request_.splitsCombinedAxes || !out_.combined[axis]);
     }
 
     Value load(const NodePtr& node, const IndexMap& map) {
@@ -219,7 +353,7 @@ private:
                                       {term, program_.scalar(Scalar(scalar::s64{stride}).as(type)), none});
             offset = offset ? program_.apply(Op::add, type, {*offset, term, none}) : term;
         }
-        const auto affine = through(*frame.visit.node, space(), frame.visit.map, expression.space, map);
+        const auto affine = through(*frame.visit.node, axes_, frame.visit.map, expression.space, map);
         if (!affine) return none;
         return program_.read(offset ? Action::gather : Action::load, node.type, node.first(), *affine,
                              {offset.value_or(none), none, none});
@@ -247,7 +381,12 @@ private:
                 return program_.apply(expression.op, expression.operands[0].node->type, operands);
             case Form::reduce: break;
         }
-        fail(Status::internal, "a reduction was fused into a program");
+        IndexMap positions;
+        positions.strides[frame.visit.foldAxis] = 1;
+        const Value fold =
+            program_.fold(expression.combiner, expression.operands[0].node->type,
+                          frame.visit.foldsRow ? none : frame.visit.foldAxis, operands[0], positions);
+        return expression.yieldsPosition ? program_.positionFoundBy(fold) : fold;
     }
 
     bool isTooLarge() const {
@@ -255,7 +394,8 @@ private:
         const auto outputs =
             2 * request_.inputs.size() + std::ranges::count_if(visits_, &Visit::isExtraOutput);
         // A pointer and the strides, of which the sink may add one.
-        std::size_t bytes = (lowered.accesses.size() + outputs) * sizeof(Index) * (space().rank + 2);
+        std::size_t bytes =
+            (lowered.accesses.size() + outputs) * sizeof(Index) * (space().rank + lowered.loops.size() + 2);
         for (const Scalar& value : lowered.scalars) bytes += std::max(sizeOf(value.type()), sizeof(Index));
         return bytes > maxArgumentBytes || lowered.program.size() > maxInstructions;
     }
@@ -282,6 +422,12 @@ private:
     Lowered& out_;
     ProgramBuilder program_;
     IndexMap dense_;
+    /// The kernel's space and its loops.
+    Space axes_;
+    /// The axis that folds are stretched along, how many there are, and how often one has been read.
+    int row_ = none;
+    int rowFolds_ = 0;
+    int rowUses_ = 0;
     SmallVector<Visit, 16> visits_;
     SmallVector<Frame, 8> frames_;
     std::optional<Gather> gather_;
@@ -312,7 +458,12 @@ void restart(Lowered& lowered, const Split& split) {
 Slot Lowered::addAccess(Type type, const IndexMap& map, void* data) {
     // The kernel's space only splits the requested one, so this always composes.
     const Composition composed = compose(kernel.space, kernel.space.denseMap(), requested, map);
-    kernel.accesses.push_back({data, type, std::get<IndexMap>(composed)});
+    kernel.accesses.push_back(Access::of(data, type, std::get<IndexMap>(composed)));
+    return static_cast<Slot>(kernel.accesses.size() - 1);
+}
+
+Slot Lowered::addRowAccess(Type type) {
+    kernel.accesses.push_back({nullptr, type, kernel.space.denseMap(~combined)});
     return static_cast<Slot>(kernel.accesses.size() - 1);
 }
 

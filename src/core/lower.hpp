@@ -19,6 +19,8 @@ struct Request {
     Nodes inputs{};
     /// The inputs are about to be stored densely, and other nodes may be stored beside them.
     bool storesInputs = false;
+    /// The sink can store other nodes, and can become a StoreRows.
+    bool nestsReductions = false;
 };
 
 struct Lowered {
@@ -27,9 +29,18 @@ struct Lowered {
     Space requested;
     AxisSet combined;
 
-    /// The request's inputs, then the extra outputs.
+    struct Extra {
+        NodePtr node;
+        Value value;
+    };
+
+    /// Those of the request's inputs.
     SmallVector<Value, 4> values;
-    Nodes extraOutputs;
+    /// Other nodes to store densely: with an element for each point, and for each row.
+    SmallVector<Extra, 2> extraOutputs;
+    SmallVector<Extra, 2> extraRowOutputs;
+    /// The program folds along the one axis in `combined`.
+    bool hasRows = false;
     /// What the program loads from; it must stay held until the kernel is queued.
     SmallVector<BufferPtr, 8> buffers;
 
@@ -42,6 +53,8 @@ struct Lowered {
 
     /// Adds an access whose map is over the request's space.
     Slot addAccess(Type type, const IndexMap& map, void* data = nullptr);
+    /// Adds an access that numbers the rows.
+    Slot addRowAccess(Type type);
 };
 
 /// Needs the graph's mutex.

@@ -92,6 +92,8 @@ struct Expression {
     std::size_t inputBytes = 0;
     /// The largest array among them.
     std::size_t largestBytes = 0;
+    /// It was, or reached, a pending reduction when it was made.
+    bool reachesReduction = false;
     /// Its place in the order of creation.
     std::uint64_t serial = 0;
     /// A kernel has already computed it without storing it, while something else could still read it.

@@ -1,15 +1,10 @@
 #include "core/program.hpp"
 
-#include <utility>
-
 namespace kiln::core {
 
-Value ProgramBuilder::read(Action action, Type type, void* data, IndexMap map, const Operands& operands) {
-    if (data != nullptr) {
-        data =
-            static_cast<std::byte*>(data) + std::exchange(map.offset, 0) * static_cast<Index>(sizeOf(type));
-    }
-    return add({action, type, {}, indexOrAppend(kernel_.accesses, Access{data, type, map}), operands});
+Value ProgramBuilder::read(Action action, Type type, void* data, const IndexMap& map,
+                           const Operands& operands) {
+    return add({action, type, {}, indexOrAppend(kernel_.accesses, Access::of(data, type, map)), operands});
 }
 
 Value ProgramBuilder::draw(Action distribution, Generator generator, Type type, const IndexMap& map,
@@ -36,6 +31,20 @@ Value ProgramBuilder::apply(Op op, Type operandType, Operands operands) {
     const Type computed = resultType(op, isHalf ? Type::f32 : operandType);
     const Value value = add({.action = Action::apply, .type = computed, .op = op, .operands = operands});
     return computed == resultType(op, operandType) ? value : cast(value, resultType(op, operandType));
+}
+
+Value ProgramBuilder::fold(Combiner combiner, Type type, int axis, Value value, const IndexMap& positions) {
+    const Value position =
+        tracksPosition(combiner) ? read(Action::position, Type::u32, nullptr, positions) : none;
+    return add({.action = axis == none ? Action::foldRow : Action::fold,
+                .type = type,
+                .operands = {value, position, none},
+                .combiner = combiner,
+                .axis = static_cast<std::int16_t>(axis)});
+}
+
+Value ProgramBuilder::positionFoundBy(Value fold) {
+    return add({.action = Action::foldPosition, .type = Type::u32, .operands = {fold, none, none}});
 }
 
 }  // namespace kiln::core

@@ -23,7 +23,8 @@ public:
 
     Value add(const Instruction& instruction) { return indexOrAppend(kernel_.program, instruction); }
     /// An instruction that reads through a map. `data` is null for a position.
-    Value read(Action action, Type type, void* data, IndexMap map, const Operands& operands = noOperands);
+    Value read(Action action, Type type, void* data, const IndexMap& map,
+               const Operands& operands = noOperands);
     Value draw(Action distribution, Generator generator, Type type, const IndexMap& map, const Scalar& seed,
                const Scalar& counter);
     /// Scalars are not merged, or their values would change the kernel's structure.
@@ -31,6 +32,10 @@ public:
     Value cast(Value value, Type type);
     /// Computes f16 in f32, and rounds the result.
     Value apply(Op op, Type operandType, Operands operands);
+    /// Combines a value over the loop `axis`, or along the row if that is none. `positions` numbers the
+    /// values, for a combiner that tracks them.
+    Value fold(Combiner combiner, Type type, int axis, Value value, const IndexMap& positions);
+    Value positionFoundBy(Value fold);
 
 private:
     static constexpr Operands noOperands{none, none, none};

@@ -1,5 +1,7 @@
 #include "core/scheduler.hpp"
 
+#include <functional>
+
 #include "core/axes.hpp"
 #include "core/program.hpp"
 #include "core/runtime.hpp"
@@ -29,20 +31,50 @@ struct Launch {
 
     explicit Launch(const Request& request) : lowered(lower(request)) {}
 
-    Slot addOutput(const NodePtr& node, const IndexMap& map) {
+    Slot addOutput(const NodePtr& node, Slot slot) {
         node->expression->isDeferred = false;
-        outputs.push_back({node, lowered.addAccess(node->type, map), node->expression->reserved});
-        return outputs.back().slot;
+        outputs.push_back({node, slot, node->expression->reserved});
+        return slot;
     }
 
-    void addStores(const Nodes& nodes) {
-        auto& stores = lowered.kernel.sink.emplace<Store>().outputs;
-        for (const Nodes* list : {&nodes, &std::as_const(lowered.extraOutputs)}) {
-            for (const NodePtr& node : *list) {
-                stores.push_back(
-                    {lowered.values[stores.size()], addOutput(node, lowered.requested.denseMap())});
+    Store::Output atPoints(const NodePtr& node, Value value) {
+        return {value, addOutput(node, lowered.addAccess(node->type, lowered.requested.denseMap()))};
+    }
+
+    Store::Output atRows(const NodePtr& node, Value value) {
+        return {value, addOutput(node, lowered.addRowAccess(node->type))};
+    }
+
+    void addSink(const Nodes& nodes) {
+        const bool reduces = isReduction(*nodes.front());
+        if (reduces && !lowered.hasRows) return addReductions(nodes);
+
+        StoreRows stores;
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            if (reduces) {
+                stores.atRows.push_back(atRows(nodes[i], foldRow(*nodes[i]->expression, lowered.values[i])));
+            } else {
+                stores.atPoints.push_back(atPoints(nodes[i], lowered.values[i]));
             }
         }
+        for (const auto& [node, value] : lowered.extraOutputs)
+            stores.atPoints.push_back(atPoints(node, value));
+        for (const auto& [node, value] : lowered.extraRowOutputs) {
+            if (std::ranges::count(nodes, node) == 0) stores.atRows.push_back(atRows(node, value));
+        }
+        if (lowered.hasRows) {
+            lowered.kernel.sink = stores;
+        } else {
+            lowered.kernel.sink.emplace<Store>().outputs = stores.atPoints;
+        }
+    }
+
+    Value foldRow(const Expression& reduction, Value value) {
+        Kernel& kernel = lowered.kernel;
+        ProgramBuilder program(kernel);
+        const Value fold = program.fold(reduction.combiner, kernel.typeOf(value), none, value,
+                                        kernel.space.denseMap(lowered.combined));
+        return reduction.yieldsPosition ? program.positionFoundBy(fold) : fold;
     }
 
     void addReductions(const Nodes& nodes) {
@@ -59,7 +91,8 @@ struct Launch {
                 accumulator = accumulators.insert(accumulator, {expression.combiner, lowered.values[i]});
                 if (tracksPosition(expression.combiner)) accumulator->position = addPosition(expression);
             }
-            (*accumulator).*target = addOutput(nodes[i], expression.space.denseMap(~expression.axes));
+            (*accumulator).*target = addOutput(
+                nodes[i], lowered.addAccess(nodes[i]->type, expression.space.denseMap(~expression.axes)));
         }
     }
 
@@ -92,8 +125,11 @@ struct Launch {
 
 Request requestFor(const Nodes& nodes) {
     const Node& first = *nodes.front();
-    if (!isReduction(first)) return {.space = Space::of(first.dims), .inputs = nodes, .storesInputs = true};
-    Request request{first.expression->space, first.expression->axes};
+    if (!isReduction(first))
+        return {
+            .space = Space::of(first.dims), .inputs = nodes, .storesInputs = true, .nestsReductions = true};
+    Request request{
+        .space = first.expression->space, .combined = first.expression->axes, .nestsReductions = true};
     for (const NodePtr& node : nodes) request.inputs.push_back(node->expression->operands[0].node);
     return request;
 }
@@ -191,7 +227,7 @@ private:
         Launch next(requestFor(nodes));
         if (next.lowered.needsFewerInputs) return halveTopGroup();
         if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
-        isReduction(*nodes.front()) ? next.addReductions(nodes) : next.addStores(nodes);
+        next.addSink(nodes);
         lock.unlock();
         next.run();
         groups_.pop_back();
@@ -213,8 +249,7 @@ private:
 };
 
 void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowered) {
-    void* first = static_cast<std::byte*>(data) + map.offset * static_cast<Index>(sizeOf(value.type));
-    const Slot target = lowered.addAccess(value.type, {0, map.strides}, first);
+    const Slot target = lowered.addAccess(value.type, map, data);
     lowered.kernel.sink.emplace<Store>().outputs.push_back({lowered.values[0], target});
     launch(*value.device, lowered);
     counters().bytesStored += value.bytes();

@@ -14,35 +14,77 @@ Array firstOf(const Array& column, Index count) {
     return Array::copyOf(*column.device(), column.type(), dims, column.storage().data(), Transfer::onDevice);
 }
 
+/// Lowers arrays of one shape for a sink that takes all their elements in order.
+Lowered prepareInOrder(const Array& first, const Array& second) {
+    return prepare({Space::of(first.dims()), AxisSet().set(), true, {first.node(), second.node()}});
+}
+
+Slot addTarget(Lowered& lowered, const Array& out) {
+    return lowered.addAccess(out.type(), {}, out.storage().data());
+}
+
+Index awaitCount(const Array& count) {
+    Index value = 0;
+    count.copyToHost(&value);
+    return value;
+}
+
 }  // namespace
 
-Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& /*startsRun*/) {
+Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& startsRun) {
     const Space space = Space::of(in.dims());
-    Lowered lowered = prepare({space, AxisSet().set(axis), false, {in.node()}});
+    Request request{space, AxisSet().set(axis), false, {in.node()}};
+    if (startsRun) request.inputs.push_back(graph::cast(*startsRun, Type::b8).node());
+    Lowered lowered = prepare(request);
     Array out = Array::allocate(*in.device(), in.type(), in.dims());
     const Slot target = lowered.addAccess(in.type(), space.denseMap(), out.storage().data());
-    lowered.kernel.sink = Scan{{combiner, lowered.values[0], target}};
+    lowered.kernel.sink = Scan{{combiner, lowered.values[0], target}, startsRun ? lowered.values[1] : none};
     launch(*in.device(), lowered);
     counters().bytesStored += out.bytes();
     return out;
 }
 
+Array compact(const Array& keep, const Array& values) {
+    Device& device = *values.device();
+    Lowered lowered = prepareInOrder(keep, values);
+    const Array kept = Array::allocate(device, values.type(), Dims(values.elements()));
+    const Array count = Array::allocate(device, Type::u64, Dims(1));
+    lowered.kernel.sink =
+        Compact{lowered.values[0], lowered.values[1], addTarget(lowered, kept), addTarget(lowered, count)};
+    launch(device, lowered);
+
+    Array out = firstOf(kept, awaitCount(count));
+    counters().bytesStored += out.bytes();
+    return out;
+}
+
+void scatter(Array& target, const Destinations& destinations, const Array& values,
+             std::optional<Combiner> combiner) {
+    const Array source = values;  // NOLINT(performance-unnecessary-copy-initialization): it may be `target`
+    void* const first = target.makeWritable({source, destinations.offsets}).data();
+    Lowered lowered =
+        prepare({.space = Space::of(source.dims()), .inputs = {source.node(), destinations.offsets.node()}});
+    const Slot slot = lowered.addAccess(source.type(), IndexMap::of(destinations.region), first);
+    lowered.kernel.sink =
+        Scatter{lowered.values[0], lowered.values[1], slot, combiner, destinations.areDistinct, first,
+                target.elements()};
+    launch(*target.device(), lowered);
+    counters().bytesStored += source.bytes();
+}
+
 Runs reduceByKey(Combiner combiner, const Array& keys, const Array& values, Index maxRuns) {
     Device& device = *values.device();
-    Lowered lowered =
-        prepare({Space::of(values.dims()), AxisSet().set(), true, {keys.node(), values.node()}});
+    Lowered lowered = prepareInOrder(keys, values);
     const Array runKeys = Array::allocate(device, keys.type(), Dims(maxRuns));
     const Array runValues = Array::allocate(device, values.type(), Dims(maxRuns));
     const Array count = Array::allocate(device, Type::u64, Dims(1));
-    const auto target = [&](const Array& out) {
-        return lowered.addAccess(out.type(), {}, out.storage().data());
-    };
-    lowered.kernel.sink = ReduceByKey{
-        {combiner, lowered.values[1], target(runValues)}, lowered.values[0], target(runKeys), target(count)};
+    lowered.kernel.sink = ReduceByKey{{combiner, lowered.values[1], addTarget(lowered, runValues)},
+                                      lowered.values[0],
+                                      addTarget(lowered, runKeys),
+                                      addTarget(lowered, count)};
     launch(device, lowered);
 
-    Index runs = 0;
-    count.copyToHost(&runs);
+    const Index runs = awaitCount(count);
     counters().bytesStored += static_cast<std::size_t>(runs) * (sizeOf(keys.type()) + sizeOf(values.type()));
     return {firstOf(runKeys, runs), firstOf(runValues, runs)};
 }

@@ -23,7 +23,7 @@ struct AxisRange {
     bool contains(int axis) const { return axis >= begin && axis < end; }
 };
 
-/// position = offset + the sum of coordinate * stride. Strides past the space's rank are 0.
+/// position = offset + the sum of coordinate * stride. Strides are 0 on axes that a space lacks.
 struct IndexMap {
     Index offset = 0;
     PerAxis strides{};

@@ -78,12 +78,32 @@ private:
 
 class Interpreter {
 public:
-    explicit Interpreter(const Kernel& kernel) : kernel_(kernel), values_(kernel.program.size(), Scalar(0)) {}
+    explicit Interpreter(const Kernel& kernel)
+        : kernel_(kernel),
+          loops_(kernel.loopsOfValues()),
+          values_(kernel.program.size(), Scalar(0)),
+          positions_(values_) {}
 
     void operator()(const Store& sink) {
         for (Index point = 0; point < kernel_.space.points(); ++point) {
             visit(kernel_.space.coordinates(point));
-            for (const Store::Output& output : sink.outputs) write(output.target, values_[output.value]);
+            write(sink.outputs);
+        }
+    }
+
+    void operator()(const StoreRows& sink) {
+        for (Index line = 0; line < kernel_.space.points(kernel_.kept()); ++line) {
+            for (std::size_t i = 0; i < values_.size(); ++i) {
+                const Instruction& instruction = kernel_.program[i];
+                if (instruction.action != Action::foldRow) continue;
+                const Accumulator accumulator = accumulatorOf(instruction);
+                Total total = start(accumulator);
+                visitLine(
+                    line, [&] { add(total, accumulator); }, i);
+                keep(i, total);
+            }
+            visitLine(line, [&] { write(sink.atPoints); });
+            write(sink.atRows);
         }
     }
 
@@ -105,6 +125,7 @@ public:
         for (Index line = 0; line < kernel_.space.points(kernel_.kept()); ++line) {
             Total total = start(sink.accumulator);
             visitLine(line, [&] {
+                if (sink.startsRun != none && isTrue(sink.startsRun)) total = start(sink.accumulator);
                 add(total, sink.accumulator);
                 write(sink.accumulator.target, total.value());
             });
@@ -127,7 +148,44 @@ public:
         write(sink.countTarget, Scalar(static_cast<u64>(runs)));
     }
 
+    void operator()(const Compact& sink) {
+        Index kept = 0;
+        visitLine(0, [&] {
+            if (isTrue(sink.keep)) write(sink.target, values_[sink.value], kept++);
+        });
+        write(sink.countTarget, Scalar(static_cast<u64>(kept)));
+    }
+
+    void operator()(const Scatter& sink) {
+        for (Index point = 0; point < kernel_.space.points(); ++point) {
+            visit(kernel_.space.coordinates(point));
+            const Index offset = values_[sink.offset].as<scalar::s64>();
+            Scalar value = values_[sink.value];
+            if (sink.combiner) {
+                dispatch<void>(*sink.combiner, value.type(), [&]<class C, class T>(C, T) {
+                    const Scalar old(value.type(), address(sink.target, offset));
+                    if constexpr (std::is_same_v<typename C::State, T>)
+                        value = Scalar(C::combine(bitsOf<T>(old), bitsOf<T>(value)));
+                });
+            }
+            write(sink.target, value, offset);
+        }
+    }
+
 private:
+    static constexpr std::size_t wholeProgram = ~std::size_t{0};
+
+    static Accumulator accumulatorOf(const Instruction& fold) {
+        return {.combiner = fold.combiner, .value = fold.operands[0], .position = fold.operands[1]};
+    }
+
+    bool isTrue(Value value) const { return values_[value].as<scalar::b8>() != 0; }
+
+    void keep(std::size_t fold, const Total& total) {
+        values_[fold] = total.value();
+        positions_[fold] = total.position();
+    }
+
     Total start(const Accumulator& accumulator) const {
         return {accumulator.combiner, kernel_.typeOf(accumulator.value)};
     }
@@ -138,19 +196,40 @@ private:
     }
 
     template <class Then>
-    void visitLine(Index line, Then then) {
+    void visitLine(Index line, Then then, std::size_t end = wholeProgram) {
         const PerAxis kept = kernel_.space.coordinates(line, kernel_.kept());
         for (Index point = 0; point < kernel_.space.points(kernel_.combined); ++point) {
             PerAxis at = kernel_.space.coordinates(point, kernel_.combined);
             for (int axis = 0; axis < maxAxes; ++axis) at[axis] += kept[axis];
-            visit(at);
+            visit(at, end);
             then();
         }
     }
 
-    void visit(const PerAxis& at) {
+    void visit(const PerAxis& at, std::size_t end = wholeProgram) {
         at_ = at;
-        for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = compute(kernel_.program[i]);
+        runBody(none, std::min(end, values_.size()));
+    }
+
+    /// Runs the instructions before `end` that belong to one loop, or to none.
+    void runBody(int loop, std::size_t end) {
+        for (std::size_t i = 0; i < end; ++i) {
+            const Instruction& instruction = kernel_.program[i];
+            if (loops_[i] != loop || instruction.action == Action::foldRow) continue;
+            if (instruction.action != Action::fold) {
+                values_[i] = compute(instruction);
+                continue;
+            }
+            const Accumulator accumulator = accumulatorOf(instruction);
+            Total total = start(accumulator);
+            Index& step = at_[instruction.axis];
+            for (step = 0; step < kernel_.space.extents[instruction.axis]; ++step) {
+                runBody(instruction.axis, i);
+                add(total, accumulator);
+            }
+            step = 0;
+            keep(i, total);
+        }
     }
 
     std::byte* address(Slot slot, Index further) const {
@@ -161,6 +240,10 @@ private:
 
     void write(Slot slot, const Scalar& value, Index further = 0) const {
         if (slot != none) std::memcpy(address(slot, further), value.data(), sizeOf(value.type()));
+    }
+
+    void write(const Store::Outputs& outputs) const {
+        for (const Store::Output& output : outputs) write(output.target, values_[output.value]);
     }
 
     template <class T>
@@ -194,6 +277,9 @@ private:
                 return dispatch(instruction.type, [&]<class T>(T) { return draw<T>(instruction); });
             case Action::cast: return convert(operand(0));
             case Action::select: return operand(0).as<scalar::b8>() != 0 ? operand(1) : operand(2);
+            case Action::foldPosition: return positions_[instruction.operands[0]];
+            case Action::fold:
+            case Action::foldRow: fail(Status::internal, "a fold has no value at one point");
             case Action::apply: break;
         }
         return dispatch<Scalar>(instruction.op, operand(0).type(), [&]<class F, class T>(F function, T) {
@@ -206,7 +292,9 @@ private:
     }
 
     const Kernel& kernel_;
+    SmallVector<int, 32> loops_;
     std::vector<Scalar> values_;
+    std::vector<Scalar> positions_;
     PerAxis at_{};
 };
 

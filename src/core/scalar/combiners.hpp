@@ -80,4 +80,19 @@ using ArgMin = ArgExtreme<T, true>;
 template <class T>
 using ArgMax = ArgExtreme<T, false>;
 
+/// Combines only what follows the latest start of a run. It does not commute.
+template <class Inner>
+struct InRuns {
+    struct State {
+        typename Inner::State open;
+        u32 starts;
+    };
+
+    static KILN_INLINE State identity() { return {Inner::identity(), 0}; }
+    static KILN_INLINE State combine(State state, State next) {
+        return {Inner::combine(next.starts != 0 ? Inner::identity() : state.open, next.open),
+                state.starts | next.starts};
+    }
+};
+
 }  // namespace kiln::scalar

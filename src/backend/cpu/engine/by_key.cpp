@@ -73,8 +73,9 @@ private:
     }
 
     void placeChunks() {
-        const Wanted wanted{sink_.key};
-        forChunks(Plan(kernel_, tiling_, {&wanted, 1}), [&](Evaluator& evaluator, Index index) {
+        const std::array wanted{Wanted{sink_.key},
+                                Wanted{.value = sink_.accumulator.value, .where = Wanted::inOtherPass}};
+        forChunks(Plan(kernel_, tiling_, wanted), [&](Evaluator& evaluator, Index index) {
             Chunk chunk;
             forTiles(evaluator, index, [&](const void* keys, int count, bool isFirst) {
                 if (isFirst) chunk.firstKey = chunk.lastKey = keyAt(keys, 0);

@@ -114,36 +114,51 @@ struct Loops {
         }
     }
 
+    /// What a running result goes on from, at a point that may start a run.
+    template <bool inRuns>
+    static HWY_INLINE T carried(T running, const scalar::b8* starts, int index) {
+        if constexpr (inRuns) return starts[index] == 1 ? C::identity() : running;
+        return running;
+    }
+
     /// The row's own running result is kept apart from what came before, so that it keeps its small terms.
-    static void scanAcross(void* data, const Rows& rows, void* results) {
-        auto* states = static_cast<T*>(data);
+    template <bool inRuns>
+    static void scanRows(T* states, Rows rows, const scalar::b8* starts, T* HWY_RESTRICT out) {
         const auto* HWY_RESTRICT values = static_cast<const T*>(rows.values);
-        auto* HWY_RESTRICT out = static_cast<T*>(results);
-        const int width = rows.width;
-        for (int row = 0; row < rows.height; ++row, values += width, out += width) {
-            const T before = states[row];
+        for (int row = 0, i = 0; row < rows.height; ++row) {
+            T before = states[row];
             T running = C::identity();
-            for (int i = 0; i < width; ++i) {
-                running = C::combine(running, values[i]);
+            for (const int end = i + rows.width; i < end; ++i) {
+                before = carried<inRuns>(before, starts, i);
+                running = C::combine(carried<inRuns>(running, starts, i), values[i]);
                 out[i] = C::combine(before, running);
             }
-            states[row] = out[width - 1];
+            states[row] = out[i - 1];
         }
     }
 
     /// Likewise each column's, until the whole tile is done.
-    static void scanDown(void* data, const Rows& rows, void* results) {
-        auto* HWY_RESTRICT states = static_cast<T*>(data);
+    template <bool inRuns>
+    static void scanColumns(T* HWY_RESTRICT states, Rows rows, const scalar::b8* HWY_RESTRICT starts,
+                            T* HWY_RESTRICT out) {
         const auto* HWY_RESTRICT values = static_cast<const T*>(rows.values);
-        auto* HWY_RESTRICT out = static_cast<T*>(results);
         const int width = rows.width;
         const int count = width * rows.height;
         for (int i = 0; i < width; ++i) out[i] = C::combine(C::identity(), values[i]);
-        for (int i = width; i < count; ++i) out[i] = C::combine(out[i - width], values[i]);
-        for (T* row = out; row < out + count; row += width) {
-            for (int i = 0; i < width; ++i) row[i] = C::combine(states[i], row[i]);
+        for (int i = width; i < count; ++i)
+            out[i] = C::combine(carried<inRuns>(out[i - width], starts, i), values[i]);
+        for (int row = 0; row < count; row += width) {
+            for (int i = 0; i < width; ++i) {
+                if constexpr (inRuns) states[i] = carried<inRuns>(states[i], starts, row + i);
+                out[row + i] = C::combine(states[i], out[row + i]);
+            }
         }
         std::copy_n(out + count - width, width, states);
+    }
+
+    template <auto plain, auto inRuns>
+    static void scan(void* states, const Rows& rows, const scalar::b8* starts, void* out) {
+        (starts != nullptr ? inRuns : plain)(static_cast<T*>(states), rows, starts, static_cast<T*>(out));
     }
 
     static void segments(void* out, const void* values, const int* bounds, int count) {
@@ -159,8 +174,8 @@ CombineLoops combineLoops(core::Combiner combiner, core::Type type) {
         using L = Loops<C, T>;
         CombineLoops loops{sizeof(typename C::State), L::reset, L::across, L::down, L::merge, L::finish};
         if constexpr (!L::tracksPosition) {
-            loops.scanAcross = L::scanAcross;
-            loops.scanDown = L::scanDown;
+            loops.scanAcross = L::template scan<L::template scanRows<false>, L::template scanRows<true>>;
+            loops.scanDown = L::template scan<L::template scanColumns<false>, L::template scanColumns<true>>;
             loops.segments = L::segments;
         }
         return loops;

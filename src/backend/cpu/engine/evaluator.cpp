@@ -7,16 +7,7 @@ namespace {
 
 using core::Action;
 using core::none;
-
-/// Calls `visit(position, stride, count, done)` for each stretch of the tile along which the map is linear.
-template <class Visit>
-void forEachRow(const Tiling& tiling, const core::IndexMap& map, const Tile& tile, Visit visit) {
-    const Index origin = map(tile.origin);
-    if (tiling.isDense(map)) return visit(origin, 1, tile.points, 0);
-    forEachSlab(tile.shape, 1, [&](const core::PerAxis& at, Index done) {
-        visit(origin + map(at) - map.offset, map.strides[0], static_cast<int>(tile.shape.extents[0]), done);
-    });
-}
+using Each = Plan::Each;
 
 template <class T>
 void writePositions(void* out, Index first, Index stride, int count) {
@@ -24,27 +15,48 @@ void writePositions(void* out, Index first, Index stride, int count) {
     for (int i = 0; i < count; ++i, position += static_cast<T>(stride)) static_cast<T*>(out)[i] = position;
 }
 
+template <class T>
+bool advanceBy(const T* offsets, int count, int step) {
+    if (offsets[count - 1] - offsets[0] != (count - 1) * step) return false;
+    T differences = 0;
+    for (int i = 1; i < count; ++i) differences |= (offsets[i] - offsets[i - 1]) ^ step;
+    return differences == 0;
+}
+
 Tile firstPointOf(const Tile& tile) { return {tile.origin, {1, {1}}, 1}; }
 
 }  // namespace
 
 Evaluator::Evaluator(const Plan& plan)
-    : plan_(plan), scratch_(plan.scratchBytes), sources_(plan.kernel.program.size()) {
+    : plan_(plan), scratch_(plan.scratchBytes), results_(plan.kernel.program.size()) {
     const Tile first{{}, plan.tiling.box(), static_cast<int>(plan.tiling.box().points())};
-    for (const Plan::Step& step : plan.once) execute(step, first);
+    run({plan.once.data(), plan.once.size()}, first);
 }
 
-void Evaluator::evaluate(const Tile& tile) {
-    for (const Plan::Step& step : plan_.eachTile) execute(step, tile);
-}
+void Evaluator::evaluate(const Tile& tile) { run({plan_.eachTile.data(), plan_.eachTile.size()}, tile); }
 
 Rows Evaluator::rows(const core::Accumulator& accumulator, const Tile& tile) const {
-    const core::Kernel& kernel = plan_.kernel;
-    const auto width =
-        static_cast<int>(tile.shape.points(kernel.combinesInnerAxes() ? kernel.combined : kernel.kept()));
-    const void* positions = accumulator.position != none ? values(accumulator.position) : nullptr;
-    return {values(accumulator.value), static_cast<const std::uint32_t*>(positions), width,
-            tile.points / width};
+    return plan_.tiling.rows(tile, values(accumulator.value),
+                             accumulator.position != none ? values(accumulator.position) : nullptr);
+}
+
+void Evaluator::run(Steps steps, const Tile& tile) {
+    for (std::size_t i = 0; i < steps.size(); i += 1 + steps[i].bodySteps) {
+        const Plan::Step& step = steps[i];
+        const Steps body = steps.subspan(i + 1, step.bodySteps);
+        switch (step.instruction.action) {
+            case Action::fold:
+                step.map != nullptr ? sumLoop(step, body, tile) : foldLoop(step, body, tile);
+                break;
+            case Action::foldRow: foldRows(step, tile); break;
+            default: execute(step, tile);
+        }
+    }
+}
+
+int Evaluator::countOf(const Plan::Step& step, const Tile& tile) const {
+    if (step.each == Each::row) return static_cast<int>(tile.shape.points(plan_.kernel.kept()));
+    return step.each == Each::point ? tile.points : 1;
 }
 
 void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
@@ -52,33 +64,48 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
     const auto inMemory = [&](core::Slot slot) {
         return addressOf(accesses[slot], accesses[slot].map(tile.origin));
     };
-    const int points = step.isUniform ? 1 : tile.points;
-    const bool fillsBlock = points >= blockLength;
-    Source& result = sources_[step.value];
-    if (step.readsInPlace && fillsBlock) {
-        result = {inMemory(step.instruction.slot), ~0};
-        return;
-    }
+    const int count = countOf(step, tile);
+    const bool fillsBlock = count >= blockLength;
+    if (fillsBlock && step.readsInPlace) return publish(step, tile, inMemory(step.instruction.slot));
+    if (fillsBlock && step.workOffset != none) return publish(step, tile, loadInLoop(step, tile));
 
-    std::byte* out =
-        step.target != none && fillsBlock ? inMemory(step.target) : scratch_.data() + step.scratchOffset;
-    result = {out, step.isUniform ? 0 : ~0};
+    std::byte* out = step.target != none && fillsBlock ? inMemory(step.target) : scratch(step.scratchOffset);
     if (step.map != nullptr) {
         Source operands[3]{};
-        for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i)
-            operands[i] = sources_[step.instruction.operands[i]];
-        return step.map(out, operands, std::max(points, blockLength));
+        for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i) {
+            const Result& operand = results_[step.instruction.operands[i]];
+            operands[i] = step.each == Each::row ? operand.atRows : operand.atPoints;
+        }
+        step.map(out, operands, std::max(count, blockLength));
+    } else {
+        step.each == Each::tile ? produce(step, firstPointOf(tile), out) : produce(step, tile, out);
+        padToBlock(step, out, count);
     }
-    step.isUniform ? produce(step, firstPointOf(tile), out) : produce(step, tile, out);
-    // The rest of the block repeats a real point, so no instruction ever sees a made-up value.
-    if (!fillsBlock)
-        step.copy(out + points * sizeOf(step.instruction.type), {1, 0}, out, {0, 0}, blockLength - points, 1);
+    publish(step, tile, out);
+}
+
+void Evaluator::publish(const Plan::Step& step, const Tile& tile, const void* values) {
+    Result& result = results_[step.value];
+    result.atPoints = result.atRows = {values, step.each == Each::tile ? 0 : ~0};
+    if (step.spreadOffset == none) return;
+
+    std::byte* spread = scratch(step.spreadOffset);
+    const bool isUniform = step.spreadsTo == Each::tile;
+    const Rows shape = isUniform ? Rows{nullptr, nullptr, 1, 1} : plan_.tiling.rows(tile, nullptr);
+    step.copy(spread, {1, shape.width}, values, plan_.kernel.combinesInnerAxes() ? Pitch{0, 1} : Pitch{1, 0},
+              shape.width, shape.height);
+    padToBlock(step, spread, shape.width * shape.height);
+    result.atPoints = {spread, isUniform ? 0 : ~0};
 }
 
 void Evaluator::produce(const Plan::Step& step, const Tile& tile, std::byte* out) const {
     const core::Instruction& instruction = step.instruction;
     if (instruction.action == Action::scalar) {
         return step.copy(out, {1, 0}, plan_.kernel.scalars[instruction.slot].data(), {0, 0}, tile.points, 1);
+    }
+    if (instruction.action == Action::foldPosition) {
+        return step.copy(out, {1, 0}, results_[instruction.operands[0]].positions, {1, 0},
+                         countOf(step, tile), 1);
     }
     const core::Access& access = plan_.kernel.accesses[instruction.slot];
     if (instruction.action == Action::load) return readTile(step.copy, out, access, tile);
@@ -98,12 +125,20 @@ void Evaluator::produce(const Plan::Step& step, const Tile& tile, std::byte* out
 
 void Evaluator::gather(const Plan::Step& step, const Tile& tile, std::byte* out) const {
     const core::Access& access = plan_.kernel.accesses[step.instruction.slot];
-    const Source source = sources_[step.instruction.operands[0]];
+    const Source source = results_[step.instruction.operands[0]].atPoints;
     const auto gatherBy = [&](const auto* offsets) {
         core::dispatch(access.type, [&]<class T>(T) {
             const auto* from = static_cast<const Bits<T>*>(access.data);
             auto* to = reinterpret_cast<Bits<T>*>(out);
             forEachRow(plan_.tiling, access.map, tile, [=](Index first, Index stride, int count, Index done) {
+                const Index start = offsets[done & source.positionMask];
+                const int advance = stride == 1 ? 0 : 1;
+                // Shifts, borders and whole columns mostly read neighbours, which need no gathering.
+                if (stride == 1 - advance && source.positionMask != 0 &&
+                    advanceBy(offsets + done, count, advance)) {
+                    std::copy_n(from + first + start, count, to + done);
+                    return;
+                }
                 for (Index i = 0; i < count; ++i) {
                     to[done + i] = from[first + i * stride +
                                         static_cast<Index>(offsets[(done + i) & source.positionMask])];

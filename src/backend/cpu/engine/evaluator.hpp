@@ -13,18 +13,49 @@ public:
     void evaluate(const Tile& tile);
 
     /// A wanted value at the points of the last tile: in scratch memory, in its source or in its target.
-    const void* values(core::Value value) const { return sources_[value].data; }
-    /// The last tile's values for an accumulator, in rows along the leading group of axes.
+    const void* values(core::Value value) const { return results_[value].atPoints.data; }
+    /// A value that is wanted for each row.
+    const void* rowValues(core::Value value) const { return results_[value].atRows.data; }
+    /// The last tile's values for an accumulator.
     Rows rows(const core::Accumulator& accumulator, const Tile& tile) const;
 
 private:
+    using Steps = std::span<const Plan::Step>;
+
+    struct Result {
+        Source atPoints;
+        Source atRows;
+        /// What a fold found.
+        const std::uint32_t* positions;
+        /// What a load in a loop has kept: where that starts in memory, and the tile's first extent and
+        /// points.
+        std::tuple<const std::byte*, Index, int> kept;
+    };
+
+    void run(Steps steps, const Tile& tile);
     void execute(const Plan::Step& step, const Tile& tile);
     void produce(const Plan::Step& step, const Tile& tile, std::byte* out) const;
     void gather(const Plan::Step& step, const Tile& tile, std::byte* out) const;
+    void publish(const Plan::Step& step, const Tile& tile, const void* values);
+    int countOf(const Plan::Step& step, const Tile& tile) const;
+    std::byte* scratch(Index offset) const { return scratch_.data() + offset; }
+
+    // In folds.cpp.
+    void sumLoop(const Plan::Step& step, Steps body, const Tile& tile);
+    void foldLoop(const Plan::Step& step, Steps body, const Tile& tile);
+    void foldRows(const Plan::Step& step, const Tile& tile);
+    void finishFold(const Plan::Step& step, const CombineLoops& loops, const Tile& tile);
+    const std::byte* loadInLoop(const Plan::Step& step, const Tile& tile);
 
     const Plan& plan_;
     Scratch scratch_;
-    core::SmallVector<Source, 32> sources_;
+    core::SmallVector<Result, 32> results_;
 };
+
+/// Fills the rest of a block with the first value, so that no instruction ever sees a made-up one.
+inline void padToBlock(const Plan::Step& step, std::byte* values, int count) {
+    if (count >= blockLength) return;
+    step.copy(values + count * sizeOf(step.instruction.type), {1, 0}, values, {0, 0}, blockLength - count, 1);
+}
 
 }  // namespace kiln::cpu

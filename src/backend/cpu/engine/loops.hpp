@@ -73,8 +73,9 @@ struct CombineLoops {
 
     // These are null where the combiner tracks positions.
     /// As `across` and `down`, also writing the running result at every point.
-    void (*scanAcross)(void* states, const Rows& rows, void* out) = nullptr;
-    void (*scanDown)(void* states, const Rows& rows, void* out) = nullptr;
+    /// It starts afresh wherever `starts`, unless that is null, is 1.
+    void (*scanAcross)(void* states, const Rows& rows, const scalar::b8* starts, void* out) = nullptr;
+    void (*scanDown)(void* states, const Rows& rows, const scalar::b8* starts, void* out) = nullptr;
     /// Writes the result of each of `count` segments; segment i runs from bounds[i] up to bounds[i + 1].
     void (*segments)(void* out, const void* values, const int* bounds, int count) = nullptr;
 };
@@ -88,5 +89,9 @@ struct KeyLoops {
 };
 /// For a type of 4 or 8 bytes.
 KeyLoops keyLoops(core::Type type);
+
+/// Sets a bit of `words` for each flag that is not zero, and clears the rest of the last word. Returns how
+/// many.
+int packFlags(std::uint64_t* words, const void* flags, int count);
 
 }  // namespace kiln::cpu

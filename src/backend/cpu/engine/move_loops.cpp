@@ -1,4 +1,5 @@
-// Loops that move elements: copies between a tile and strided memory, and the search for runs of keys.
+// Loops that move elements: copies between a tile and strided memory, and the search for runs of keys and for
+// flags.
 #include "backend/cpu/engine/loops.hpp"
 
 #include "backend/cpu/engine/targets.hpp"
@@ -125,6 +126,27 @@ KeyLoops keyLoops(core::Type type) {
     return {countChanges<std::uint64_t>, findChanges<std::uint64_t>};
 }
 
+int packFlags(std::uint64_t* words, const void* data, int count) {
+    const auto* flags = static_cast<const std::uint8_t*>(data);
+    const hn::CappedTag<std::uint8_t, 64> lanes;
+    const int step = static_cast<int>(hn::Lanes(lanes));
+    int set = 0;
+    for (; count > 0; count -= 64, flags += 64) {
+        std::uint64_t word = 0;
+        int i = 0;
+        for (; i + step <= std::min(count, 64); i += step) {
+            std::uint64_t bits = 0;
+            hn::StoreMaskBits(lanes, hn::Ne(hn::LoadU(lanes, flags + i), hn::Zero(lanes)),
+                              reinterpret_cast<std::uint8_t*>(&bits));
+            word |= bits << i;
+        }
+        for (; i < std::min(count, 64); ++i) word |= std::uint64_t{flags[i] != 0} << i;
+        *words++ = word;
+        set += std::popcount(word);
+    }
+    return set;
+}
+
 }  // namespace kiln::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -133,9 +155,13 @@ namespace kiln::cpu {
 
 HWY_EXPORT(copyLoop);
 HWY_EXPORT(keyLoops);
+HWY_EXPORT(packFlags);
 
 CopyLoop copyLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(copyLoop)(type); }
 KeyLoops keyLoops(core::Type type) { return HWY_DYNAMIC_DISPATCH(keyLoops)(type); }
+int packFlags(std::uint64_t* words, const void* flags, int count) {
+    return HWY_DYNAMIC_DISPATCH(packFlags)(words, flags, count);
+}
 
 }  // namespace kiln::cpu
 #endif

@@ -3,10 +3,13 @@
 #include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
+namespace {
 
-void run(const core::Kernel& kernel, const core::Store& sink) {
+void store(const core::Kernel& kernel, const core::Store::Outputs& atPoints,
+           const core::Store::Outputs& atRows) {
     core::SmallVector<Wanted, 4> wanted;
-    for (const core::Store::Output& output : sink.outputs) wanted.push_back({output.value, output.target});
+    for (const auto& [value, target] : atPoints) wanted.push_back({value, target});
+    for (const auto& [value, target] : atRows) wanted.push_back({.value = value, .where = Wanted::atRows});
     const Tiling tiling(kernel);
     const Plan plan(kernel, tiling, {wanted.data(), wanted.size()});
 
@@ -15,14 +18,23 @@ void run(const core::Kernel& kernel, const core::Store& sink) {
         for (Index index = begin; index < end; ++index) {
             const Tile tile = tiling.tile(index);
             evaluator.evaluate(tile);
-            for (const core::Store::Output& output : sink.outputs) {
+            for (const core::Store::Output& output : atPoints) {
                 const core::Access& target = kernel.accesses[output.target];
                 const void* values = evaluator.values(output.value);
                 if (values != addressOf(target, target.map(tile.origin)))
                     writeTile(copyLoop(target.type), values, target, tile);
             }
+            for (const auto& [value, target] : atRows)
+                writeResults(evaluator.rowValues(value), kernel, target, tile);
         }
     });
+}
+
+}  // namespace
+
+void run(const core::Kernel& kernel, const core::Store& sink) { store(kernel, sink.outputs, {}); }
+void run(const core::Kernel& kernel, const core::StoreRows& sink) {
+    store(kernel, sink.atPoints, sink.atRows);
 }
 
 }  // namespace kiln::cpu

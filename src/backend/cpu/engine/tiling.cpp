@@ -10,16 +10,27 @@ constexpr std::size_t leastValueBytes = 4096;
 constexpr std::size_t mostValueBytes = 16384;
 /// Both sides of a transpose then use several whole cache lines.
 constexpr Index transposedSide = 64;
+/// What a loop keeps of its loads should stay in L2.
+constexpr Index loopBytes = 262144;
+/// Fewer neighbours than this do not pay for the call of a loop, or for the jump to the next ones.
+constexpr Index leastPoints = 256;
 
 Index pointsInTile(const core::Kernel& kernel) {
     std::size_t widest = sizeof(float);
     std::size_t values = 0;
+    Index keptBytes = 1;
     for (const core::Instruction& instruction : kernel.program) {
         widest = std::max(widest, sizeOf(instruction.type));
         if (instruction.action != core::Action::scalar) ++values;
+        if (instruction.action != core::Action::load) continue;
+        const int loop = kernel.loopOf(kernel.accesses[instruction.slot].map);
+        if (loop != core::none)
+            keptBytes = std::max(keptBytes,
+                                 kernel.space.extents[loop] * static_cast<Index>(sizeOf(instruction.type)));
     }
     const std::size_t share = std::bit_floor(cacheBytes / std::max<std::size_t>(values, 1));
-    return static_cast<Index>(std::clamp(share, leastValueBytes, mostValueBytes) / widest);
+    const auto points = static_cast<Index>(std::clamp(share, leastValueBytes, mostValueBytes) / widest);
+    return std::min(points, std::max(leastPoints, loopBytes / keptBytes));
 }
 
 template <class Copy>
@@ -39,14 +50,18 @@ Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
     const core::Space& space = kernel.space;
     const bool transposes = std::holds_alternative<core::Store>(kernel.sink) && kernel.transposes();
     Index room = transposes ? transposedSide * transposedSide : pointsInTile(kernel);
+    const int row = std::holds_alternative<core::StoreRows>(kernel.sink) ? kernel.combined.begin : core::none;
+    if (row != core::none) room = std::max(room / space.extents[row], row == 0 ? 1 : leastPoints);
     for (int axis = 0; axis < space.rank; ++axis) {
-        const Index side =
-            std::min({space.extents[axis], room, transposes && axis == 0 ? transposedSide : room});
+        const Index most = axis == row               ? space.extents[axis]
+                           : transposes && axis == 0 ? transposedSide
+                                                     : room;
+        const Index side = std::min(space.extents[axis], most);
         box_.append(side);
         grid_.append(core::ceilDiv(space.extents[axis], side));
-        room /= side;
+        if (axis != row) room /= side;
     }
-    cutsTwoAxes_ = transposes && grid_.extents[0] > 1;
+    cutsTwoAxes_ = (transposes && grid_.extents[0] > 1) || (row > 0 && keptTiles() > 1);
 }
 
 Tile Tiling::tile(Index kept, Index combined) const {
@@ -59,6 +74,12 @@ Tile Tiling::tile(Index kept, Index combined) const {
         tile.points *= static_cast<int>(tile.shape.extents[axis]);
     }
     return tile;
+}
+
+Rows Tiling::rows(const Tile& tile, const void* values, const void* positions) const {
+    const auto width =
+        static_cast<int>(tile.shape.points(kernel_.combinesInnerAxes() ? kernel_.combined : kernel_.kept()));
+    return {values, static_cast<const std::uint32_t*>(positions), width, tile.points / width};
 }
 
 bool Tiling::isDense(const core::IndexMap& map) const {
@@ -94,6 +115,18 @@ void writeTile(CopyLoop copy, const void* values, const core::Access& access, co
     forEachRectangle(access, tile, [&](Index offset, void* memory, Pitch pitch, Index width, Index height) {
         copy(memory, pitch, static_cast<const std::byte*>(values) + offset, {1, width}, width, height);
     });
+}
+
+void writeResults(const void* values, const core::Kernel& kernel, core::Slot target, const Tile& tile) {
+    if (target == core::none) return;
+    const core::Access& access = kernel.accesses[target];
+    core::Access keptOnly{addressOf(access, access.map(tile.origin)), access.type, {}};
+    Tile results;
+    for (int axis = kernel.kept().begin; axis < kernel.kept().end; ++axis) {
+        keptOnly.map.strides[results.shape.rank] = access.map.strides[axis];
+        results.shape.append(tile.shape.extents[axis]);
+    }
+    writeTile(copyLoop(access.type), values, keptOnly, results);
 }
 
 }  // namespace kiln::cpu

@@ -12,7 +12,8 @@ struct Tile {
 };
 
 /// Cuts a kernel's space into equal boxes, short of those at the far edges. A box has the leading axes whole
-/// and a part of the next; or, for a store that transposes, parts of the first two.
+/// and a part of the next; or, for a store that transposes, parts of the first two. A row kernel's boxes hold
+/// whole rows.
 class Tiling {
 public:
     explicit Tiling(const core::Kernel& kernel);
@@ -24,6 +25,8 @@ public:
     Index combinedTiles() const { return grid_.points(kernel_.combined); }
 
     Tile tile(Index kept, Index combined = 0) const;
+    /// A tile's values in rows along the leading group of axes.
+    Rows rows(const Tile& tile, const void* values, const void* positions = nullptr) const;
 
     /// Whether every tile's points are neighbours in memory, in order.
     bool isDense(const core::IndexMap& map) const;
@@ -54,6 +57,16 @@ void forEachSlab(const core::Space& shape, int slabAxes, Visit visit) {
     }
 }
 
+/// Calls `visit(position, stride, count, done)` for each stretch of the tile along which the map is linear.
+template <class Visit>
+void forEachRow(const Tiling& tiling, const core::IndexMap& map, const Tile& tile, Visit visit) {
+    const Index origin = map(tile.origin);
+    if (tiling.isDense(map)) return visit(origin, 1, tile.points, 0);
+    forEachSlab(tile.shape, 1, [&](const core::PerAxis& at, Index done) {
+        visit(origin + map(at) - map.offset, map.strides[0], static_cast<int>(tile.shape.extents[0]), done);
+    });
+}
+
 inline std::byte* addressOf(const core::Access& access, Index position) {
     return static_cast<std::byte*>(access.data) + position * static_cast<Index>(sizeOf(access.type));
 }
@@ -61,5 +74,7 @@ inline std::byte* addressOf(const core::Access& access, Index position) {
 /// Copies between a tile's dense values and the memory of an access.
 void readTile(CopyLoop copy, void* values, const core::Access& access, const Tile& tile);
 void writeTile(CopyLoop copy, const void* values, const core::Access& access, const Tile& tile);
+/// Writes one value for each of a tile's kept points, unless the slot is none.
+void writeResults(const void* values, const core::Kernel& kernel, core::Slot target, const Tile& tile);
 
 }  // namespace kiln::cpu

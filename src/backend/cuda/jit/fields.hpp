@@ -6,7 +6,7 @@
 namespace kiln::cuda {
 
 struct Field {
-    enum class Kind : std::uint8_t { pointer, offset, stride, scalar };
+    enum class Kind : std::uint8_t { pointer, offset, stride, scalar, rounds };
     Kind kind;
     int slot;
     int axis;
@@ -15,8 +15,13 @@ struct Field {
     std::size_t size;  // also its alignment
 };
 
+inline bool movesAlong(const core::Kernel& kernel, const Walk& walk, int axis) {
+    return (axis < kernel.space.rank || kernel.loops.contains(axis)) && !walk.isStillAlong(axis);
+}
+
 template <class Visit>
 void forEachField(const core::Kernel& kernel, const Variant& variant, Visit visit) {
+    const std::size_t indexBytes = variant.needs64Bits ? 8 : 4;
     for (int slot = 0; slot < std::ssize(kernel.scalars); ++slot) {
         visit(Field{Field::Kind::scalar, slot, 0, kernel.scalars[slot].data(),
                     sizeOf(kernel.scalars[slot].type())});
@@ -28,11 +33,14 @@ void forEachField(const core::Kernel& kernel, const Variant& variant, Visit visi
         } else {
             visit(Field{Field::Kind::offset, slot, 0, &access.map.offset, sizeof access.map.offset});
         }
-        for (int axis = variant.walks[slot].step == Walk::Step::any ? 0 : 1; axis < kernel.space.rank;
-             ++axis) {
-            visit(Field{Field::Kind::stride, slot, axis, &access.map.strides[axis],
-                        variant.needs64Bits ? 8U : 4U});
+        for (int axis = variant.walks[slot].step == Walk::Step::any ? 0 : 1; axis < core::maxAxes; ++axis) {
+            if (movesAlong(kernel, variant.walks[slot], axis))
+                visit(Field{Field::Kind::stride, slot, axis, &access.map.strides[axis], indexBytes});
         }
+    }
+    for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis) {
+        if (!variant.loops[axis].isOneBatch)
+            visit(Field{Field::Kind::rounds, 0, axis, &kernel.space.extents[axis], indexBytes});
     }
 }
 

@@ -16,7 +16,8 @@ static_assert(maxRank == core::maxAxes);
 constexpr Index maxBlocks = (Index{1} << 31) - 1;
 constexpr Index maxSplits = 65535;
 /// Several waves of blocks, so that the last, partly filled one costs little.
-constexpr Index blocksPerMultiprocessor = 32;
+constexpr Index waves = 8;
+constexpr Index blocksPerMultiprocessor = 4 * waves;
 /// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
 /// enough that rounding errors stay small.
 constexpr Index fewestRounds = 4;
@@ -64,8 +65,14 @@ void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, 
     const Index outputs = main.steps.points(kernel.kept());
     const Index units = main.combinedSteps = main.steps.points(kernel.combined);
     const bool isAcross = kernel.combinesInnerAxes();
+    // With loops a thread is busy enough for one wave of blocks, and keeps what it has read for its next
+    // units.
+    const bool hasLoops = kernel.loops.size() > 0;
+    if (hasLoops) enoughBlocks /= waves;
+    const Index unitsPerThread =
+        std::max<Index>(variant.unroll, hasLoops ? units * outputs / (enoughBlocks * blockThreads) : 0);
     main.lanes = isAcross ? lanesAcross(outputs, variant.unroll, units, enoughBlocks)
-                          : lanesDown(outputs, variant.unroll, units);
+                          : lanesDown(outputs, unitsPerThread, units);
     const int team = isAcross ? main.lanes : blockThreads / main.lanes;
     main.blocks = ceilDiv(outputs, blockThreads / team);
 
@@ -119,6 +126,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
 
     switch (variant.pattern) {
         case Pattern::store:
+        case Pattern::scatter:
             stepBy(0, variant.width);
             main.blocks = ceilDiv(main.steps.points(), blockThreads * variant.unroll);
             break;
@@ -127,6 +135,14 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             stepBy(1, transposedRows);
             main.blocks = main.steps.points();
             break;
+        case Pattern::storeRows: {
+            stepBy(0, variant.width);
+            main.combinedSteps = main.steps.points(kernel.combined);
+            const int team = ceilToPowerOfTwo(ceilDiv(main.combinedSteps, variant.unroll), blockThreads);
+            main.lanes = kernel.combinesInnerAxes() ? team : blockThreads / team;
+            main.blocks = ceilDiv(lines, blockThreads / team);
+            break;
+        }
         case Pattern::reduce:
             stepBy(0, variant.width);
             planReduce(plan, kernel, variant, multiprocessors * blocksPerMultiprocessor);
@@ -137,7 +153,10 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             main.threads = static_cast<int>(
                 std::min<Index>(core::roundUp(ceilDiv(length, threadPoints), warpThreads), blockThreads));
             planTiles(plan, lines, main.steps.points(kernel.combined),
-                      sizeOfValue(kernel, std::get<core::Scan>(kernel.sink).accumulator.value));
+                      stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
+            break;
+        case Pattern::compact:
+            planTiles(plan, 1, ceilDiv(length, blockThreads * threadPoints), variant.needs64Bits ? 8 : 4);
             break;
         case Pattern::reduceByKey: {
             const Index valueBytes =

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend/cuda/jit/fields.hpp"
+#include "backend/cuda/jit/statements.hpp"
 #include "core/error.hpp"
 
 namespace kiln::cuda {
@@ -13,6 +14,7 @@ using core::concat;
 using core::Instruction;
 using core::none;
 using core::Slot;
+using core::Value;
 
 struct Template {
     const char* header;
@@ -23,6 +25,9 @@ Template templateOf(Pattern pattern) {
     switch (pattern) {
         case Pattern::store: return {"store", "store"};
         case Pattern::storeTransposed: return {"store", "storeTransposed"};
+        case Pattern::storeRows: return {"rows", "storeRows"};
+        case Pattern::scatter: return {"scatter", "scatter"};
+        case Pattern::compact: return {"compact", "compact"};
         case Pattern::reduce: return {"reduce", "reduce"};
         case Pattern::scanLines: return {"scan", "scanLines"};
         case Pattern::scanTiles: return {"scan", "scanTiles"};
@@ -36,6 +41,8 @@ struct Member {
     std::string type;
     std::string name;
     std::string value;
+    /// Those that `value` names.
+    std::array<Value, 2> reads;
 };
 
 /// What `store` writes to one target, in terms of `values[i]`.
@@ -46,7 +53,8 @@ struct Write {
 
 class Generator {
 public:
-    Generator(const core::Kernel& kernel, const Variant& variant) : kernel_(kernel), variant_(variant) {}
+    Generator(const core::Kernel& kernel, const Variant& variant)
+        : kernel_(kernel), variant_(variant), statements_(kernel, variant) {}
 
     std::string run() {
         const Template used = templateOf(variant_.pattern);
@@ -57,7 +65,7 @@ public:
         constants();
         forEachField(kernel_, variant_, [&](const Field& field) { declare(field); });
         std::visit([&](const auto& sink) { describe(sink); }, kernel_.sink);
-        evaluate();
+        if (variant_.pattern != Pattern::storeRows) evaluate();
         if (!writes_.empty()) store();
         line("};\n");
         entry(used.function);
@@ -86,6 +94,7 @@ private:
                 return line("    ", kernel_.accesses[field.slot].type, "* base", field.slot, ";");
             case Field::Kind::offset: return line("    u64 base", field.slot, ";");
             case Field::Kind::stride: return line("    Index stride", field.slot, "_", field.axis, ";");
+            case Field::Kind::rounds: return line("    Index rounds", field.axis, ";");
             case Field::Kind::scalar:
                 return line("    ", kernel_.scalars[field.slot].type(), " scalar", field.slot, ";");
         }
@@ -102,8 +111,9 @@ private:
         line("}\n");
     }
 
-    std::string combinerOf(const core::Accumulator& accumulator) const {
-        return concat(nameOf(accumulator.combiner), "<", kernel_.typeOf(accumulator.value), ">");
+    void addMember(const std::string& name, Value value) {
+        members_.push_back(
+            {concat(kernel_.typeOf(value)), name, Statements::stateOf(value, none), {value, none}});
     }
 
     void declareValues() {
@@ -112,105 +122,124 @@ private:
         line("    };");
     }
 
-    void describe(const core::Store& sink) {
-        for (const core::Store::Output& output : sink.outputs) {
-            const std::string name = concat("out", members_.size());
-            members_.push_back({concat(kernel_.typeOf(output.value)), name, concat("v", output.value)});
-            writes_.push_back({output.target, "values[i]." + name});
+    void describe(const core::Store& sink) { describe(sink.outputs); }
+
+    void describe(const core::Store::Outputs& outputs) {
+        for (const core::Store::Output& output : outputs) {
+            addMember(concat("out", members_.size()), output.value);
+            writes_.push_back({output.target, "values[i]." + members_.back().name});
         }
         declareValues();
+    }
+
+    void describe(const core::StoreRows& sink) {
+        describe(sink.atPoints);
+        line("    static constexpr bool holdsRow = ", std::boolalpha, variant_.holdsRow, ";");
+        describeLoads();
+        line(
+            "\n    template <class Rows>\n    __device__ __forceinline__ void makePasses(Rows& rows) const "
+            "{");
+        line("constexpr int n = width;");
+        const char* const pass =
+            "([&](const Coordinates<Index, rank>& at, const Loads& loads, auto& values) {\n";
+        for (std::size_t i = 0; i < kernel_.program.size(); ++i) {
+            const Instruction& fold = kernel_.program[i];
+            if (fold.action != Action::foldRow) continue;
+            const auto [value, position, unused] = fold.operands;
+            line("const auto row", i, " = rows.template fold<", statements_.combinerOf(fold.combiner, value),
+                 ">", pass, statements_.compute(fold.operands, "loads."),
+                 forEachPoint(concat("    values[i] = ", Statements::stateOf(value, position), ";\n")),
+                 "});");
+        }
+        if (!sink.atPoints.empty()) line("rows.store", pass, computeMembers("loads."), "});");
+        line("if (!rows.isLeader()) return;\nconst auto& at = rows.start();");
+        for (const auto& [value, target] : sink.atRows)
+            line("*(", statements_.first(target), ") = ", statements_.resultOf(value), ";");
+        line("    }");
+    }
+
+    void describeLoads() {
+        std::string packs;
+        line("\n    struct Loads {");
+        for (int i = 0; i < std::ssize(kernel_.program); ++i) {
+            const std::string pack = statements_.packOf(static_cast<Value>(i));
+            if (pack.empty()) continue;
+            line("        Pack<", kernel_.program[i].type, ", width> pack", i, ";");
+            packs += pack + ",\n";
+        }
+        line("    };\n    __device__ __forceinline__ Loads load(const Coordinates<Index, rank>& at) const {");
+        line("constexpr int n = width;\nreturn {", packs, "};\n    }");
+    }
+
+    /// Adds the member for an accumulator's state.
+    void addState(const std::string& combiner, const std::string& value, std::array<Value, 2> reads) {
+        const std::string name = concat("state", members_.size());
+        members_.push_back({combiner + "::State", name, value, reads});
+        identities_ += combiner + "::identity(), ";
+        combinations_ += concat(combiner, "::combine(a.", name, ", b.", name, "), ");
+    }
+
+    void declareStates() {
+        declareValues();
+        line("    using State = Values;");
+        line("    static __device__ __forceinline__ State identity() { return {", identities_, "}; }");
+        line("    static __device__ __forceinline__ State combine(State a, State b) { return {",
+             combinations_, "}; }");
     }
 
     void describe(const core::Reduce& sink) {
-        std::string identities;
-        std::string combinations;
-        for (const core::Accumulator& accumulator : sink.accumulators) {
-            const std::string name = concat("state", members_.size());
-            const std::string combiner = combinerOf(accumulator);
-            const std::string state = "values[i]." + name;
-            const bool isLocated = accumulator.position != none;
-            members_.push_back({combiner + "::State", name,
-                                isLocated ? concat("{v", accumulator.value, ", v", accumulator.position, "}")
-                                          : concat("v", accumulator.value)});
-            if (accumulator.target != none)
-                writes_.push_back({accumulator.target, isLocated ? state + ".value" : state});
-            if (accumulator.positionTarget != none) {
-                writes_.push_back(
-                    {accumulator.positionTarget, concat(combiner, "::positionOf(", state, ")")});
-            }
-            identities += combiner + "::identity(), ";
-            combinations += concat(combiner, "::combine(a.", name, ", b.", name, "), ");
+        for (const auto& [kind, value, target, position, positionTarget] : sink.accumulators) {
+            const std::string combiner = statements_.combinerOf(kind, value);
+            addState(combiner, Statements::stateOf(value, position), {value, position});
+            const std::string state = "values[i]." + members_.back().name;
+            if (target != none) writes_.push_back({target, position != none ? state + ".value" : state});
+            if (positionTarget != none)
+                writes_.push_back({positionTarget, concat(combiner, "::positionOf(", state, ")")});
         }
-        declareValues();
-        line("    using State = Values;");
-        line("    static __device__ __forceinline__ State identity() { return {", identities, "}; }");
-        line("    static __device__ __forceinline__ State combine(State a, State b) { return {", combinations,
-             "}; }");
+        declareStates();
     }
 
-    void describe(const core::Scan& sink) { describe(core::Reduce{{sink.accumulator}}); }
+    void describe(const core::Scan& sink) {
+        const core::Accumulator& accumulator = sink.accumulator;
+        if (sink.startsRun == none) return describe(core::Reduce{{accumulator}});
+        addState(concat("InRuns<", statements_.combinerOf(accumulator.combiner, accumulator.value), ">"),
+                 concat("{v", accumulator.value, "[i], u32(v", sink.startsRun, "[i])}"),
+                 {accumulator.value, sink.startsRun});
+        writes_.push_back({accumulator.target, "values[i].state0.open"});
+        declareStates();
+    }
+
+    void describeInOrder(Value key, Value value, Slot target, Slot countTarget) {
+        addMember("key", key);
+        addMember("value", value);
+        declareValues();
+        line("    __device__ auto results() const { return base", target, "; }");
+        line("    __device__ auto count() const { return base", countTarget, "; }");
+    }
 
     void describe(const core::ReduceByKey& sink) {
-        members_ = {
-            {concat(kernel_.typeOf(sink.key)), "key", concat("v", sink.key)},
-            {concat(kernel_.typeOf(sink.accumulator.value)), "value", concat("v", sink.accumulator.value)}};
-        declareValues();
-        line("    using Combiner = ", combinerOf(sink.accumulator), ";");
+        const core::Accumulator& accumulator = sink.accumulator;
+        describeInOrder(sink.key, accumulator.value, accumulator.target, sink.countTarget);
+        line("    using Combiner = ", statements_.combinerOf(accumulator.combiner, accumulator.value), ";");
         line("    __device__ auto keys() const { return base", sink.keyTarget, "; }");
-        line("    __device__ auto results() const { return base", sink.accumulator.target, "; }");
-        line("    __device__ auto count() const { return base", sink.countTarget, "; }");
     }
 
-    std::string innerStride(Slot slot) const {
-        const Walk::Step step = variant_.walks[slot].step;
-        return step == Walk::Step::any ? concat("stride", slot, "_0") : step == Walk::Step::one ? "1" : "0";
+    void describe(const core::Compact& sink) {
+        describeInOrder(sink.keep, sink.value, sink.target, sink.countTarget);
     }
 
-    /// The address, or the position, of the unit's first point.
-    std::string first(Slot slot) const {
-        std::string sum = concat("base", slot, " + (at.along[0] * ", innerStride(slot));
-        for (int axis = 1; axis < kernel_.space.rank; ++axis)
-            sum += concat(" + at.along[", axis, "] * stride", slot, "_", axis);
-        return sum + ")";
-    }
-
-    std::string scalarOperand(const Instruction& instruction, int operand) const {
-        return concat("scalar", kernel_.program[instruction.operands[operand]].slot);
-    }
-
-    /// What an instruction reads for the whole unit at once, if anything.
-    std::string packOf(const Instruction& instruction) const {
-        const Slot slot = instruction.slot;
-        if (instruction.action == Action::load) {
-            const Walk walk = variant_.walks[slot];
-            return walk.step == Walk::Step::one
-                       ? concat("loadContiguous<n, ", +walk.alignment, ">(", first(slot), ")")
-                       : concat("loadStrided<n>(", first(slot), ", ", innerStride(slot), ")");
-        }
-        if (instruction.action != Action::uniform && instruction.action != Action::normal) return {};
-        const bool startsBlock = variant_.walks[slot].alignment == 16;
-        return concat("draw<", instruction.generator == core::Generator::philox ? "philox, " : "threefry, ",
-                      instruction.type, ", n, ", std::boolalpha, instruction.action == Action::normal, ", ",
-                      startsBlock, ">(", scalarOperand(instruction, 0), ", ", scalarOperand(instruction, 1),
-                      ", ", first(slot), ", ", innerStride(slot), ")");
-    }
-
-    std::string valueOf(const Instruction& instruction, std::size_t index) const {
-        const auto [a, b, c] = instruction.operands;
-        const auto point = [&] {
-            return concat(first(instruction.slot), " + i * ", innerStride(instruction.slot));
-        };
-        switch (instruction.action) {
-            case Action::scalar: return concat("scalar", instruction.slot);
-            case Action::position: return point();
-            case Action::gather: return concat("(", point(), ")[v", a, "]");
-            case Action::cast: return concat("convert<", instruction.type, ">(v", a, ")");
-            case Action::select: return concat("v", a, " ? v", b, " : v", c);
-            case Action::apply:
-                return concat("scalar::", info(instruction.op).name, "(v", a,
-                              b != none ? concat(", v", b) : "", ")");
-            default: return concat("pack", index, ".lane[i]");
-        }
+    void describe(const core::Scatter& sink) {
+        addMember("value", sink.value);
+        addMember("offset", sink.offset);
+        declareValues();
+        const std::string element = concat(statements_.first(sink.target), " + i * ",
+                                           statements_.innerStride(sink.target), " + values[i].offset");
+        beginMethod("store", "const ");
+        line(forEachPoint(sink.combiner ? concat("    combineAtomically<",
+                                                 statements_.combinerOf(*sink.combiner, sink.value), ">(",
+                                                 element, ", values[i].value);\n")
+                                        : concat("    *(", element, ") = values[i].value;\n")),
+             "    }");
     }
 
     void beginMethod(const char* name, const char* constness) {
@@ -219,20 +248,19 @@ private:
              "Values (&values)[n]) const {");
     }
 
+    std::string computeMembers(const std::string& packOwner = {}) const {
+        std::vector<Value> wanted;
+        std::string assignments;
+        for (const Member& member : members_) {
+            wanted.insert(wanted.end(), member.reads.begin(), member.reads.end());
+            assignments += concat("    values[i].", member.name, " = ", member.value, ";\n");
+        }
+        return statements_.compute(wanted, packOwner) + forEachPoint(assignments);
+    }
+
     void evaluate() {
         beginMethod("evaluate", "");
-        for (std::size_t i = 0; i < kernel_.program.size(); ++i) {
-            if (const std::string pack = packOf(kernel_.program[i]); !pack.empty())
-                line("        const auto pack", i, " = ", pack, ";");
-        }
-        line("#pragma unroll\n        for (int i = 0; i < n; ++i) {");
-        for (std::size_t i = 0; i < kernel_.program.size(); ++i) {
-            line("            const ", kernel_.program[i].type, " v", i, " = ",
-                 valueOf(kernel_.program[i], i), ";");
-        }
-        for (const Member& member : members_)
-            line("            values[i].", member.name, " = ", member.value, ";");
-        line("        }\n    }");
+        line(computeMembers(), "    }");
     }
 
     void store() {
@@ -243,11 +271,11 @@ private:
             line("#pragma unroll\n        for (int i = 0; i < n; ++i) pack", target, ".lane[i] = ", value,
                  ";");
             if (walk.step == Walk::Step::one) {
-                line("        storeContiguous<", +walk.alignment, ">(", first(target), ", pack", target,
-                     ");");
+                line("        storeContiguous<", +walk.alignment, ">(", statements_.first(target), ", pack",
+                     target, ");");
             } else {
-                line("        storeStrided(", first(target), ", ", innerStride(target), ", pack", target,
-                     ");");
+                line("        storeStrided(", statements_.first(target), ", ",
+                     statements_.innerStride(target), ", pack", target, ");");
             }
         }
         line("    }");
@@ -255,9 +283,12 @@ private:
 
     const core::Kernel& kernel_;
     const Variant& variant_;
+    Statements statements_;
     std::string source_;
     std::vector<Member> members_;
     std::vector<Write> writes_;
+    std::string identities_;
+    std::string combinations_;
 };
 
 }  // namespace

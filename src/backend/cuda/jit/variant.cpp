@@ -1,6 +1,7 @@
 #include "backend/cuda/jit/variant.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "backend/cuda/kernels/geometry.cuh"
 
@@ -30,8 +31,12 @@ struct PatternChoice {
     bool isSmall;
 
     Pattern operator()(const core::Store& /*sink*/) const {
-        return !isSmall && kernel.transposes() ? Pattern::storeTransposed : Pattern::store;
+        return !isSmall && kernel.loops.size() == 0 && kernel.transposes() ? Pattern::storeTransposed
+                                                                           : Pattern::store;
     }
+    Pattern operator()(const core::StoreRows& /*sink*/) const { return Pattern::storeRows; }
+    Pattern operator()(const core::Scatter& /*sink*/) const { return Pattern::scatter; }
+    Pattern operator()(const core::Compact& /*sink*/) const { return Pattern::compact; }
     Pattern operator()(const core::Reduce& /*sink*/) const { return Pattern::reduce; }
     Pattern operator()(const core::ReduceByKey& /*sink*/) const { return Pattern::reduceByKey; }
 
@@ -53,11 +58,14 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
     loadedBytes = std::max(loadedBytes, 2);
     switch (pattern) {
         case Pattern::store:
+        case Pattern::scatter:
         case Pattern::storeTransposed: return floorToPowerOfTwo(32 / loadedBytes);
+        case Pattern::storeRows: return std::min(32, floorToPowerOfTwo(128 / loadedBytes));
         case Pattern::reduce:
         case Pattern::scanLines: return floorToPowerOfTwo(64 / loadedBytes);
-        case Pattern::scanTiles:
-            return 128 / bytesOf(kernel.typeOf(std::get<core::Scan>(kernel.sink).accumulator.value));
+        case Pattern::scanTiles: return 128 / stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
+        case Pattern::compact:
+            return std::min(16, 128 / bytesOf(kernel.typeOf(std::get<core::Compact>(kernel.sink).value)));
         case Pattern::reduceByKey: break;
     }
     // A tile's keys and results must fit in the 48 KiB of static shared memory.
@@ -66,9 +74,22 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
                                                  bytesOf(kernel.typeOf(sink.accumulator.value)))));
 }
 
+bool runsAlongLoop(const Kernel& kernel, const Access& access) {
+    const int loop = kernel.loopOf(access.map);
+    return loop != core::none && access.data != nullptr && access.map.strides[loop] == 1;
+}
+
+bool takesPointsInOrder(Pattern pattern) {
+    return pattern == Pattern::reduceByKey || pattern == Pattern::compact;
+}
+
 /// Wide enough for the narrowest contiguous access to move 16 bytes.
 int preferredWidth(const Kernel& kernel, Pattern pattern) {
-    if (pattern == Pattern::scanLines || (pattern == Pattern::scanTiles && !kernel.combinesInnerAxes()))
+    const bool takesLines = pattern == Pattern::scanTiles || pattern == Pattern::storeRows;
+    if (pattern == Pattern::scanLines || (takesLines && !kernel.combinesInnerAxes())) return 1;
+    // Its threads' vectors run along the loop instead.
+    if (std::ranges::any_of(kernel.accesses,
+                            [&](const Access& access) { return runsAlongLoop(kernel, access); }))
         return 1;
     int narrowest = vectorBytes;
     int widest = 1;
@@ -85,23 +106,69 @@ int preferredWidth(const Kernel& kernel, Pattern pattern) {
 bool suitsRows(const Kernel& kernel, Pattern pattern, int width) {
     const Index extent = kernel.space.extents[0];
     if (extent % width == 0) return true;
-    return extent >= 8 * width && !(pattern == Pattern::reduceByKey && kernel.space.rank > 1);
+    if (pattern == Pattern::storeRows || (takesPointsInOrder(pattern) && kernel.space.rank > 1)) return false;
+    return extent >= 8 * width;
+}
+
+/// The bytes to which an access is aligned wherever a vector of `length` starts along `axis`.
+std::uint8_t alignmentOf(const Access& access, int axis, Index length) {
+    Index elements = access.map.offset | length;
+    for (int other = 0; other < core::maxAxes; ++other)
+        elements |= other != axis ? access.map.strides[other] : 0;
+    const int size = bytesOf(access.type);
+    const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(access.data) |
+                               static_cast<std::uint64_t>(elements) * size | vectorBytes;
+    return static_cast<std::uint8_t>(std::max(size, 1 << std::countr_zero(bits)));
 }
 
 Walk walkOf(const Kernel& kernel, const Access& access, const Variant& variant) {
     const Index stride = access.map.strides[0];
-    if (stride != 1) return {stride == 0 ? Walk::Step::none : Walk::Step::any};
-
-    const int size = bytesOf(access.type);
-    auto bits =
-        reinterpret_cast<std::uintptr_t>(access.data) | static_cast<std::uint64_t>(access.map.offset * size);
-    for (int axis = 1; axis < kernel.space.rank; ++axis)
-        bits |= static_cast<std::uint64_t>(access.map.strides[axis] * size);
+    Walk walk{stride == 1 ? Walk::Step::one : stride == 0 ? Walk::Step::none : Walk::Step::any};
     // There the last unit of a row ends where the row does.
-    if (variant.pattern == Pattern::reduce && !kernel.combinesInnerAxes())
-        bits |= kernel.space.extents[0] * size;
-    bits |= std::min(vectorBytes, variant.width * size);
-    return {Walk::Step::one, static_cast<std::uint8_t>(std::max(size, 1 << std::countr_zero(bits)))};
+    const bool overlaps = variant.pattern == Pattern::reduce && !kernel.combinesInnerAxes();
+    if (stride == 1)
+        walk.alignment = alignmentOf(access, 0, variant.width | (overlaps ? kernel.space.extents[0] : 0));
+    if (runsAlongLoop(kernel, access)) {
+        const int loop = kernel.loopOf(access.map);
+        walk.loopAlignment = alignmentOf(access, loop, variant.loops[loop].rounds);
+    }
+    for (int axis = 0; axis < core::maxAxes && kernel.loops.size() > 0; ++axis)
+        walk.stillAxes |= (access.map.strides[axis] == 0 ? 1 : 0) << axis;
+    return walk;
+}
+
+/// Unrolls the innermost loops. Returns the instructions that a point then takes.
+Index unrollLoops(const Kernel& kernel, Variant& variant) {
+    constexpr Index mostRounds = 32;
+    const auto loops = kernel.loopsOfValues();
+    Index instructions = std::ssize(kernel.program);
+    for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis) {
+        Index body = 1;
+        for (std::size_t i = 0; i < loops.size(); ++i) {
+            if (loops[i] == axis)
+                body += kernel.program[i].action == core::Action::fold ? unrolledInstructions : 1;
+        }
+        const Index extent = kernel.space.extents[axis];
+        const Index affordable = std::clamp<Index>(unrolledInstructions / body, 1, mostRounds);
+        const Index rounds = extent <= affordable
+                                 ? extent
+                                 : std::gcd<Index>(extent, std::min(16, floorToPowerOfTwo(affordable)));
+        variant.loops[axis] = {static_cast<std::uint8_t>(rounds), rounds == extent};
+        instructions += (rounds - 1) * body;
+    }
+    return instructions;
+}
+
+/// As few threads as can hold a row, but enough to read whole sectors.
+void shareRows(const Kernel& kernel, Variant& variant) {
+    const Index units = kernel.space.points(kernel.combined) / variant.width;
+    variant.holdsRow = units <= blockThreads * variant.unroll;
+    if (!variant.holdsRow) return;
+    // Half of what would fit leaves room for more blocks.
+    const Index comfortable = kernel.combinesInnerAxes() ? std::max(1, variant.unroll / 2) : variant.unroll;
+    const Index coalesced = kernel.combinesInnerAxes() ? std::min(floorToPowerOfTwo(units), 8) : 1;
+    const Index team = std::bit_ceil<std::uint64_t>(core::ceilDiv(units, comfortable));
+    variant.unroll = static_cast<int>(core::ceilDiv(units, std::clamp<Index>(team, coalesced, blockThreads)));
 }
 
 void append(Structure& structure, auto... fields) {
@@ -114,11 +181,27 @@ struct SinkStructure {
     void operator()(const core::Accumulator& a) const {
         append(structure, a.combiner, a.value, a.target, a.position, a.positionTarget);
     }
-    void operator()(const core::Store& sink) const {
-        for (const core::Store::Output& output : sink.outputs) append(structure, output.value, output.target);
+    void operator()(const core::Store::Outputs& outputs) const {
+        for (const core::Store::Output& output : outputs) append(structure, output.value, output.target);
+    }
+    void operator()(const core::Store& sink) const { (*this)(sink.outputs); }
+    void operator()(const core::StoreRows& sink) const {
+        (*this)(sink.atPoints);
+        append(structure, core::none);
+        (*this)(sink.atRows);
     }
     void operator()(const core::Reduce& sink) const { std::ranges::for_each(sink.accumulators, *this); }
-    void operator()(const core::Scan& sink) const { (*this)(sink.accumulator); }
+    void operator()(const core::Scan& sink) const {
+        (*this)(sink.accumulator);
+        append(structure, sink.startsRun);
+    }
+    void operator()(const core::Compact& sink) const {
+        append(structure, sink.keep, sink.value, sink.target, sink.countTarget);
+    }
+    void operator()(const core::Scatter& sink) const {
+        append(structure, sink.value, sink.offset, sink.target, sink.combiner.has_value(),
+               sink.combiner.value_or(core::Combiner{}));
+    }
     void operator()(const core::ReduceByKey& sink) const {
         (*this)(sink.accumulator);
         append(structure, sink.key, sink.keyTarget, sink.countTarget);
@@ -127,8 +210,13 @@ struct SinkStructure {
 
 }  // namespace
 
+int stateBytesOf(const Kernel& kernel, const core::Scan& sink) {
+    const int bytes = bytesOf(kernel.typeOf(sink.accumulator.value));
+    return sink.startsRun == core::none ? bytes : 2 * std::max(bytes, 4);
+}
+
 Variant chooseVariant(const Kernel& kernel) {
-    const bool isSmall = kernel.space.points() <= smallLaunchPoints;
+    const bool isSmall = kernel.space.points() <= smallLaunchPoints && kernel.loops.size() == 0;
     Variant variant;
     variant.pattern = std::visit(PatternChoice{kernel, isSmall}, kernel.sink);
     variant.needs64Bits = !kernel.fitsIn32Bits();
@@ -137,14 +225,17 @@ Variant chooseVariant(const Kernel& kernel) {
         return variant;
     }
 
-    const int affordable = std::max(4, floorToPowerOfTwo(unrolledInstructions / std::ssize(kernel.program)));
+    const int fewest = kernel.loops.size() > 0 ? 1 : 4;
+    const int affordable =
+        std::max(fewest, floorToPowerOfTwo(unrolledInstructions / unrollLoops(kernel, variant)));
     const int wanted = pointsInFlight(kernel, variant.pattern);
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
-    if (variant.pattern == Pattern::reduceByKey) variant.width = std::min(variant.width, wanted);
+    if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
     while (!suitsRows(kernel, variant.pattern, variant.width)) variant.width /= 2;
 
     variant.unroll = std::max(1, std::min(wanted, affordable) / variant.width);
     if (variant.pattern == Pattern::storeTransposed) variant.unroll = 4;
+    if (variant.pattern == Pattern::storeRows) shareRows(kernel, variant);
     if (variant.pattern ==
         Pattern::scanTiles) {  // A short line has one warp, which should not run far past it.
         const Index rounds = core::ceilDiv(kernel.space.points(kernel.combined), warpThreads * variant.width);
@@ -161,15 +252,18 @@ Variant chooseVariant(const Kernel& kernel) {
 
 Structure structureOf(const Kernel& kernel, const Variant& variant) {
     Structure structure;
-    append(structure, variant.pattern, variant.needs64Bits, variant.width, variant.unroll);
+    append(structure, variant.pattern, variant.needs64Bits, variant.width, variant.unroll, variant.holdsRow);
     append(structure, kernel.space.rank, kernel.combined.begin, kernel.combined.end);
-    append(structure, kernel.accesses.size(), kernel.program.size());
+    append(structure, kernel.accesses.size(), kernel.program.size(), kernel.loops.begin);
+    for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis)
+        append(structure, variant.loops[axis].rounds, variant.loops[axis].isOneBatch);
     for (std::size_t slot = 0; slot < kernel.accesses.size(); ++slot) {
-        append(structure, kernel.accesses[slot].type, variant.walks[slot].step,
-               variant.walks[slot].alignment);
+        const auto& [step, alignment, loopAlignment, stillAxes] = variant.walks[slot];
+        append(structure, kernel.accesses[slot].type, step, alignment, loopAlignment, stillAxes);
     }
-    for (const auto& [action, type, op, slot, operands, generator] : kernel.program) {
-        append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator);
+    for (const auto& [action, type, op, slot, operands, generator, combiner, axis] : kernel.program) {
+        append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator, combiner,
+               axis);
     }
     std::visit(SinkStructure{structure}, kernel.sink);
     return structure;

@@ -4,54 +4,9 @@
 #pragma once
 
 #include "backend/cuda/kernels/program.cuh"
-#include "backend/cuda/kernels/warp.cuh"
+#include "backend/cuda/kernels/team.cuh"
 
 namespace kiln::cuda {
-
-/// The threads that share an output: `size` of them, `spacing` apart.
-template <class Count>
-struct Team {
-    Count output;
-    unsigned member;
-    unsigned size;
-    unsigned spacing;
-
-    /// A row is a team.
-    __device__ static Team across(unsigned lanes) {
-        const unsigned shift = __ffs(lanes) - 1;
-        return {Count{blockIdx.x} * (blockThreads >> shift) + (threadIdx.x >> shift),
-                threadIdx.x & (lanes - 1), lanes, 1};
-    }
-
-    /// A column is a team.
-    __device__ static Team down(unsigned lanes) {
-        const unsigned shift = __ffs(lanes) - 1;
-        return {Count{blockIdx.x} * lanes + (threadIdx.x & (lanes - 1)), threadIdx.x >> shift,
-                unsigned{blockThreads} >> shift, lanes};
-    }
-};
-
-/// Leaves the team's result with its member 0. Every thread of the block calls it.
-template <class Program, class Count>
-__device__ __forceinline__ void combineTeam(const Team<Count>& team, typename Program::Values& state) {
-    const unsigned span = team.size * team.spacing;
-    unsigned distance = team.spacing;
-#pragma unroll 1
-    for (; distance < span && distance < warpThreads; distance *= 2) {
-        state = Program::combine(state, fromLaneAbove(state, distance));
-    }
-    if (distance >= span) return;
-
-    __shared__ typename Program::Values states[blockThreads];
-    __syncthreads();  // An earlier call may still be reading.
-    states[threadIdx.x] = state;
-    __syncthreads();
-    if (team.member != 0) return;
-#pragma unroll 1
-    for (unsigned other = distance; other < span; other += distance) {
-        state = Program::combine(state, states[threadIdx.x + other]);
-    }
-}
 
 template <class Program>
 struct Reduction {
@@ -141,7 +96,7 @@ struct Reduction {
 
     __device__ __forceinline__ void finish() {
 #pragma unroll
-        for (int i = 0; i < outputs; ++i) combineTeam<Program>(team, states[i]);
+        for (int i = 0; i < outputs; ++i) combineTeam<Program, false>(team, states[i]);
         if (team.member != 0 || !hasOutput()) return;
         if (gridDim.y == 1) return program.store(outputPoint(), states);
 #pragma unroll

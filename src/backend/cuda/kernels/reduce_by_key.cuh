@@ -1,16 +1,10 @@
-// One pass: a block for each tile, a thread for each stretch of neighbouring points. The steps along each
-// axis are points, and the combined steps are tiles. The program's Values are `key` and `value`, and it has a
-// Combiner and the pointers `keys()`, `results()` and `count()`.
+// The program's Values are `key` and `value`, and it has a Combiner and the pointers `keys()`, `results()`
+// and `count()`.
 #pragma once
 
-#include "backend/cuda/kernels/look_back.cuh"
-#include "backend/cuda/kernels/program.cuh"
+#include "backend/cuda/kernels/in_order.cuh"
 
 namespace kiln::cuda {
-
-/// A tile's loads are idle while it looks back, so as many tiles as a short program's registers allow should
-/// share a multiprocessor. Turing has threads for only four.
-inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
 
 /// Sums up a stretch of points: how many runs end in it, and the result so far of the run left open.
 template <class Inner, class Count>
@@ -27,9 +21,6 @@ struct Segmented {
     }
 };
 
-/// Skips a word in every 32, so that threads which each write many runs use different banks.
-__device__ constexpr unsigned padded(unsigned slot) { return slot + slot / warpThreads; }
-
 template <class Program>
 __device__ __forceinline__ void reduceByKey(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
@@ -42,11 +33,7 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
 
     const Count length = geometry.combinedPoints;
     const Count first = (Count{blockIdx.x} * blockThreads + threadIdx.x) * items;
-    const auto pointAt = [&](Count position) {
-        Point<Program> at;
-        locate<0, Program::rank, 1>(geometry, position, at);
-        return at;
-    };
+    const PointsInOrder<Program> pointAt{geometry};
     const Count afterWarp = first + (warpThreads - laneIndex()) * items;
     const Key keyAfterWarp = evaluateOne(program, pointAt(afterWarp < length ? afterWarp : Count{0})).key;
     typename Program::Values units[Program::unroll][width];

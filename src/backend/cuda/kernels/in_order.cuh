@@ -1,0 +1,29 @@
+// For the sinks that take all points in order and write fewer. They make one pass: a block for each tile, and
+// a thread for each stretch of neighbouring points. The steps along each axis are points, and the combined
+// steps are tiles.
+#pragma once
+
+#include "backend/cuda/kernels/look_back.cuh"
+#include "backend/cuda/kernels/program.cuh"
+
+namespace kiln::cuda {
+
+/// A tile's loads are idle while it looks back, so as many tiles as a short program's registers allow should
+/// share a multiprocessor. Turing has threads for only four.
+inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
+
+/// Skips a word in every 32, so that threads which each write many results use different banks.
+__device__ constexpr unsigned padded(unsigned slot) { return slot + slot / warpThreads; }
+
+template <class Program>
+struct PointsInOrder {
+    const GeometryOf<Program>& geometry;
+
+    __device__ __forceinline__ Point<Program> operator()(typename Program::Count position) const {
+        Point<Program> at;
+        locate<0, Program::rank, 1>(geometry, position, at);
+        return at;
+    }
+};
+
+}  // namespace kiln::cuda

@@ -1,0 +1,49 @@
+// A scatter is a store whose program combines each value with the element that it goes to.
+#pragma once
+
+#include "backend/cuda/kernels/store.cuh"
+
+namespace kiln::cuda {
+
+/// The integer that CUDA's atomics take in place of a T.
+template <class T>
+__device__ auto wordFor() {
+    if constexpr (sizeof(T) == sizeof(scalar::u32)) {
+        return scalar::u32{};
+    } else {
+        return scalar::u64{};
+    }
+}
+
+template <class Combiner, class T>
+__device__ __forceinline__ void combineAtomically(T* element, T value) {
+    using scalar::bitCast;
+    using Word = decltype(wordFor<T>());
+    if constexpr (scalar::isComplex<T>) {
+        using Part = decltype(T::re);
+        static_assert(scalar::isSame<Combiner, scalar::Sum<T>>);
+        combineAtomically<scalar::Sum<Part>>(&element->re, value.re);
+        combineAtomically<scalar::Sum<Part>>(&element->im, value.im);
+    } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>> && scalar::isFloat<T>) {
+        atomicAdd(element, value);
+    } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>>) {
+        atomicAdd(reinterpret_cast<Word*>(element), static_cast<Word>(value));
+    } else {
+        // Most values of a min or max change nothing, and cost only the first read.
+        Word* word = reinterpret_cast<Word*>(element);
+        for (Word old = *static_cast<volatile Word*>(word);;) {
+            const Word next = bitCast<Word>(Combiner::combine(bitCast<T>(old), value));
+            if (next == old) return;
+            const Word found = atomicCAS(word, old, next);
+            if (found == old) return;
+            old = found;
+        }
+    }
+}
+
+template <class Program>
+__device__ __forceinline__ void scatter(const Program& program, const GeometryOf<Program>& geometry) {
+    store(program, geometry);
+}
+
+}  // namespace kiln::cuda
