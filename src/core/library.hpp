@@ -85,6 +85,8 @@ public:
     }
     /// Whether `gemm` takes this type as it is.
     virtual bool multiplies(Type type) const { return isFloating(type) && type != Type::f16; }
+    /// Sets the BLAS library's mode of arithmetic, in that library's own numbers.
+    virtual void setMathMode(int /*mode*/) { missing("setMathMode"); }
 
     /// Overwrites `a` with R and the reflectors whose product is Q, and the column `tau` with their factors.
     virtual void geqrf(const Matrices& /*a*/, const Matrices& /*tau*/) { missing("geqrf"); }
@@ -106,9 +108,11 @@ public:
     /// divided by.
     virtual void gesv(const Matrices& /*a*/, const Matrices& /*b*/) { missing("gesv"); }
 
-    /// Sorts each line of `in` into `out`, in any type but f16, c32 and c64. -0 counts as less than +0, and
-    /// NaN comes last in either order.
-    virtual void sort(const Lines& /*lines*/, Order /*order*/, const void* /*in*/, void* /*out*/) {
+    /// Sorts each line of `in` into `out`, in any type but c32 and c64. NaN comes last in either order.
+    /// If `positions` is null, -0 counts as less than +0. Otherwise it gets each element's former place in
+    /// its line, and the sort is stable: the two zeros tie, and so do all NaNs.
+    virtual void sort(const Lines& /*lines*/, Order /*order*/, const void* /*in*/, void* /*out*/,
+                      scalar::u32* /*positions*/) {
         missing("sort");
     }
 
@@ -138,7 +142,7 @@ void dispatchBlas(Type type, Visitor&& visit) {
 template <class Visitor>
 void dispatchSortable(Type type, Visitor&& visit) {
     dispatch(type, [&]<class T>(T value) {
-        if constexpr (scalar::isFloat<T> || scalar::isInteger<T>) {
+        if constexpr (!scalar::isComplex<T>) {
             visit(value);
         } else {
             fail(Status::internal, "a sort was asked for in ", type);

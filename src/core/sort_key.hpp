@@ -1,8 +1,6 @@
 // Lets the tuned backends sort every type as unsigned integers.
 #pragma once
 
-#include <limits>
-
 #include "core/scalar/numbers.hpp"
 
 namespace kiln::core {
@@ -27,6 +25,17 @@ struct KeyCode {
     KILN_INLINE Bits encode(Bits value) const { return static_cast<Bits>((unfold(value) ^ flip) - rotation); }
     KILN_INLINE Bits decode(Bits key) const { return unfold(static_cast<Bits>((key + rotation) ^ flip)); }
 
+    /// Whether this is a floating zero or NaN, which ties in a stable sort with values of other bits.
+    KILN_INLINE bool hasTwins(Bits value) const {
+        const Bits magnitude = value & flipIfNegative;
+        return flipIfNegative != 0 && (magnitude == 0 || magnitude > flipIfNegative - rotation);
+    }
+    /// Gives twins one key, which decodes to one of them.
+    KILN_INLINE Bits encodeTied(Bits value) const {
+        const Bits twin = (value & flipIfNegative) == 0 ? Bits{0} : flipIfNegative;
+        return encode(hasTwins(value) ? twin : value);
+    }
+
 private:
     KILN_INLINE Bits unfold(Bits bits) const {
         return static_cast<Bits>(bits >= sign ? bits ^ flipIfNegative : bits);
@@ -37,12 +46,14 @@ template <class T>
 KeyCode<BitsOf<T>> keyCode(bool descending) {
     using Bits = BitsOf<T>;
     constexpr Bits sign = KeyCode<Bits>::sign;
-    constexpr Bits ascending = scalar::isSigned<T> ? sign : 0;
-    const auto flip = static_cast<Bits>(descending ? ~ascending : ascending);
-    if constexpr (scalar::isFloat<T>) {
-        return {flip, sign - 1, (Bits{1} << (std::numeric_limits<T>::digits - 1)) - 1};
+    const auto flipFor = [=](Bits ascending) {
+        return static_cast<Bits>(descending ? ~ascending : ascending);
+    };
+    if constexpr (scalar::isInteger<T>) {
+        return {flipFor(scalar::isSigned<T> ? sign : 0), 0, 0};
     } else {
-        return {flip, 0, 0};
+        constexpr int fractionBits = sizeof(T) == 2 ? 10 : sizeof(T) == 4 ? 23 : 52;
+        return {flipFor(sign), sign - 1, (Bits{1} << fractionBits) - 1};
     }
 }
 

@@ -1,4 +1,4 @@
-// Sorting.
+// Sorting, in any type but c32 and c64. NaN comes last in either order.
 #pragma once
 
 #include "core/library.hpp"
@@ -8,7 +8,29 @@ namespace kiln::ops {
 
 using core::Order;
 
-/// Any type but f16, c32 and c64. NaN comes last in either order.
+/// Throws Status::type for a complex array.
+void checkOrdered(const Array& in, const char* argument);
+/// Throws Status::argument if more than one extent is above 1.
+void checkVector(const Array& in, const char* argument);
+/// Throws Status::size if u32 cannot number the elements along `axis`.
+void checkPositionsFit(const Array& in, int axis, const char* argument);
+
+/// -0 counts as less than +0.
 Array sort(const Array& in, Index axis, Order order = Order::ascending);
+
+struct Sorted {
+    Array keys;
+    /// What has moved with them.
+    Array values;
+};
+
+/// The values are the keys' former positions along `axis`, as u32. Stable in either order: keys that are
+/// equal, as -0 and +0 are, keep their order, and so do NaNs.
+Sorted sortWithPositions(const Array& in, Index axis, Order order = Order::ascending);
+/// As stable. The values, of any type, stay pending.
+Sorted sortByKey(Array keys, Array values, Index axis, Order order);
+
+/// The elements of `in` at `positions` along `axis`. Those are in range, and stretch along the other axes.
+Array takeAlong(const Array& in, int axis, const Array& positions);
 
 }  // namespace kiln::ops

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 namespace kiln::oracle {
@@ -136,12 +137,16 @@ Matrix transformAxis(const Matrix& in, Index length, Index stride) {
     return out;
 }
 
+/// Whether a sort puts `a` before `b`.
 template <class T>
-bool isBelow(T a, T b) {
-    if constexpr (scalar::isFloat<T>) {
-        if (a == b) return std::signbit(a) && !std::signbit(b);
+bool precedes(T a, T b, core::Order order, bool zerosTie) {
+    if constexpr (scalar::isSame<T, scalar::f16>) {
+        return precedes(scalar::fromHalf(a), scalar::fromHalf(b), order, zerosTie);
+    } else {
+        if (std::isnan(a) || std::isnan(b)) return !std::isnan(a);
+        if (order == core::Order::descending) std::swap(a, b);
+        return a == b && !zerosTie ? std::signbit(a) && !std::signbit(b) : a < b;
     }
-    return a < b;
 }
 
 class TextbookLibrary final : public core::Library {
@@ -211,15 +216,18 @@ public:
         }
     }
 
-    void sort(const core::Lines& lines, core::Order order, const void* in, void* out) override {
+    void sort(const core::Lines& lines, core::Order order, const void* in, void* out,
+              scalar::u32* positions) override {
         core::dispatchSortable(lines.type, [&]<class T>(T) {
-            std::copy_n(static_cast<const T*>(in), lines.length * lines.count, static_cast<T*>(out));
-            for (Index line = 0; line < lines.count; ++line) {
-                T* first = static_cast<T*>(out) + line * lines.length;
-                T* nans =
-                    std::partition(first, first + lines.length, [](T value) { return !std::isnan(value); });
-                std::sort(first, nans, isBelow<T>);
-                if (order == core::Order::descending) std::reverse(first, nans);
+            std::vector<Index> from(lines.length);
+            for (Index first = 0; first < lines.length * lines.count; first += lines.length) {
+                const T* line = static_cast<const T*>(in) + first;
+                std::iota(from.begin(), from.end(), 0);
+                std::stable_sort(from.begin(), from.end(), [&](Index a, Index b) {
+                    return precedes(line[a], line[b], order, positions != nullptr);
+                });
+                for (Index i = 0; i < lines.length; ++i) static_cast<T*>(out)[first + i] = line[from[i]];
+                if (positions != nullptr) std::copy(from.begin(), from.end(), positions + first);
             }
         });
     }

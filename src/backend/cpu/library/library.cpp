@@ -17,8 +17,9 @@ class CpuLibrary final : public Algebra {
 public:
     using Algebra::Algebra;
 
-    void sort(const core::Lines& lines, core::Order order, const void* in, void* out) override {
-        sortLines(lines, order, in, out);
+    void sort(const core::Lines& lines, core::Order order, const void* in, void* out,
+              scalar::u32* positions) override {
+        sortLines(lines, order, in, out, positions);
     }
 
     void fft(const core::Transform& transform, const void* in, void* out) override {

@@ -70,9 +70,16 @@ Blas::Blas(const Context& context) : context_(context) {
     checkBlas(context.retrying([&] { return cublasCreate(&handle); }), "start");
     handle_.reset(handle);
     checkBlas(cublasSetStream(handle, context.stream), "choice of stream");
-    // The default mode has no TF32. The flag keeps the partial sums of an f16 product in f32.
-    checkBlas(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
-              "choice of precision");
+    setMathMode(CUBLAS_DEFAULT_MATH);  // It has no TF32.
+}
+
+void Blas::setMathMode(int mode) {
+    // The flag keeps the partial sums of an f16 product in f32.
+    const auto flagged = static_cast<cublasMath_t>(mode | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+    const cublasStatus_t status = cublasSetMathMode(handle_.get(), flagged);
+    if (status == CUBLAS_STATUS_INVALID_VALUE)
+        core::fail(core::Status::argument, "mode is ", mode, ", which is no cublasMath_t");
+    checkBlas(status, "choice of precision");
 }
 
 void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c) {

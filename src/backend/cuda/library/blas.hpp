@@ -13,6 +13,7 @@ class Blas {
 public:
     explicit Blas(const Context& context);
 
+    void setMathMode(int mode);
     void gemm(core::MatrixForm formA, const core::Matrices& a, core::MatrixForm formB,
               const core::Matrices& b, const core::Matrices& c);
     void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,

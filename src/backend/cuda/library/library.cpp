@@ -47,9 +47,10 @@ private:
 struct Sorter {
     explicit Sorter(const Context& itsContext) : context(itsContext) {}
 
-    void run(const core::Lines& lines, core::Order order, const void* in, void* out) const {
+    void run(const core::Lines& lines, core::Order order, const void* in, void* out,
+             scalar::u32* positions) const {
         core::dispatchSortable(lines.type, [&]<class T>(T) {
-            sortLines({in, out, lines.length, lines.count, context.stream, context.services},
+            sortLines({in, out, positions, lines.length, lines.count, context.stream, context.services},
                       core::keyCode<T>(order == core::Order::descending));
         });
     }
@@ -71,6 +72,8 @@ public:
     }
 
     bool multiplies(core::Type type) const override { return isFloating(type); }
+
+    void setMathMode(int mode) override { blas_->setMathMode(mode); }
 
     void geqrf(const Matrices& a, const Matrices& tau) override {
         if (areManyAndSmall(a)) {
@@ -98,8 +101,9 @@ public:
         }
     }
 
-    void sort(const core::Lines& lines, core::Order order, const void* in, void* out) override {
-        sorter_->run(lines, order, in, out);
+    void sort(const core::Lines& lines, core::Order order, const void* in, void* out,
+              scalar::u32* positions) override {
+        sorter_->run(lines, order, in, out, positions);
     }
 
     void fft(const core::Transform& transform, const void* in, void* out) override {

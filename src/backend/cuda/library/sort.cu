@@ -1,4 +1,5 @@
 // Each key type costs CUB many seconds for each architecture, so all types are sorted as u32 or u64 keys.
+// A position rides in the low half of a u64 key.
 #include "backend/cuda/library/sort.hpp"
 
 #include <thrust/iterator/counting_iterator.h>
@@ -14,6 +15,8 @@ namespace kiln::cuda {
 namespace {
 
 using Index = std::int64_t;
+using scalar::u32;
+using scalar::u64;
 
 constexpr int threadsOfBlock = 256;
 constexpr int itemsOfThread = 8;
@@ -44,18 +47,58 @@ void launchRecode(const From* in, To* out, Index count, core::KeyCode<Bits> code
     check(cudaGetLastError(), "launching the keys of a sort");
 }
 
+KILN_INLINE u64 joined(u32 high, u32 low) { return u64{high} << 32U | low; }
+KILN_INLINE u32 highOf(u64 pair) { return static_cast<u32>(pair >> 32U); }
+KILN_INLINE u32 lowOf(u64 pair) { return static_cast<u32>(pair); }
+
+/// Some lines on their way through a stable sort. Keys of 64 bits take two rounds, the low half first.
+template <class Bits>
+struct Ranking {
+    const Bits* in;
+    Bits* out;
+    u32* positions;
+    u32 length;
+    Index elements;
+    core::KeyCode<Bits> code;
+};
+
+/// Puts 32 bits of each key above its place in its line. `earlier` is the first round's result, or null.
+template <class Bits>
+__global__ void __launch_bounds__(threadsOfBlock) pack(Ranking<Bits> job, const u64* earlier, u64* pairs) {
+    const Index at = Index{blockIdx.x} * threadsOfBlock + threadIdx.x;
+    if (at >= job.elements) return;
+    const u32 place = static_cast<u32>(at) % job.length;
+    const u64 key = job.code.encodeTied(job.in[earlier ? at - place + lowOf(earlier[at]) : at]);
+    pairs[at] = joined(earlier ? highOf(key) : lowOf(key), place);
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(threadsOfBlock)
+    unpack(Ranking<Bits> job, const u64* earlier, const u64* pairs) {
+    const Index at = Index{blockIdx.x} * threadsOfBlock + threadIdx.x;
+    if (at >= job.elements) return;
+    const Index lineStart = at - static_cast<u32>(at) % job.length;
+    const u64 last = pairs[at];
+    const u64 first = earlier ? earlier[lineStart + lowOf(last)] : last;
+    const Bits value = job.code.decode(static_cast<Bits>(joined(earlier ? highOf(last) : 0, highOf(first))));
+    job.out[at] = job.code.hasTwins(value) ? job.in[lineStart + lowOf(first)] : value;
+    job.positions[at] = lowOf(first);
+}
+
 struct LineStart {
     int length;
 
     __host__ __device__ int operator()(int line) const { return line * length; }
 };
 
-/// Leaves the result in `keys.Current()`. Only the lowest `bits` of a key may be set.
+/// Leaves the result in `keys.Current()`. No key has a bit from `endBit` up, and the bits below `beginBit`
+/// already ascend along each line, so the radix sort, which is stable, can skip them.
 template <class Key>
-void sortKeys(const SortJob& job, cub::DoubleBuffer<Key>& keys, Index lines, int bits) {
+void sortKeys(const SortJob& job, cub::DoubleBuffer<Key>& keys, Index lines, int beginBit, int endBit) {
     const auto call = [&](void* work, std::size_t& bytes) {
         if (lines == 1)
-            return cub::DeviceRadixSort::SortKeys(work, bytes, keys, job.length, 0, bits, job.stream);
+            return cub::DeviceRadixSort::SortKeys(work, bytes, keys, job.length, beginBit, endBit,
+                                                  job.stream);
         const auto starts = thrust::make_transform_iterator(thrust::make_counting_iterator(0),
                                                             LineStart{static_cast<int>(job.length)});
         return cub::DeviceSegmentedSort::SortKeys(work, bytes, keys, static_cast<int>(lines * job.length),
@@ -75,10 +118,8 @@ Index linesOfCall(const SortJob& job) {
     return std::min(job.count, (Index{1} << 30) / job.length);
 }
 
-}  // namespace
-
 template <class Bits>
-void sortLines(const SortJob& job, core::KeyCode<Bits> code) {
+void sortValues(const SortJob& job, core::KeyCode<Bits> code) {
     using Key = scalar::Wrapping<Bits>;
     constexpr bool outHoldsKeys = sizeof(Bits) == sizeof(Key);
 
@@ -94,9 +135,55 @@ void sortLines(const SortJob& job, core::KeyCode<Bits> code) {
         cub::DoubleBuffer<Key> keys(static_cast<Key*>(outHoldsKeys ? out : first.get()),
                                     static_cast<Key*>(second.get()));
         launchRecode<true>(in, keys.Current(), lines * job.length, code, job.stream);
-        sortKeys(job, keys, lines, 8 * sizeof(Bits));
+        sortKeys(job, keys, lines, 0, 8 * sizeof(Bits));
         launchRecode<false>(keys.Current(), out, lines * job.length, code, job.stream);
     }
+}
+
+template <class Bits>
+void sortWithPositions(const SortJob& job, core::KeyCode<Bits> code) {
+    constexpr bool takesTwoRounds = sizeof(Bits) == sizeof(u64);
+    constexpr int bitsOfRound = takesTwoRounds ? 32 : 8 * sizeof(Bits);
+
+    const Index step = linesOfCall(job);
+    const std::size_t bytes = step * job.length * sizeof(u64);
+    const core::Workspace first = job.services.workspace(bytes);
+    const core::Workspace second = job.services.workspace(bytes);
+    const core::Workspace third = job.services.workspace(takesTwoRounds ? bytes : 0);
+
+    for (Index line = 0; line < job.count; line += step) {
+        const Index lines = std::min(step, job.count - line);
+        const Index start = line * job.length;
+        const Ranking<Bits> ranking{static_cast<const Bits*>(job.in) + start,
+                                    static_cast<Bits*>(job.out) + start,
+                                    job.positions + start,
+                                    static_cast<u32>(job.length),
+                                    lines * job.length,
+                                    code};
+        const auto blocks = static_cast<unsigned>((ranking.elements + threadsOfBlock - 1) / threadsOfBlock);
+        const auto sortRound = [&](const u64* earlier, u64* current, u64* alternate) {
+            pack<<<blocks, threadsOfBlock, 0, job.stream>>>(ranking, earlier, current);
+            check(cudaGetLastError(), "launching the keys of a sort");
+            cub::DoubleBuffer<u64> sorted(current, alternate);
+            sortKeys(job, sorted, lines, 32, 32 + bitsOfRound);
+            return sorted;
+        };
+        const u64* earlier = nullptr;
+        auto pairs = sortRound(earlier, static_cast<u64*>(first.get()), static_cast<u64*>(second.get()));
+        if (takesTwoRounds) {
+            earlier = pairs.Current();
+            pairs = sortRound(earlier, pairs.Alternate(), static_cast<u64*>(third.get()));
+        }
+        unpack<<<blocks, threadsOfBlock, 0, job.stream>>>(ranking, earlier, pairs.Current());
+        check(cudaGetLastError(), "launching the results of a sort");
+    }
+}
+
+}  // namespace
+
+template <class Bits>
+void sortLines(const SortJob& job, core::KeyCode<Bits> code) {
+    job.positions ? sortWithPositions(job, code) : sortValues(job, code);
 }
 
 template void sortLines(const SortJob&, core::KeyCode<scalar::u8>);

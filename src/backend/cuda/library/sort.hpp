@@ -13,6 +13,8 @@ namespace kiln::cuda {
 struct SortJob {
     const void* in;
     void* out;
+    /// Null if they are not wanted.
+    scalar::u32* positions;
     /// Of `count` dense lines.
     std::int64_t length;
     std::int64_t count;
@@ -20,7 +22,7 @@ struct SortJob {
     core::Services& services;
 };
 
-/// Exists for the unsigned type of each size.
+/// As `Library::sort`. Exists for the unsigned type of each size.
 template <class Bits>
 void sortLines(const SortJob& job, core::KeyCode<Bits> code);
 
