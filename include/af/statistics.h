@@ -7,6 +7,7 @@ KILN_BEGIN_C
 
 // 64-bit integers give f64, and other integers f32. Weights are f32 or f64, stretch along their axes of 1,
 // and count as frequencies. AF_VARIANCE_SAMPLE, like `isbiased = true`, divides by N - 1; the others by N.
+// The variance of complex numbers is their mean squared distance from the mean, in the real part.
 
 // Along an axis, 0 to 3.
 AFAPI af_err af_mean(af_array* out, af_array in, dim_t dim);
@@ -27,7 +28,8 @@ AFAPI af_err af_var_all_weighted(double* real, double* imag, af_array in, af_arr
 AFAPI af_err af_stdev_all_v2(double* real, double* imag, af_array in, af_var_bias bias);
 AFAPI af_err af_median_all(double* real, double* imag, af_array in);
 
-/// The covariance of each column of `X` with the same column of `Y`, as a row.
+/// A row, with a value for each column of `X` and the same column of `Y`. As in ArrayFire, deviations are
+/// from the mean of the whole matrix, so the value is the usual covariance only if there is one column.
 AFAPI af_err af_cov_v2(af_array* out, af_array X, af_array Y, af_var_bias bias);
 /// Pearson's correlation, over all elements.
 AFAPI af_err af_corrcoef(double* real, double* imag, af_array X, af_array Y);

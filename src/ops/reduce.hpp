@@ -1,17 +1,21 @@
-// Reductions and scans.
+// Reductions along axes. All stay pending, unless they give a Scalar.
 #pragma once
 
-#include <optional>
-
-#include "ops/common.hpp"
+#include "core/space.hpp"
+#include "ops/recipe.hpp"
 
 namespace kiln::ops {
 
-enum class Reduction { sum, product, min, max, count, allTrue, anyTrue };
+using core::AxisSet;
 
-/// What replaces NaN before reducing, if anything.
-using NanValue = std::optional<double>;
+inline constexpr AxisSet allAxes{0b1111};
+/// Checks the axis.
+inline AxisSet only(Index axis) { return AxisSet().set(checkAxis(axis)); }
+/// How many elements go into each result.
+Index pointsAlong(const Dims& dims, AxisSet axes);
 
+/// An empty array stays empty: an axis of 0 is not reduced to 1.
+Array reduceOver(Reduction reduction, const Array& in, AxisSet axes, NanValue nanValue = {});
 Array reduce(Reduction reduction, const Array& in, Index axis, NanValue nanValue = {});
 /// One element. For an empty `in` that is the identity, but min and max throw Status::argument.
 Array reduceAll(Reduction reduction, const Array& in, NanValue nanValue = {});
@@ -26,18 +30,7 @@ struct Extremum {
 /// `reduction` is min or max. On ties, min gives the last position and max the first.
 Extremum findExtremum(Reduction reduction, const Array& in, Index axis);
 Extremum findExtremumOfAll(Reduction reduction, const Array& in);
-
-Array mean(const Array& in, Index axis);
-Array meanOfAll(const Array& in);
-
-struct Groups {
-    Array keys;
-    Array values;
-};
-
-/// A group is a run of equal neighbours in `keys`, which serves every line of `values` along `axis`.
-Groups reduceByKey(Reduction reduction, Array keys, Array values, Index axis, NanValue nanValue = {});
-
-Array accumulate(const Array& in, Index axis);
+/// Among the first `lengths` elements of each line. A length of 0 gives the identity, at position 0.
+Extremum findRaggedMax(Array in, Array lengths, Index axis);
 
 }  // namespace kiln::ops

@@ -1,5 +1,8 @@
 #include <cmath>
+#include <optional>
+#include <random>
 
+#include "ops/lines.hpp"
 #include "ops/reductions.hpp"
 
 namespace kiln::test {
@@ -87,6 +90,188 @@ TEST_P(Accum, EmptyInEmptyOut) { EXPECT_TRUE(af::accum(af::array()).isempty()); 
 
 TEST_P(Accum, RefusesABadAxis) {
     EXPECT_TRUE(throws(AF_ERR_ARG, {"accum", "dim", "4"}, [] { af::accum(af::constant(1, 3), 4); }));
+}
+
+struct Operator {
+    af::binaryOp op;
+    Reduction reduction;
+};
+
+using test::nameOf;
+const char* nameOf(const Operator& each) { return model::nameOf(each.reduction); }
+std::ostream& operator<<(std::ostream& out, const Operator& each) { return out << nameOf(each); }
+
+constexpr Operator plus{AF_BINARY_ADD, Reduction::sum};
+constexpr Operator least{AF_BINARY_MIN, Reduction::min};
+constexpr Operator greatest{AF_BINARY_MAX, Reduction::max};
+constexpr std::array allOperators{plus, Operator{AF_BINARY_MUL, Reduction::product}, least, greatest};
+
+Number identityOf(af::binaryOp op, af::dtype type) {
+    if (op == AF_BINARY_MIN) return isFloating(type) ? INFINITY : highestOf(type);
+    if (op == AF_BINARY_MAX) return isFloating(type) ? -INFINITY : lowestOf(type);
+    return op == AF_BINARY_MUL ? 1 : 0;
+}
+
+Number combine(af::binaryOp op, Number state, Number next) {
+    if (op == AF_BINARY_MIN) return next.real() < state.real() ? next : state;
+    if (op == AF_BINARY_MAX) return next.real() > state.real() ? next : state;
+    return op == AF_BINARY_MUL ? state * next : state + next;
+}
+
+Host runningResults(const Host& keys, const Host& in, int axis, af::binaryOp op, bool isInclusive) {
+    Host out(model::accumulate(Host(in.type(), {1}), 0).type(), in.dims());
+    for (const Line& line : linesOf(in.dims(), axis)) {
+        Number state;
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            if (i == 0 || keys[line[i]] != keys[line[i - 1]]) state = identityOf(op, out.type());
+            const Number next = combine(op, state, in[line[i]]);
+            out.set(line[i], isInclusive ? next : state);
+            state = next;
+        }
+    }
+    return out;
+}
+
+/// Runs of about `length` along `axis`. There are two keys, which differ only in their highest bit but one.
+Host keysAlong(af::dtype type, const af::dim4& dims, int axis, dim_t length) {
+    std::mt19937_64 engine(length);
+    const long double high = std::ldexp(1.0L, static_cast<int>(8 * sizeOf(type) - 2));
+    Host keys(type, dims);
+    bool isHigh = false;
+    for (const Line& line : linesOf(dims, axis)) {
+        for (const dim_t i : line) {
+            isHigh = isHigh != (engine() % length == 0);
+            keys.set(i, isHigh ? high + 1 : 1);
+        }
+    }
+    return keys;
+}
+
+/// Inclusive and exclusive; by key if there are keys.
+testing::AssertionResult scansLikeALoop(const Operator& each, const std::optional<Operand>& keys,
+                                        const Operand& in, int axis) {
+    for (const bool isInclusive : {true, false}) {
+        const af::array actual = keys ? af::scanByKey(keys->array, in.array, axis, each.op, isInclusive)
+                                      : af::scan(in.array, axis, each.op, isInclusive);
+        const Host runs = keys ? keys->host : Host(s32, in.host.dims());
+        testing::AssertionResult result =
+            matches(actual, runningResults(runs, in.host, axis, each.op, isInclusive));
+        if (!result) {
+            return result << "\n  in the " << (isInclusive ? "inclusive " : "exclusive ") << each << " along "
+                          << axis << " of " << describe(in.host.type(), in.host.dims());
+        }
+    }
+    return testing::AssertionSuccess();
+}
+
+Operand dense(const Host& values) { return makeOperand(values, View::dense); }
+
+constexpr std::array widenedTypes{b8, s8, u16, u64, f16, c64};
+
+KILN_SUITE(Scan, everyBackend());
+KILN_SUITE_OVER(ScanOperator, everyTarget(), allOperators);
+KILN_SUITE_OVER(ScanType, everyBackend(), widenedTypes);
+KILN_SUITE_OVER(ScanView, everyBackend(), allViews);
+
+TEST_P(Scan, DefaultsToInclusiveSumsAlongTheFirstAxis) {
+    const af::array a = Host(f32, {3, 2}, {1, 2, 3, 4, 5, 6}).upload();
+    EXPECT_TRUE(matches(af::scan(a), Host(f32, {3, 2}, {1, 3, 6, 4, 9, 15})));
+    const af::array keys = Host(s32, {3, 2}, {7, 7, 8, 8, 7, 7}).upload();
+    EXPECT_TRUE(matches(af::scanByKey(keys, a), Host(f32, {3, 2}, {1, 3, 3, 4, 5, 11})));
+    EXPECT_TRUE(
+        matches(af::scanByKey(keys, a, 0, AF_BINARY_ADD, false), Host(f32, {3, 2}, {0, 1, 0, 0, 0, 5})));
+}
+
+TEST_P(ScanOperator, EveryAxisWithAndWithoutKeys) {
+    const af::dim4 dims(9, 7, 5, 3);
+    const Operand in = dense(exactData(subject().reduction, f32, dims, 4));
+    for (int axis = 0; axis < 4; ++axis) {
+        EXPECT_TRUE(scansLikeALoop(subject(), {}, in, axis));
+        EXPECT_TRUE(scansLikeALoop(subject(), dense(keysAlong(s32, dims, axis, 3)), in, axis));
+    }
+}
+
+TEST_P(ScanOperator, RunsCrossManyTiles) {
+    const af::dim4 dims(70001);
+    const Operand in = dense(exactData(subject().reduction, f32, dims, 20000));
+    EXPECT_TRUE(scansLikeALoop(subject(), dense(keysAlong(s32, dims, 0, 20000)), in, 0));
+}
+
+TEST_P(Scan, ShortAndLongRunsInLargeMatrices) {
+    for (const auto& [dims, axis] : {std::pair{af::dim4(9001, 5), 0}, {{5, 9001}, 1}, {{301, 157}, 1}}) {
+        const Operand in = dense(Host::randomWhole(f32, dims, 1));
+        EXPECT_TRUE(scansLikeALoop(plus, {}, in, axis));
+        for (const dim_t length : {2, 3000})
+            EXPECT_TRUE(scansLikeALoop(plus, dense(keysAlong(s32, dims, axis, length)), in, axis));
+    }
+}
+
+TEST_P(ScanType, HasTheTypeOfASum) {
+    const Operand in = dense(Host::randomWhole(subject(), {333}, 1, 0, 100));
+    EXPECT_TRUE(scansLikeALoop(plus, dense(keysAlong(s32, {333}, 0, 20)), in, 0));
+    if (!isComplex(subject())) {
+        EXPECT_TRUE(scansLikeALoop(least, {}, in, 0));
+    }
+}
+
+TEST_P(ScanView, OfKeysAndValues) {
+    const af::dim4 dims(37, 21, 2);
+    const Operand in = makeOperand(Host::randomWhole(f32, dims, 1), subject());
+    for (const int axis : {0, 1})
+        EXPECT_TRUE(scansLikeALoop(plus, makeOperand(keysAlong(s32, dims, axis, 4), subject()), in, axis));
+}
+
+TEST_P(Scan, ComparesEveryBitOfTheKeys) {
+    const Operand in = dense(Host::randomWhole(f32, {333}, 1));
+    for (const af::dtype type : {u32, s64, u64})
+        EXPECT_TRUE(scansLikeALoop(plus, dense(keysAlong(type, {333}, 0, 5)), in, 0)) << nameOf(type);
+}
+
+TEST_P(Scan, AnAxisOfOneLeavesEachElementAlone) {
+    const Operand in = dense(Host::randomWhole(s16, {5, 3}, 1));
+    EXPECT_TRUE(scansLikeALoop(greatest, {}, in, 2));
+    EXPECT_TRUE(scansLikeALoop(greatest, dense(Host(s32, {5, 3})), in, 2));
+}
+
+TEST_P(Scan, NanStaysInItsRunAndExtremesSkipIt) {
+    const Operand keys = dense(Host::column(s32, {0, 0, 0, 1, 1, 1, 2}));
+    const Operand in = dense(Host::column(f32, {1, NAN, 2, NAN, INFINITY, 4, 5}));
+    for (const Operator& each : {plus, least, greatest}) EXPECT_TRUE(scansLikeALoop(each, keys, in, 0));
+}
+
+TEST_P(Scan, ComplexExtremesGoByMagnitude) {
+    const af::array a = Host::column(c32, {{0, 2}, 1, {-3, 0}}).upload();
+    EXPECT_TRUE(matches(af::scan(a, 0, AF_BINARY_MAX), Host::column(c32, {{0, 2}, {0, 2}, -3})));
+}
+
+TEST_P(Scan, TakesPendingKeysAndValues) {
+    const af::array position = af::range(af::dim4(7), 0, s32);
+    EXPECT_TRUE(matches(af::scanByKey(position / 3, position * 2, 0, AF_BINARY_ADD, false),
+                        Host::column(s32, {0, 0, 2, 0, 6, 14, 0})));
+}
+
+TEST_P(Scan, AnExclusiveScanByKeyIsOneKernel) {
+    const af::array keys = keysAlong(s32, {70001}, 0, 9).upload();
+    const af::array a = Host::randomWhole(f32, {70001}, 1).upload();
+    const auto before = counters().launches;
+    af::scanByKey(keys, a * a, 0, AF_BINARY_ADD, false);
+    EXPECT_EQ(counters().launches - before, 1U);
+}
+
+TEST_P(Scan, EmptyInEmptyOut) {
+    const af::array none(af::dim4(0, 3), u8);
+    EXPECT_TRUE(matches(af::scan(none, 1, AF_BINARY_MIN, false), Host(u32, {0, 3})));
+    EXPECT_TRUE(matches(af::scanByKey(none.as(s32), none), Host(u32, {0, 3})));
+}
+
+TEST_P(Scan, RefusesBadArguments) {
+    const af::array a = af::constant(1, 6, 2);
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"scan", "dim", "-1"}, [&] { af::scan(a, -1); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"scanByKey", "dim", "4"}, [&] { af::scanByKey(a.as(s32), a, 4); }));
+    EXPECT_TRUE(
+        throws(AF_ERR_ARG, {"key", "6x1", "6x2"}, [&] { af::scanByKey(af::constant(0, 6, s32), a); }));
+    for (const af::dtype type : {b8, u16, f32, f64})
+        EXPECT_TRUE(throws(AF_ERR_TYPE, {"key", nameOf(type)}, [&] { af::scanByKey(a.as(type), a); }));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-// af/algorithm.h and af/statistics.h
+// The reductions of af/algorithm.h
 #include "api/c/call.hpp"
 #include "ops/reduce.hpp"
+#include "ops/reduce_by_key.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -93,10 +94,11 @@ NAN_REDUCTION(product)
 EXTREMUM(min)
 EXTREMUM(max)
 
-af_err af_accum(af_array* out, af_array in, int dim) { return PRODUCE(out, ops::accumulate(ARRAY(in), dim)); }
-
-af_err af_mean(af_array* out, af_array in, dim_t dim) { return PRODUCE(out, ops::mean(ARRAY(in), dim)); }
-
-af_err af_mean_all(double* real, double* imag, af_array in) {
-    return PRODUCE_NUMBER(ops::firstElement(ops::meanOfAll(ARRAY(in))));
+af_err af_max_ragged(af_array* val, af_array* idx, af_array in, af_array ragged_len, int dim) {
+    return guard(__func__, [&] {
+        Output value(val, "val"), position(idx, "idx");
+        ops::Extremum found = ops::findRaggedMax(ARRAY(in), ARRAY(ragged_len), dim);
+        value.set(std::move(found.value));
+        position.set(std::move(found.position));
+    });
 }

@@ -1,4 +1,4 @@
-// af/algorithm.h and af/statistics.h
+// The reductions of af/algorithm.h
 #include "api/cpp/call.hpp"
 #include "ops/reduce.hpp"
 
@@ -35,10 +35,6 @@ T reduceAll(const char* name, Reduction reduction, const array& in, ops::NanValu
         *idx = ops::firstElement(found.position).as<unsigned>();
         return value;
     });
-}
-
-[[gnu::noinline]] Scalar meanToScalar(const array& in) {
-    return checked("mean", [&] { return ops::firstElement(ops::meanOfAll(valueOf(in))); });
 }
 
 }  // namespace
@@ -88,16 +84,8 @@ NAN_REDUCTION(product)
 EXTREMUM(min)
 EXTREMUM(max)
 
-array accum(const array& in, int dim) { return MAKE(af_accum, in, dim); }
-array mean(const array& in, dim_t dim) { return MAKE(af_mean, in, axisOf(in, dim)); }
-
-template <class T>
-T mean(const array& in) {
-    if constexpr (std::is_same_v<T, array>) {
-        return computed("mean", [&] { return ops::meanOfAll(valueOf(in)); });
-    } else {
-        return fromScalar<T>(meanToScalar(in));
-    }
+void max(array& val, array& idx, const array& in, const array& ragged_len, int dim) {
+    makeTwo(__func__, af_max_ragged, val, idx, in, ragged_len, axisOf(in, dim));
 }
 
 #define INSTANTIATE_WHOLE(T)                           \
@@ -109,8 +97,7 @@ T mean(const array& in) {
     template AFAPI T max<T>(const array&);             \
     template AFAPI T count<T>(const array&);           \
     template AFAPI T allTrue<T>(const array&);         \
-    template AFAPI T anyTrue<T>(const array&);         \
-    template AFAPI T mean<T>(const array&);
+    template AFAPI T anyTrue<T>(const array&);
 #define INSTANTIATE(T)                                    \
     template AFAPI void min(T*, unsigned*, const array&); \
     template AFAPI void max(T*, unsigned*, const array&); \
