@@ -1,5 +1,6 @@
 #include "core/runtime.hpp"
 
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <map>
