@@ -2,51 +2,84 @@
 
 #include <mutex>
 
-#include "core/graph.hpp"
 #include "core/runtime.hpp"
+#include "core/scalar/random.hpp"
 #include "ops/arith.hpp"
+#include "ops/mersenne.hpp"
 
 namespace kiln::ops {
-namespace {
 
-namespace graph = core::graph;
+using core::graph::Distribution;
 
-struct Stream {
+struct RandomEngine::Stream {
     std::mutex mutex;
     std::uint64_t seed = 0;
+    /// The next block of Philox or Threefry.
     std::uint64_t counter = 0;
+    /// Shared by those copies that are Mersenne engines, and gone with the last.
+    std::weak_ptr<MersenneTwister> twister;
 };
-constinit Stream stream;
 
-Array draw(graph::Distribution distribution, const Dims& dims, Type type) {
+RandomEngine::RandomEngine(Kind kind, std::uint64_t seed) : stream_(std::make_shared<Stream>()) {
+    setSeed(seed);
+    setKind(kind);
+}
+
+RandomEngine::RandomEngine(const RandomEngine& other) : stream_(other.stream_) { setKind(other.kind()); }
+
+RandomEngine& RandomEngine::byDefault() {
+    static auto* const engine = new RandomEngine(Kind::philox, 0);  // outlives users' statics
+    return *engine;
+}
+
+RandomEngine::Kind RandomEngine::kind() const {
+    const std::scoped_lock lock(stream_->mutex);
+    return kind_;
+}
+
+void RandomEngine::setKind(Kind kind) {
+    const std::scoped_lock lock(stream_->mutex);
+    if (kind == Kind::mersenne) {
+        twister_ = stream_->twister.lock();
+        if (!twister_) stream_->twister = twister_ = std::make_shared<MersenneTwister>(stream_->seed);
+    } else {
+        twister_.reset();
+    }
+    kind_ = kind;
+}
+
+std::uint64_t RandomEngine::seed() const {
+    const std::scoped_lock lock(stream_->mutex);
+    return stream_->seed;
+}
+
+void RandomEngine::setSeed(std::uint64_t seed) {
+    const std::scoped_lock lock(stream_->mutex);
+    if (const auto twister = stream_->twister.lock()) *twister = MersenneTwister(seed);
+    stream_->seed = seed;
+    stream_->counter = 0;
+}
+
+Array RandomEngine::uniform(const Dims& dims, Type type) { return draw(Distribution::uniform, dims, type); }
+
+Array RandomEngine::normal(const Dims& dims, Type type) {
+    if (!isFloating(type)) fail(Status::type, "type is ", type, ", but normal numbers are floating-point");
+    return draw(Distribution::normal, dims, type);
+}
+
+Array RandomEngine::draw(Distribution distribution, const Dims& dims, Type type) {
     checkDims(dims);
     if (dims.elements() == 0) return Array::empty(type);
-    constexpr Index blockBytes = 16;
-    const std::scoped_lock lock(stream.mutex);
-    Array drawn = graph::draw(core::activeDevice(), core::Generator::philox, distribution, type, dims,
-                              stream.seed, stream.counter);
-    stream.counter += core::ceilDiv(static_cast<Index>(drawn.bytes()), blockBytes);
-    return drawn;
-}
+    core::Device& device = core::activeDevice();
+    const std::scoped_lock lock(stream_->mutex);
+    if (kind_ == Kind::mersenne) return twister_->draw(device, distribution, type, dims);
 
-}  // namespace
-
-Array randomUniform(const Dims& dims, Type type) { return draw(graph::Distribution::uniform, dims, type); }
-
-Array randomNormal(const Dims& dims, Type type) {
-    if (!isFloating(type)) fail(Status::type, "type is ", type, ", but normal numbers are floating-point");
-    return cast(draw(graph::Distribution::normal, dims, promote(type, Type::f32)), type);
-}
-
-void setSeed(std::uint64_t seed) {
-    const std::scoped_lock lock(stream.mutex);
-    stream.seed = seed;
-    stream.counter = 0;
-}
-
-std::uint64_t seed() {
-    const std::scoped_lock lock(stream.mutex);
-    return stream.seed;
+    const auto generator = kind_ == Kind::philox ? core::Generator::philox : core::Generator::threefry;
+    const Type computed = distribution == Distribution::normal ? promote(type, Type::f32) : type;
+    const Array drawn =
+        core::graph::draw(device, generator, distribution, computed, dims, stream_->seed, stream_->counter);
+    stream_->counter += core::ceilDiv(static_cast<Index>(drawn.bytes()), sizeof(scalar::Draws<scalar::u32>));
+    return cast(drawn, type);
 }
 
 }  // namespace kiln::ops
