@@ -13,6 +13,14 @@ struct Draws {
     T values[count];
 };
 
+struct Philox {
+    static constexpr int rounds = 10;
+    static constexpr u32 multiplier0 = 0xD2511F53;
+    static constexpr u32 multiplier1 = 0xCD9E8D57;
+    static constexpr u32 keyStep0 = 0x9E3779B9;
+    static constexpr u32 keyStep1 = 0xBB67AE85;
+};
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the upper half of its counter zero.
 KILN_INLINE Draws<u32> philox(u64 seed, u64 block) {
     Draws<u32> x{{static_cast<u32>(block), static_cast<u32>(block >> 32U), 0, 0}};
@@ -23,15 +31,15 @@ KILN_INLINE Draws<u32> philox(u64 seed, u64 block) {
 #elif !defined(__CUDACC__)
 #pragma GCC unroll 10
 #endif
-    for (int step = 0; step < 10; ++step) {
-        const u64 first = 0xD2511F53ULL * x.values[0];
-        const u64 second = 0xCD9E8D57ULL * x.values[2];
+    for (int step = 0; step < Philox::rounds; ++step) {
+        const u64 first = u64{Philox::multiplier0} * x.values[0];
+        const u64 second = u64{Philox::multiplier1} * x.values[2];
         x.values[0] = static_cast<u32>(second >> 32U) ^ x.values[1] ^ key0;
         x.values[1] = static_cast<u32>(second);
         x.values[2] = static_cast<u32>(first >> 32U) ^ x.values[3] ^ key1;
         x.values[3] = static_cast<u32>(first);
-        key0 += 0x9E3779B9U;
-        key1 += 0xBB67AE85U;
+        key0 += Philox::keyStep0;
+        key1 += Philox::keyStep1;
     }
     return x;
 }
@@ -63,8 +71,11 @@ KILN_INLINE u64 threefry2x32(u64 key, u64 counter) {
 
 /// Two neighbouring counters of Threefry2x32-16 make a block.
 KILN_INLINE Draws<u32> threefry(u64 seed, u64 block) {
-    return bitCast<Draws<u32>>(
-        Draws<u64>{{threefry2x32<16>(seed, 2 * block), threefry2x32<16>(seed, 2 * block + 1)}});
+    const u64 first = threefry2x32<16>(seed, 2 * block);
+    const u64 second = threefry2x32<16>(seed, 2 * block + 1);
+    // Through a bitCast, GCC would not vectorise a loop over blocks.
+    return {{static_cast<u32>(first), static_cast<u32>(first >> 32U), static_cast<u32>(second),
+             static_cast<u32>(second >> 32U)}};
 }
 
 /// Integers over their whole range; floating-point numbers and parts in [0, 1).

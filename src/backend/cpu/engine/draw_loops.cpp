@@ -24,6 +24,43 @@ HWY_NOINLINE void generate(BlockBits* HWY_RESTRICT bits, std::uint64_t seed, std
     for (int i = 0; i < blocks; ++i) bits[i] = generator(seed, firstBlock + i);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Each word is the low half of a 64-bit lane, whose other half the multiplication ignores. A compiler does
+/// not see that, and shuffles between the two widths in every round. Fills the last vector, past `blocks`.
+template <>
+HWY_NOINLINE void generate<scalar::philox>(BlockBits* HWY_RESTRICT bits, std::uint64_t seed,
+                                           std::uint64_t firstBlock, int blocks) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    using scalar::Philox;
+    const hn::CappedTag<std::uint64_t, blocksInBatch> wide;
+    const hn::Repartition<std::uint32_t, decltype(wide)> narrow;
+    const auto multiply = [&](auto word, std::uint32_t by) HWY_ATTR {
+        return hn::MulEven(hn::BitCast(narrow, word), hn::Set(narrow, by));
+    };
+    const auto pair = [&](auto low, auto high) HWY_ATTR {
+        return hn::Or(hn::And(low, hn::Set(wide, ~0U)), hn::ShiftLeft<32>(high));
+    };
+    for (int i = 0; i < blocks; i += static_cast<int>(hn::Lanes(wide))) {
+        auto x0 = hn::Add(hn::Set(wide, firstBlock + i), hn::Iota(wide, 0));
+        auto x1 = hn::ShiftRight<32>(x0);
+        auto x2 = hn::Zero(wide);
+        auto x3 = hn::Zero(wide);
+#pragma GCC unroll 10
+        for (std::uint64_t round = 0; round < Philox::rounds; ++round) {
+            const auto first = multiply(x0, Philox::multiplier0);
+            const auto second = multiply(x2, Philox::multiplier1);
+            const auto key0 = hn::Set(wide, seed + round * Philox::keyStep0);
+            const auto key1 = hn::Set(wide, (seed >> 32U) + round * Philox::keyStep1);
+            x0 = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(x1, key0));
+            x1 = second;
+            x2 = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(x3, key1));
+            x3 = first;
+        }
+        hn::StoreInterleaved2(pair(x0, x1), pair(x2, x3), wide, reinterpret_cast<std::uint64_t*>(bits + i));
+    }
+}
+#endif
+
 /// Always a whole batch: a scalar remainder would round differently, and a draw must read the same each time.
 template <class Real>
 HWY_NOINLINE void makeNormal(Real* HWY_RESTRICT values) {
@@ -48,7 +85,7 @@ void draw(void* out, core::Generator generator, std::uint64_t seed, std::uint64_
     auto* to = static_cast<T*>(out);
     const auto generateBlocks =
         generator == core::Generator::philox ? generate<scalar::philox> : generate<scalar::threefry>;
-    BlockBits bits[blocksInBatch];
+    HWY_ALIGN BlockBits bits[blocksInBatch];
     Part batch[blocksInBatch * partsPerBlock] = {};
 
     for (int done = 0; done < count;) {
