@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -23,10 +24,11 @@ using scalar::u32;
 using scalar::u64;
 
 constexpr Index elementsOfTask = 1 << 13;
+constexpr std::size_t cacheLine = 64;
 /// A line of this length is worth dealing into buckets.
 constexpr Index longLine = 1 << 16;
 /// Up to this many keys are sorted sooner than vqsort gets going.
-constexpr std::size_t fewKeys = 8;
+constexpr std::size_t fewKeys = 32;
 
 #if HWY_ARCH_X86 && !defined(HWY_AVX3_ZEN4)
 /// Until Highway had a target for AMD's Zen 4, its AVX-512 sort was several times slower there than its AVX2
@@ -55,9 +57,24 @@ struct FastSortScope {
 };
 #endif
 
+/// An insertion sort that never stops early, and so has no branch to mispredict.
+template <class Key>
+void sortFew(std::span<Key> keys) {
+    for (std::size_t next = 1; next < keys.size(); ++next) {
+        const Key key = keys[next];
+        Key above = std::numeric_limits<Key>::max();
+        for (std::size_t i = next; i > 0; --i) {
+            const Key below = keys[i - 1];
+            keys[i] = std::min(above, std::max(below, key));
+            above = below;
+        }
+        keys[0] = std::min(above, key);
+    }
+}
+
 template <class Key>
 void sortKeys(const hwy::Sorter& sorter, std::span<Key> keys) {
-    if (keys.size() <= fewKeys) return std::sort(keys.begin(), keys.end());
+    if (keys.size() <= fewKeys) return sortFew(keys);
     // To Highway, 64 bits are a `long`.
     using Fixed = hwy::UnsignedFromSize<sizeof(Key)>;
     sorter(reinterpret_cast<Fixed*>(keys.data()), keys.size(), hwy::SortAscending());
@@ -170,9 +187,15 @@ struct Line {
 
     Bits key(Index at) const { return hasPositions ? code.encodeTied(in[at]) : code.encode(in[at]); }
 
-    void place(Index from, Index to) const {
-        out[to] = key(from);
+    void place(Bits placed, Index from, Index to) const {
+        out[to] = placed;
         if constexpr (hasPositions) positions[to] = static_cast<u32>(from);
+    }
+
+    /// Buckets are too many for the processor to see that each is written in order.
+    void prefetchAfter(Index to) const {
+        __builtin_prefetch(out + to + cacheLine / sizeof(Bits), 1);
+        if constexpr (hasPositions) __builtin_prefetch(positions + to + cacheLine / sizeof(u32), 1);
     }
 
     /// Sorts the keys that were placed in [first, last), and turns them back into values.
@@ -198,7 +221,8 @@ template <class Bits, bool hasPositions>
 int bucketsFor(const core::Lines& lines) {
     if (lines.length < longLine) return 1;
     if (hasPositions) return static_cast<int>(std::min<Index>(lines.length >> 12, Buckets::maxCount));
-    const bool isWorthSharing = sizeof(Bits) > 1 && threadCount() > lines.count;
+    // Dealing costs about as much as sorting, and more than counting bytes.
+    const bool isWorthSharing = sizeof(Bits) > 1 && threadCount() > 2 * lines.count;
     return isWorthSharing ? std::min(4 * threadCount(), Buckets::maxCount) : 1;
 }
 
@@ -212,12 +236,16 @@ void sortCoded(const core::Lines& lines, const Line<Bits, hasPositions>& firstLi
         for (Index number = first; number < last; ++number) {
             const auto line = firstLine.after(number * length);
             if (bucketCount == 1) {
-                for (Index at = 0, end = length; at < end; ++at) line.place(at, at);
+                for (Index at = 0, end = length; at < end; ++at) line.place(line.key(at), at, at);
                 line.finish(sorters, 0, length);
                 continue;
             }
-            const Buckets buckets(length, bucketCount, [line](Index at) { return line.key(at); });
-            buckets.deal([line](Index from, Index to) { line.place(from, to); });
+            const auto keyAt = [line](Index at) { return line.key(at); };
+            Buckets buckets(length, bucketCount, keyAt);
+            buckets.deal(keyAt, [line](Bits key, Index from, Index to) {
+                line.place(key, from, to);
+                line.prefetchAfter(to);
+            });
             parallelFor(buckets.count(), 1, [&](Index firstBucket, Index lastBucket) {
                 Sorters own;
                 for (Index bucket = firstBucket; bucket < lastBucket; ++bucket)
