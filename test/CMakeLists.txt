@@ -33,7 +33,7 @@ if(TARGET kiln_cuda)
     add_dependencies(kiln_tests kiln_cuda)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
     target_sources(kiln_tests PRIVATE ${cuda_sources})
-    target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit)
+    target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit CUDA::cudart)
 endif()
 
 # A process for each case would load the plug-ins, and start the GPU, thousands of times.

@@ -45,7 +45,7 @@ NodePtr defer(const NodePtr& node) {
     return claim(std::exchange(oldest, node).lock());
 }
 
-void finish(Device& device) {
+void queueDeferred(Device& device) {
     std::unique_lock lock(graphMutex());
     deferred().nodes.removeIf(std::not_fn(isWaiting));
     const std::vector<std::weak_ptr<Node>> nodes = deferred().nodes.items();
@@ -58,7 +58,10 @@ void finish(Device& device) {
         evaluate(Nodes{node});
         lock.lock();
     }
-    lock.unlock();
+}
+
+void finish(Device& device) {
+    queueDeferred(device);
     device.queue().wait();
 }
 

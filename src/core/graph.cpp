@@ -2,6 +2,7 @@
 
 #include "core/bounds.hpp"
 #include "core/deferred.hpp"
+#include "core/pressure.hpp"
 #include "core/scheduler.hpp"
 #include "core/write_through.hpp"
 
@@ -49,6 +50,7 @@ Array settle(const NodePtr& node, NodePtr cut) {
         const std::scoped_lock lock(graphMutex());
         cut = chooseCut(node);
     }
+    relievePressure(node);
     return Array(node);
 }
 
@@ -95,7 +97,7 @@ Array draw(Device& device, Generator generator, Distribution distribution, Type 
     const NodePtr node = makeNode(device, type, dims, form);
     node->expression->scalars = {Scalar(scalar::u64{seed}), Scalar(scalar::u64{counter})};
     node->expression->generator = generator;
-    node->expression->reserved = std::make_shared<Buffer>(device, node->bytes());
+    node->expression->reserved = std::make_shared<Buffer>(device, type, dims.elements());
     return add(node);
 }
 

@@ -4,13 +4,8 @@
 
 namespace kiln::core {
 
-std::mutex& graphMutex() {
-    static auto* const mutex = new std::mutex;  // outlives arrays in statics
-    return *mutex;
-}
-
-Buffer::Buffer(Device& owningDevice, std::size_t size)
-    : device(owningDevice), bytes(size), data(device.pool().allocate(size)) {}
+Buffer::Buffer(Device& owningDevice, Type type, Index count)
+    : device(owningDevice), bytes(count * sizeOf(type)), data(device.pool().allocate(count, sizeOf(type))) {}
 
 Buffer::Buffer(Device& owningDevice, std::size_t size, void* block)
     : device(owningDevice), bytes(size), data(block) {
@@ -52,8 +47,11 @@ bool share(const NodePtr& view, const Node& base, const IndexMap& map) {
     if (inBuffer == nullptr) return false;
 
     view->layout.offset = inBuffer->offset;
-    Index next = 1;  // An axis of one element is never stepped along; give it the stride that it would have.
+    // An axis of one element is never stepped along. It reports the stride that it would have, or its base's.
+    Index next = 1;
+    const Strides dense = base.dims.denseStrides();
     for (int axis = 0; axis < maxDims; ++axis) {
+        if (axis > 0 && map.strides[axis] == dense[axis]) next = std::max(next, base.layout.strides[axis]);
         view->layout.strides[axis] = view->dims[axis] == 1 ? next : inBuffer->strides[axis];
         next = std::abs(view->layout.strides[axis]) * view->dims[axis];
     }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/device.hpp"
+#include "core/graph_mutex.hpp"
 #include "core/kernel.hpp"
 #include "core/weak_list.hpp"
 
@@ -18,12 +19,9 @@ struct Node;
 using NodePtr = std::shared_ptr<Node>;
 using Nodes = SmallVector<NodePtr, 4>;
 
-/// Guards what can change in nodes and buffers. Nothing is compiled or run while it is held.
-std::mutex& graphMutex();
-
 /// A block of a device's pool.
 struct Buffer {
-    Buffer(Device& owningDevice, std::size_t size);
+    Buffer(Device& owningDevice, Type type, Index count);
     /// Takes over `block`.
     Buffer(Device& owningDevice, std::size_t size, void* block);
     Buffer(const Buffer&) = delete;

@@ -105,7 +105,9 @@ struct Launch {
     void run() {
         Device& device = *outputs.front().node->device;
         for (Output& output : outputs) {
-            if (!output.buffer) output.buffer = std::make_shared<Buffer>(device, output.node->bytes());
+            if (!output.buffer)
+                output.buffer =
+                    std::make_shared<Buffer>(device, output.node->type, output.node->dims.elements());
             lowered.kernel.accesses[output.slot].data = output.buffer->data;
         }
         launch(device, lowered);
@@ -260,7 +262,7 @@ void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowe
 void evaluate(const Nodes& nodes) { Scheduler().run(nodes); }
 
 void detach(const NodePtr& node) {
-    const auto buffer = std::make_shared<Buffer>(*node->device, node->bytes());
+    const auto buffer = std::make_shared<Buffer>(*node->device, node->type, node->dims.elements());
     const Space space = Space::of(node->dims);
     std::unique_lock lock(graphMutex());
     // A stored node can always be read over its own axes.

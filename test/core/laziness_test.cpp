@@ -81,6 +81,34 @@ TEST_P(Laziness, ADistanceIsOneKernelThatStoresOnlyItsResult) {
     EXPECT_EQ(meter.launches(), 1);
 }
 
+TEST_P(Laziness, AFivePointStencilOnSlicesIsOneKernel) {
+    const Host grid = wholeNumbers(1, {515, 515});
+    const af::array u = grid.upload();
+    const seq low(0, 512), mid(1, 513), high(2, 514);
+    const Meter meter;
+    const af::array laplacian = u(low, mid) + u(high, mid) + u(mid, low) + u(mid, high) - 4 * u(mid, mid);
+    laplacian.eval();
+    EXPECT_EQ(meter.launches(), 1);
+    EXPECT_EQ(meter.bytesStored(), laplacian.bytes());
+    EXPECT_TRUE(matches(laplacian, Host::generate(f32, {513, 513}, [&](dim_t at) {
+                            const dim_t i = at % 513 + 1;
+                            const dim_t j = at / 513 + 1;
+                            return grid(i - 1, j) + grid(i + 1, j) + grid(i, j - 1) + grid(i, j + 1) -
+                                   4.0L * grid(i, j);
+                        })));
+}
+
+TEST_P(Laziness, AMonteCarloCountNeverWritesItsRandomNumbers) {
+    af::setSeed(1);
+    const Meter meter;
+    const af::array x = af::randu(length);
+    const af::array y = af::randu(length);
+    const auto inside = af::count<double>(x * x + y * y < 1);
+    EXPECT_EQ(meter.launches(), 1);
+    EXPECT_EQ(meter.bytesStored(), sizeof(unsigned));
+    EXPECT_NEAR(inside / length, std::atan(1.0), 4 * 0.41 / std::sqrt(length));
+}
+
 TEST_P(Laziness, EverySinkFusesItsInputs) {
     const af::array x = wholeNumbers(1).upload();
     af::array target = wholeNumbers(2).upload();
@@ -237,6 +265,19 @@ TEST_P(Loops, ALongChainIsCutIntoFewKernelsThatRepeat) {
     std::uint32_t expected = 0;
     for (int step = 0; step < 21000; ++step) expected = expected * 3 + 1;
     EXPECT_TRUE(matches(a, Host::generate(s32, {1000}, [&](dim_t) { return expected; })));
+}
+
+TEST_P(Loops, AMillionStepsCostTheSameEach) {
+    af::array a = Host(f32, {100}).upload();
+    const auto costOf = [&](int steps) {
+        const Meter meter;
+        for (int step = 0; step < steps; ++step) a += 1;
+        EXPECT_LE(meter.peakBytes(), 4 * 1024);
+        return static_cast<double>(meter.launches()) / steps;
+    };
+    const double atFirst = costOf(100000);
+    EXPECT_NEAR(costOf(900000), atFirst, atFirst / 100);
+    EXPECT_TRUE(matches(a, Host::generate(f32, {100}, [](dim_t) { return 1e6; })));
 }
 
 TEST_P(Loops, AccumulatingFreshArraysRetainsFewOfThem) {

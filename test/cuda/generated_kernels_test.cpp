@@ -47,6 +47,10 @@ void oneOfEachPattern() {
     array sums;
     x.T().eval();
     af::sum(x, 1).eval();
+    (x / af::sum(x, 0)).eval();
+    af::sqrt(af::sum(af::moddims(x, 3, 4096), 0)).eval();
+    af::where(x > 0.5);
+    kiln::scatter(x, af::range(96, 1, 1, 1, 0, u32) / 2, x, AF_BINARY_MAX, 1).eval();
     af::accum(x, 1).eval();
     af::accum(af::flat(x)).eval();
     af::sumByKey(keys, sums, af::range(x.elements(), 1, 1, 1, 0, s32) / 3, af::flat(x));
@@ -62,6 +66,13 @@ void everySink() {
     af::max(value, position, x, 0);
     af::eval(value, position);
     af::accum(x).eval();
+    af::scanByKey(af::range(x.dims(), 0, s32) / 5, x, 0, AF_BINARY_MAX);
+    x(x != 0).eval();
+    kiln::scatter(x, af::range(131, 1, 1, 1, 0, u32) / 2, x).eval();
+    af::min(value, position, x - af::max(x, 1), 1);
+    af::eval(position);
+    af::max(value, position, af::sum(stored({4, 1, 900}, type) * stored({4, 5}, type), 0), 1);
+    (position + 1).eval();
     af::minByKey(position, value, af::range(131, 1, 1, 1, 0, u32) / 7, x, 0);
 }
 

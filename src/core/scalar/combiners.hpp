@@ -68,7 +68,9 @@ struct ArgExtreme {
     static KILN_INLINE State combine(State state, State next) {
         const bool winsTie = seeksLeast ? next.position >= state.position : next.position < state.position;
         const bool ties = rankOf(next.value) == rankOf(state.value);
-        return Values::beats(next.value, state.value) || (ties && winsTie) ? next : state;
+        // No branch, which real data would mispredict and which would keep a loop from vectorising.
+        const bool wins = int{Values::beats(next.value, state.value)} | (int{ties} & int{winsTie});
+        return {wins ? next.value : state.value, wins ? next.position : state.position};
     }
 
     /// 0 when every value was NaN.

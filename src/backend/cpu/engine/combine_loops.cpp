@@ -50,12 +50,37 @@ struct Loops {
         return fold<lanes>(partial, values, count);
     }
 
+    /// Combines whole groups of `width` points, and moves `begin` past them.
+    template <int width>
+    static HWY_NOINLINE State locateInLongRow(Rows rows, int& begin, int end) {
+        T values[width];
+        std::uint32_t positions[width];
+        std::fill_n(values, width, C::identity().value);
+        std::fill_n(positions, width, C::identity().position);
+        int done = begin;
+        for (; done + width <= end; done += width) {
+#pragma GCC unroll 1  // Unrolled first, it would not be vectorised.
+            for (int i = 0; i < width; ++i) {
+                const State next = C::combine({values[i], positions[i]}, element(rows, done + i));
+                values[i] = next.value;
+                positions[i] = next.position;
+            }
+        }
+        begin = done;
+        State state = C::identity();
+        for (int i = 0; i < width; ++i) state = C::combine(state, {values[i], positions[i]});
+        return state;
+    }
+
     static HWY_INLINE State reduceRow(const Rows& rows, int begin, int end) {
         if constexpr (!tracksPosition && !scalar::isComplex<T>) {
             if (end - begin >= 16)
                 return reduceLongRow(static_cast<const T*>(rows.values) + begin, end - begin);
         }
         State state = C::identity();
+        if constexpr (tracksPosition && !scalar::isComplex<T>) {
+            if (end - begin >= 64) state = locateInLongRow<32>(rows, begin, end);
+        }
         for (int i = begin; i < end; ++i) state = C::combine(state, element(rows, i));
         return state;
     }

@@ -15,14 +15,6 @@ void writePositions(void* out, Index first, Index stride, int count) {
     for (int i = 0; i < count; ++i, position += static_cast<T>(stride)) static_cast<T*>(out)[i] = position;
 }
 
-template <class T>
-bool advanceBy(const T* offsets, int count, int step) {
-    if (offsets[count - 1] - offsets[0] != (count - 1) * step) return false;
-    T differences = 0;
-    for (int i = 1; i < count; ++i) differences |= (offsets[i] - offsets[i - 1]) ^ step;
-    return differences == 0;
-}
-
 Tile firstPointOf(const Tile& tile) { return {tile.origin, {1, {1}}, 1}; }
 
 }  // namespace
@@ -77,6 +69,8 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
             operands[i] = step.each == Each::row ? operand.atRows : operand.atPoints;
         }
         step.map(out, operands, std::max(count, blockLength));
+    } else if (step.each == Each::tile && step.instruction.action == Action::load) {
+        step.copy(out, {1, 0}, inMemory(step.instruction.slot), {0, 0}, blockLength, 1);
     } else {
         step.each == Each::tile ? produce(step, firstPointOf(tile), out) : produce(step, tile, out);
         padToBlock(step, out, count);
@@ -124,31 +118,17 @@ void Evaluator::produce(const Plan::Step& step, const Tile& tile, std::byte* out
 }
 
 void Evaluator::gather(const Plan::Step& step, const Tile& tile, std::byte* out) const {
-    const core::Access& access = plan_.kernel.accesses[step.instruction.slot];
-    const Source source = results_[step.instruction.operands[0]].atPoints;
-    const auto gatherBy = [&](const auto* offsets) {
-        core::dispatch(access.type, [&]<class T>(T) {
-            const auto* from = static_cast<const Bits<T>*>(access.data);
-            auto* to = reinterpret_cast<Bits<T>*>(out);
-            forEachRow(plan_.tiling, access.map, tile, [=](Index first, Index stride, int count, Index done) {
-                const Index start = offsets[done & source.positionMask];
-                const int advance = stride == 1 ? 0 : 1;
-                // Shifts, borders and whole columns mostly read neighbours, which need no gathering.
-                if (stride == 1 - advance && source.positionMask != 0 &&
-                    advanceBy(offsets + done, count, advance)) {
-                    std::copy_n(from + first + start, count, to + done);
-                    return;
-                }
-                for (Index i = 0; i < count; ++i) {
-                    to[done + i] = from[first + i * stride +
-                                        static_cast<Index>(offsets[(done + i) & source.positionMask])];
-                }
-            });
-        });
-    };
-    plan_.kernel.typeOf(step.instruction.operands[0]) == core::Type::s32
-        ? gatherBy(static_cast<const scalar::s32*>(source.data))
-        : gatherBy(static_cast<const scalar::s64*>(source.data));
+    const core::Instruction& instruction = step.instruction;
+    const core::Access& access = plan_.kernel.accesses[instruction.slot];
+    const core::Type offsetType = plan_.kernel.typeOf(instruction.operands[0]);
+    const Source offsets = results_[instruction.operands[0]].atPoints;
+    const GatherLoop loop = gatherLoop(access.type, offsetType);
+    forEachRow(plan_.tiling, access.map, tile, [&](Index first, Index stride, int count, Index done) {
+        const auto* ofRow =
+            static_cast<const std::byte*>(offsets.data) + (done & offsets.positionMask) * sizeOf(offsetType);
+        loop(out + done * sizeOf(access.type), addressOf(access, first), stride,
+             {ofRow, offsets.positionMask}, count);
+    });
 }
 
 }  // namespace kiln::cpu

@@ -51,6 +51,10 @@ using CopyLoop = void (*)(void* to, Pitch toPitch, const void* from, Pitch fromP
                           Index height);
 CopyLoop copyLoop(core::Type type);
 
+/// Element i comes from `i * stride` plus its offset, which is s32 or s64.
+using GatherLoop = void (*)(void* to, const void* from, Index stride, Source offsets, int count);
+GatherLoop gatherLoop(core::Type type, core::Type offsetType);
+
 /// A tile's values as `height` dense rows of `width`.
 struct Rows {
     const void* values;

@@ -1,5 +1,5 @@
-// Loops that move elements: copies between a tile and strided memory, and the search for runs of keys and for
-// flags.
+// Loops that move elements: copies between a tile and strided memory, gathers, and the search for runs of
+// keys and for flags.
 #include "backend/cpu/engine/loops.hpp"
 
 #include "backend/cpu/engine/targets.hpp"
@@ -80,6 +80,31 @@ void copy(void* target, Pitch toPitch, const void* source, Pitch fromPitch, Inde
     copyElements(to, toPitch, from, fromPitch, width, height);
 }
 
+template <class Offset>
+HWY_INLINE bool advanceBy(const Offset* offsets, Index step) {
+    if (offsets[blockLength - 1] - offsets[0] != (blockLength - 1) * step) return false;
+    Offset misses = 0;
+    for (int i = 0; i < blockLength; ++i) misses |= (offsets[i] - offsets[0]) ^ static_cast<Offset>(i * step);
+    return misses == 0;
+}
+
+/// Shifts, borders and whole columns mostly read neighbours, and a block of those is one copy.
+template <class T, class Offset>
+void gather(void* target, const void* source, Index stride, Source given, int count) {
+    auto* HWY_RESTRICT to = static_cast<T*>(target);
+    const auto* from = static_cast<const T*>(source);
+    const auto* offsets = static_cast<const Offset*>(given.data);
+    if (given.positionMask == 0) return copyElements(to, {1, 0}, from + offsets[0], {stride, 0}, count, 1);
+    for (int done = 0; done < count; done += blockLength) {
+        const int end = std::min(done + blockLength, count);
+        if (end - done == blockLength && advanceBy(offsets + done, 1 - stride)) {
+            std::memcpy(to + done, from + (done * stride + offsets[done]), blockLength * sizeof(T));
+            continue;
+        }
+        for (int i = done; i < end; ++i) to[i] = from[i * stride + offsets[i]];
+    }
+}
+
 template <class T>
 int countChanges(const void* data, int count) {
     const auto* keys = static_cast<const T*>(data);
@@ -121,6 +146,12 @@ CopyLoop copyLoop(core::Type type) {
     return core::dispatch(type, []<class T>(T) -> CopyLoop { return copy<Lane<T>>; });
 }
 
+GatherLoop gatherLoop(core::Type type, core::Type offsetType) {
+    return core::dispatch(type, [offsetType]<class T>(T) -> GatherLoop {
+        return offsetType == core::Type::s32 ? gather<Bits<T>, scalar::s32> : gather<Bits<T>, scalar::s64>;
+    });
+}
+
 KeyLoops keyLoops(core::Type type) {
     if (sizeOf(type) == 4) return {countChanges<std::uint32_t>, findChanges<std::uint32_t>};
     return {countChanges<std::uint64_t>, findChanges<std::uint64_t>};
@@ -154,10 +185,14 @@ HWY_AFTER_NAMESPACE();
 namespace kiln::cpu {
 
 HWY_EXPORT(copyLoop);
+HWY_EXPORT(gatherLoop);
 HWY_EXPORT(keyLoops);
 HWY_EXPORT(packFlags);
 
 CopyLoop copyLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(copyLoop)(type); }
+GatherLoop gatherLoop(core::Type type, core::Type offsetType) {
+    return HWY_DYNAMIC_DISPATCH(gatherLoop)(type, offsetType);
+}
 KeyLoops keyLoops(core::Type type) { return HWY_DYNAMIC_DISPATCH(keyLoops)(type); }
 int packFlags(std::uint64_t* words, const void* flags, int count) {
     return HWY_DYNAMIC_DISPATCH(packFlags)(words, flags, count);
