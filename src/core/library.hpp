@@ -43,6 +43,18 @@ struct Matrices {
 /// The matrix itself, its transpose or its conjugate transpose. For a real type the last two are the same.
 enum class MatrixForm : std::uint8_t { plain, transposed, adjoint };
 
+/// How a product enters its target: as alpha times itself plus beta times what is there.
+struct Blend {
+    Scalar alpha{1.0F};
+    Scalar beta{0.0F};
+
+    /// Otherwise the target may hold anything, NaN included.
+    bool readsTarget() const {
+        const auto factor = beta.as<scalar::c64>();
+        return factor.re != 0 || factor.im != 0;
+    }
+};
+
 /// The part of a square matrix that is read. The rest counts as zero.
 struct Triangle {
     bool upper = true;
@@ -78,9 +90,9 @@ class Library {
 public:
     virtual ~Library() = default;
 
-    /// c = form(a) form(b). Where `multiplies` says so, a and b may also be f16, and so is c.
+    /// c = alpha form(a) form(b) + beta c. Where `multiplies` says so, a and b may also be f16, and so is c.
     virtual void gemm(MatrixForm /*formA*/, const Matrices& /*a*/, MatrixForm /*formB*/,
-                      const Matrices& /*b*/, const Matrices& /*c*/) {
+                      const Matrices& /*b*/, const Matrices& /*c*/, const Blend& /*blend*/ = {}) {
         missing("gemm");
     }
     /// Whether `gemm` takes this type as it is.

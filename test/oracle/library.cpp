@@ -149,17 +149,27 @@ bool precedes(T a, T b, core::Order order, bool zerosTie) {
     }
 }
 
+Number factor(const core::Scalar& value) {
+    const auto parts = value.as<scalar::c64>();
+    return {parts.re, parts.im};
+}
+
 class TextbookLibrary final : public core::Library {
 public:
-    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
-              const Matrices& c) override {
+    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+              const core::Blend& blend) override {
         for (Index which = 0; which < c.count; ++which) {
             const Matrix left(a, which, formA);
             const Matrix right(b, which, formB);
+            const Matrix target(c, which);
             Matrix product(c.rows, c.columns);
             for (Index j = 0; j < c.columns; ++j) {
                 for (Index k = 0; k < right.rows(); ++k) {
                     for (Index i = 0; i < c.rows; ++i) product(i, j) += left(i, k) * right(k, j);
+                }
+                for (Index i = 0; i < c.rows; ++i) {
+                    product(i, j) *= factor(blend.alpha);
+                    if (blend.readsTarget()) product(i, j) += factor(blend.beta) * target(i, j);
                 }
             }
             product.store(c, which);

@@ -46,13 +46,12 @@ CBLAS_TRANSPOSE operation(MatrixForm form) {
 }
 
 /// CBLAS takes a real factor by value and a complex one by address.
-template <class T, int value>
-auto factor() {
+template <class T>
+auto byCblas(const T& factor) {
     if constexpr (scalar::isComplex<T>) {
-        static constexpr T number{value, 0};
-        return &number;
+        return &factor;
     } else {
-        return T{value};
+        return factor;
     }
 }
 
@@ -130,21 +129,24 @@ Algebra::Algebra(core::Services& services) : services_(services) {
 }
 
 void Algebra::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
-                   const Matrices& c) {
+                   const Matrices& c, const core::Blend& blend) {
     const Index inner = formA == MatrixForm::plain ? a.columns : a.rows;
     core::dispatchBlas(c.type, [&]<class T>(T) {
+        const T alpha = blend.alpha.as<T>();
+        const T beta = blend.beta.as<T>();
         forEach(c, inner, [&](Index i) {
             if (c.columns == 1 && formB == MatrixForm::plain) {
-                // gemm would first copy `a`, which takes longer than the product. gemv adds to `c`.
-                std::fill_n(c.at<T>(i), c.rows, T{});
+                // gemm would first copy `a`, which takes longer than the product. Some versions of gemv read
+                // `c` whatever beta is.
+                if (!blend.readsTarget()) std::fill_n(c.at<T>(i), c.rows, T{});
                 KILN_CBLAS(gemv)
-                (CblasColMajor, operation(formA), narrow(a.rows), narrow(a.columns), factor<T, 1>(),
-                 a.at<T>(i), narrow(a.leading), b.at<T>(i), 1, factor<T, 1>(), c.at<T>(i), 1);
+                (CblasColMajor, operation(formA), narrow(a.rows), narrow(a.columns), byCblas(alpha),
+                 a.at<T>(i), narrow(a.leading), b.at<T>(i), 1, byCblas(beta), c.at<T>(i), 1);
             } else {
                 KILN_CBLAS(gemm)
                 (CblasColMajor, operation(formA), operation(formB), narrow(c.rows), narrow(c.columns),
-                 narrow(inner), factor<T, 1>(), a.at<T>(i), narrow(a.leading), b.at<T>(i), narrow(b.leading),
-                 factor<T, 0>(), c.at<T>(i), narrow(c.leading));
+                 narrow(inner), byCblas(alpha), a.at<T>(i), narrow(a.leading), b.at<T>(i), narrow(b.leading),
+                 byCblas(beta), c.at<T>(i), narrow(c.leading));
             }
         });
     });
@@ -186,7 +188,7 @@ void Algebra::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, 
             KILN_CBLAS(trsm)
             (CblasColMajor, CblasLeft, triangle.upper ? CblasUpper : CblasLower, operation(form),
              triangle.unitDiagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns),
-             factor<T, 1>(), a.at<T>(i), narrow(a.leading), b.at<T>(i), narrow(b.leading));
+             byCblas(core::Scalar(1).as<T>()), a.at<T>(i), narrow(a.leading), b.at<T>(i), narrow(b.leading));
         });
     });
 }

@@ -13,7 +13,7 @@ public:
     explicit Algebra(core::Services& services);
 
     void gemm(core::MatrixForm formA, const core::Matrices& a, core::MatrixForm formB,
-              const core::Matrices& b, const core::Matrices& c) override;
+              const core::Matrices& b, const core::Matrices& c, const core::Blend& blend) override;
     void geqrf(const core::Matrices& a, const core::Matrices& tau) override;
     void orgqr(const core::Matrices& a, const core::Matrices& tau) override;
     void ormqr(core::MatrixForm form, const core::Matrices& a, const core::Matrices& tau,

@@ -50,12 +50,10 @@ private:
     core::Workspace memory_;
 };
 
-/// One or zero, in any of the four types: a real factor is the first part of a complex one.
-const void* factor(Type type, int value) {
-    static constexpr scalar::c32 singles[] = {{0, 0}, {1, 0}};
-    static constexpr scalar::c64 doubles[] = {{0, 0}, {1, 0}};
-    if (info(type).part == Type::f64) return &doubles[value];
-    return &singles[value];
+/// A factor for any of the types: a real one is the first part of a complex one, and f16 takes f32.
+core::Scalar factor(Type type, const core::Scalar& value) {
+    if (info(type).part == Type::f64) return core::Scalar(value.as<scalar::c64>());
+    return core::Scalar(value.as<scalar::c32>());
 }
 
 }  // namespace
@@ -82,24 +80,25 @@ void Blas::setMathMode(int mode) {
     checkBlas(status, "choice of precision");
 }
 
-void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c) {
+void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+                const core::Blend& blend) {
     const cublasOperation_t opA = operation(formA, c.type);
     const cublasOperation_t opB = operation(formB, c.type);
     const Index inner = formA == MatrixForm::plain ? a.columns : a.rows;
     const cudaDataType type = dataType(c.type);
     const cublasComputeType_t sums = info(c.type).part == Type::f64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
-    const void* one = factor(c.type, 1);
-    const void* zero = factor(c.type, 0);
+    const core::Scalar alpha = factor(c.type, blend.alpha);
+    const core::Scalar beta = factor(c.type, blend.beta);
     if (c.count == 1) {
-        checkBlas(cublasGemmEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner, one, a.data, type,
-                                  a.leading, b.data, type, b.leading, zero, c.data, type, c.leading, sums,
-                                  CUBLAS_GEMM_DEFAULT),
+        checkBlas(cublasGemmEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner, alpha.data(), a.data,
+                                  type, a.leading, b.data, type, b.leading, beta.data(), c.data, type,
+                                  c.leading, sums, CUBLAS_GEMM_DEFAULT),
                   "gemm");
     } else {
-        checkBlas(cublasGemmStridedBatchedEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner, one,
-                                                a.data, type, a.leading, a.stride, b.data, type, b.leading,
-                                                b.stride, zero, c.data, type, c.leading, c.stride, c.count,
-                                                sums, CUBLAS_GEMM_DEFAULT),
+        checkBlas(cublasGemmStridedBatchedEx_64(handle_.get(), opA, opB, c.rows, c.columns, inner,
+                                                alpha.data(), a.data, type, a.leading, a.stride, b.data, type,
+                                                b.leading, b.stride, beta.data(), c.data, type, c.leading,
+                                                c.stride, c.count, sums, CUBLAS_GEMM_DEFAULT),
                   "gemmStridedBatched");
     }
 }
@@ -109,7 +108,8 @@ void Blas::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, con
     const cublasDiagType_t diagonal = triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     const cublasOperation_t op = operation(form, a.type);
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        const auto* one = static_cast<const Native<T>*>(factor(a.type, 1));
+        const core::Scalar unit = factor(a.type, core::Scalar(1));
+        const auto* one = static_cast<const Native<T>*>(unit.data());
         if (areManyAndSmall(a) && areManyAndSmall(b)) {
             const AddressTable eachA(context_, a);
             const AddressTable eachB(context_, b);

@@ -15,7 +15,7 @@ public:
 
     void setMathMode(int mode);
     void gemm(core::MatrixForm formA, const core::Matrices& a, core::MatrixForm formB,
-              const core::Matrices& b, const core::Matrices& c);
+              const core::Matrices& b, const core::Matrices& c, const core::Blend& blend);
     void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
               const core::Matrices& b);
     void geqrfBatched(const core::Matrices& a, const core::Matrices& tau);

@@ -66,9 +66,9 @@ public:
           sorter_(device, context),
           fourier_(device, context) {}
 
-    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
-              const Matrices& c) override {
-        blas_->gemm(formA, a, formB, b, c);
+    void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+              const core::Blend& blend) override {
+        blas_->gemm(formA, a, formB, b, c, blend);
     }
 
     bool multiplies(core::Type type) const override { return isFloating(type); }
