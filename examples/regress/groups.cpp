@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <sstream>
 #include <string_view>
@@ -75,33 +74,20 @@ Groups groupIntoBins(const af::array& values, unsigned bins) {
 }
 
 std::vector<Summary> summarise(const af::array& residuals, const Groups& groups) {
-    // A reduction by key takes runs of equal neighbours, so a counting sort brings each group together.
-    std::vector<std::size_t> nextSlot(groups.labels.size());
-    for (const unsigned group : groups.ofRow) ++nextSlot[group];
-    std::exclusive_scan(nextSlot.begin(), nextSlot.end(), nextSlot.begin(), std::size_t{0});
-    const std::vector<double> unsorted = toHost<double>(residuals);
-    std::vector<unsigned> sortedKeys(unsorted.size());
-    std::vector<double> sortedValues(unsorted.size());
-    for (std::size_t row = 0; row < unsorted.size(); ++row) {
-        const std::size_t slot = nextSlot[groups.ofRow[row]]++;
-        sortedKeys[slot] = groups.ofRow[row];
-        sortedValues[slot] = unsorted[row];
-    }
-    const af::array keys(residuals.elements(), sortedKeys.data());
-    const af::array values(residuals.elements(), sortedValues.data());
-
+    const af::array keys(residuals.elements(), groups.ofRow.data());
+    af::array present;
+    const auto ofGroups = [&](kiln_group_op op, const af::array& values) {
+        af::array result;
+        kiln::groupBy(present, result, keys, values, op);
+        return result;
+    };
     // The squares and magnitudes are computed inside the reductions, and never stored.
-    af::array present, counts, sums, squares, largest;
-    af::countByKey(present, counts, keys, af::constant(1, keys.dims(), b8));
-    af::sumByKey(present, sums, keys, values);
-    af::sumByKey(present, squares, keys, values * values);
-    af::maxByKey(present, largest, keys, af::abs(values));
+    const auto rows = toHost<unsigned>(ofGroups(KILN_GROUP_COUNT, residuals));
+    const auto means = toHost<double>(ofGroups(KILN_GROUP_MEAN, residuals));
+    const auto rootMeanSquares = toHost<double>(af::sqrt(ofGroups(KILN_GROUP_MEAN, residuals * residuals)));
+    const auto magnitudes = toHost<double>(ofGroups(KILN_GROUP_MAX, af::abs(residuals)));
 
-    const std::vector<unsigned> indices = toHost<unsigned>(present);
-    const std::vector<unsigned> rows = toHost<unsigned>(counts);
-    const std::vector<double> means = toHost<double>(sums / counts);
-    const std::vector<double> rootMeanSquares = toHost<double>(af::sqrt(squares / counts));
-    const std::vector<double> magnitudes = toHost<double>(largest);
+    const auto indices = toHost<unsigned>(present);
     std::vector<Summary> summaries(groups.labels.size());
     for (std::size_t i = 0; i < indices.size(); ++i) {
         summaries[indices[i]] = {rows[i], means[i], rootMeanSquares[i], magnitudes[i]};
