@@ -1,5 +1,6 @@
 #include "ops/blas.hpp"
 
+#include "core/write_through.hpp"
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
 #include "ops/matrices.hpp"
@@ -8,6 +9,7 @@
 namespace kiln::ops {
 namespace {
 
+using core::Blend;
 using core::Matrices;
 
 void checkSameType(const Array& lhs, const Array& rhs) {
@@ -50,45 +52,91 @@ Matrices sideBySide(const Matrices& batch) {
 }
 
 void multiply(core::Library& library, MatrixForm formA, Matrices a, MatrixForm formB, const Matrices& b,
-              const Matrices& c) {
+              const Matrices& c, const Blend& blend) {
     // One matrix times many is a single product, which reads it once.
     if (a.stride == 0 && formB == MatrixForm::plain && b.stride >= b.rows && lieSideBySide(b) &&
         lieSideBySide(c)) {
         a.count = 1;
-        return library.gemm(formA, a, formB, sideBySide(b), sideBySide(c));
+        return library.gemm(formA, a, formB, sideBySide(b), sideBySide(c), blend);
     }
-    library.gemm(formA, a, formB, b, c);
+    library.gemm(formA, a, formB, b, c, blend);
+}
+
+/// `product` is stored in a type and a layout that its library takes, and apart from the operands.
+void multiplyInto(const Array& product, const Array& lhs, const Array& rhs, MatrixForm lhsForm,
+                  MatrixForm rhsForm, const Blend& blend) {
+    const Dims& dims = product.dims();
+    core::Library& library = libraryOf(product);
+    const StoredMatrices a(cast(lhs, product.type()));
+    const StoredMatrices b(cast(rhs, product.type()));
+    const StoredMatrices c(product);
+    if (a.hasOneStride(dims) && b.hasOneStride(dims) && c.hasOneStride(dims))
+        return multiply(library, lhsForm, a.all(dims), rhsForm, b.all(dims), c.all(dims), blend);
+
+    const int longer = dims[2] >= dims[3] ? 2 : 3;
+    for (Index i = 0; i < std::min(dims[2], dims[3]); ++i) {
+        multiply(library, lhsForm, a.line(dims, longer, i), rhsForm, b.line(dims, longer, i),
+                 c.line(dims, longer, i), blend);
+    }
+}
+
+Type workingType(core::Device& device, Type type) {
+    return device.queue().library().multiplies(type) ? type : Type::f32;
 }
 
 }  // namespace
 
-Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm) {
+Type productType(const Array& lhs, const Array& rhs) {
     checkSameType(lhs, rhs);
     if (!isFloating(lhs.type()) && lhs.type() != Type::s8) {
         fail(Status::type, "lhs and rhs are ", lhs.type(), ", but must be floating-point or s8");
     }
+    return lhs.type() == Type::s8 ? Type::f32 : lhs.type();
+}
+
+Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm, const Scalar& alpha) {
+    const Type type = productType(lhs, rhs);
     const Dims dims = productDims(lhs, rhs, lhsForm, rhsForm);
-    const Type type = lhs.type() == Type::s8 ? Type::f32 : lhs.type();
     if (dims.elements() == 0) return Array::empty(type, dims);
     if (lhs.isEmpty()) return constant(Scalar(0).as(type), dims);  // sums of no terms
 
     core::Device& device = *colocate({&lhs, &rhs});
-    core::Library& library = libraryOf(lhs);
-    const Type working = library.multiplies(type) ? type : Type::f32;
-    const Array product = Array::allocate(device, working, dims);
-    const StoredMatrices a(cast(lhs, working));
-    const StoredMatrices b(cast(rhs, working));
-    const StoredMatrices c(product);
-    if (a.hasOneStride(dims) && b.hasOneStride(dims)) {
-        multiply(library, lhsForm, a.all(dims), rhsForm, b.all(dims), c.all(dims));
-    } else {
-        const int longer = dims[2] >= dims[3] ? 2 : 3;
-        for (Index i = 0; i < std::min(dims[2], dims[3]); ++i) {
-            multiply(library, lhsForm, a.line(dims, longer, i), rhsForm, b.line(dims, longer, i),
-                     c.line(dims, longer, i));
-        }
-    }
+    const Array product = Array::allocate(device, workingType(device, type), dims);
+    multiplyInto(product, lhs, rhs, lhsForm, rhsForm, {.alpha = alpha});
     return cast(product, type);
+}
+
+void gemm(const Array& target, Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm,
+          const Blend& blend) {
+    const Type type = productType(lhs, rhs);
+    const Dims dims = productDims(lhs, rhs, lhsForm, rhsForm);
+    if (target.type() != type)
+        fail(Status::differentTypes, "C is ", target.type(), ", but the product is ", type);
+    if (target.dims() != dims) fail(Status::size, "C is ", target.dims(), ", but the product is ", dims);
+    if (target.isEmpty()) return;
+    if (lhs.isEmpty()) {  // sums of no terms
+        const Array kept = blend.readsTarget() ? binary(Op::mul, target, constantLike(target, blend.beta))
+                                               : filledLike(target, 0);
+        return core::writeThrough(target, kept);
+    }
+
+    // The target cannot move, so the operands come to it.
+    core::Device& device = *target.device();
+    Array model = target;
+    colocate({&model, &lhs, &rhs});
+    const core::Layout layout = core::openForWriting(target).layout;
+    for (Array* operand : {&lhs, &rhs}) {
+        *operand = moveTo(*operand, device);
+        if (core::shareMemory(*operand, target)) *operand = operand->copy();
+    }
+
+    const Type working = workingType(device, type);
+    if (working == type && suitsLibraries(dims, layout.strides))
+        return multiplyInto(target, lhs, rhs, lhsForm, rhsForm, blend);
+    const Array dense =
+        blend.readsTarget() ? cast(target, working).copy() : Array::allocate(device, working, dims);
+    multiplyInto(dense, lhs, rhs, lhsForm, rhsForm, blend);
+    core::writeThrough(target, cast(dense, type));
 }
 
 Array dot(const Array& lhs, const Array& rhs, Conjugate conjugateLhs, Conjugate conjugateRhs) {

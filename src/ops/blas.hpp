@@ -8,9 +8,17 @@ namespace kiln::ops {
 
 using core::MatrixForm;
 
-/// Floating types, and s8, which gives f32. Extents of 1 stretch along axes 2 and 3.
+/// The operands' type, which must be floating; or f32 for s8.
+Type productType(const Array& lhs, const Array& rhs);
+
+/// Alpha times the product. Extents of 1 stretch along axes 2 and 3.
 Array matmul(Array lhs, Array rhs, MatrixForm lhsForm = MatrixForm::plain,
-             MatrixForm rhsForm = MatrixForm::plain);
+             MatrixForm rhsForm = MatrixForm::plain, const Scalar& alpha = Scalar(1));
+
+/// Blends the product into `target`, and so into all that shares its memory: see core/write_through.hpp.
+/// Operands that do so give their old values.
+void gemm(const Array& target, Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm,
+          const core::Blend& blend);
 
 enum class Conjugate : bool { no, yes };
 

@@ -38,7 +38,7 @@ Array fft2(const Array& in, double factor, Index rows, Index columns) {
     if (resizes) checkDims(in.dims().with(0, rows).with(1, columns), "the padded shape");
 
     Array out = resizes ? transform(in, rows, columns) : transform(in, in.dims()[0], in.dims()[1]);
-    return factor == 1 ? out : binary(Op::mul, out, constantLike(out, Scalar(factor).as(out.type())));
+    return factor == 1 ? out : binary(Op::mul, out, filledLike(out, factor));
 }
 
 }  // namespace kiln::ops

@@ -7,6 +7,7 @@
 #include "core/graph.hpp"
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
+#include "ops/diagonal.hpp"
 #include "ops/matrices.hpp"
 #include "ops/rearrange.hpp"
 #include "ops/reduce.hpp"
@@ -39,15 +40,6 @@ void checkSystem(const Array& a, const Array& b) {
     }
 }
 
-Array filled(const Array& model, Type type, double value) {
-    return graph::constant(*model.device(), Scalar(value).as(type), Dims());
-}
-
-Array upperTriangle(const Array& in) {
-    const auto along = [&](int axis) { return coordinates(*in.device(), in.dims(), axis); };
-    return select(binary(Op::lessEqual, along(0), along(1)), in, filled(in, in.type(), 0));
-}
-
 /// Overwrites a dense array that the caller alone holds, and returns tau.
 Array factorize(const Array& packed) {
     const Dims& dims = packed.dims();
@@ -60,7 +52,7 @@ Array factorize(const Array& packed) {
 /// (I - tau v v^H) c, for reflector k of each matrix.
 Array reflect(const Array& packed, const Array& tau, Index k, const Array& c) {
     const Array row = coordinates(*packed.device(), packed.dims(), 0);
-    const Array diagonal = filled(row, row.type(), static_cast<double>(k));
+    const Array diagonal = filledLike(row, k);
     const Array v = select(binary(Op::less, diagonal, row), block(packed, 0, k, packed.dims()[0], 1),
                            cast(binary(Op::equal, diagonal, row), packed.type()));
     const Array projection = reduce(Reduction::sum, binary(Op::mul, unary(Op::conj, v), c), 0);
@@ -92,7 +84,7 @@ Array solveSquare(const Array& a, const Array& b) {
     hasNan.evaluate();
     const Array x = b.copy();
     libraryOf(a).gesv(matricesOf(factors), matricesOf(x));
-    return select(hasNan, filled(x, x.type(), std::numeric_limits<double>::quiet_NaN()), x).copy();
+    return select(hasNan, filledLike(x, std::numeric_limits<double>::quiet_NaN()), x).copy();
 }
 
 /// With a = Q R, the x of R x = Q^H b.
@@ -134,7 +126,7 @@ Qr qr(const Array& in) {
     const Index rows = in.dims()[0];
     Array packed = in.copy();
     const Array tau = factorize(packed);
-    const Array r = upperTriangle(packed);
+    const Array r = triangle(packed, Triangle::upper);
     r.evaluate();
     Array q = rows == in.dims()[1] ? std::move(packed) : resized(packed, rows, rows);
     libraryOf(q).orgqr(matricesOf(q), matricesOf(tau));
@@ -156,7 +148,7 @@ Array solve(Array a, Array b) {
     return a.dims()[0] > a.dims()[1] ? solveTall(a, b) : solveWide(a, b);
 }
 
-Array solveTriangular(Array a, Array b, Triangle triangle) {
+Array solveTriangular(Array a, Array b, core::Triangle triangle) {
     checkSystem(a, b);
     if (a.isEmpty() || b.isEmpty()) return Array::empty(a.type());
     if (a.dims()[0] != a.dims()[1])

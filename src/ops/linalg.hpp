@@ -6,8 +6,6 @@
 
 namespace kiln::ops {
 
-using core::Triangle;
-
 /// Of an MxN matrix: Q is MxM, R is MxN, and tau has min(M, N) elements.
 struct Qr {
     Array q;
@@ -23,6 +21,6 @@ Array qrInPlace(Array& matrix);
 /// residual if it is tall, and with the least norm if it is wide. An exactly singular square matrix gives
 /// infinities or NaN; any other shape throws Status::notSupported unless it has full rank.
 Array solve(Array a, Array b);
-Array solveTriangular(Array a, Array b, Triangle triangle);
+Array solveTriangular(Array a, Array b, core::Triangle triangle);
 
 }  // namespace kiln::ops

@@ -9,16 +9,16 @@ namespace {
 
 using core::Layout;
 
-bool suitsLibraries(const Dims& dims, const core::Strides& strides) {
-    const auto isAtLeast = [&](int axis, Index least) { return dims[axis] == 1 || strides[axis] >= least; };
-    return (dims[0] == 1 || strides[0] == 1) && isAtLeast(1, dims[0]) && isAtLeast(2, 1) && isAtLeast(3, 1);
-}
-
 Dims withMatrix(const Dims& dims, Index rows, Index columns) { return Dims(rows, columns, dims[2], dims[3]); }
 
 }  // namespace
 
 core::Library& libraryOf(const Array& array) { return array.device()->queue().library(); }
+
+bool suitsLibraries(const Dims& dims, const core::Strides& strides) {
+    const auto isAtLeast = [&](int axis, Index least) { return dims[axis] == 1 || strides[axis] >= least; };
+    return (dims[0] == 1 || strides[0] == 1) && isAtLeast(1, dims[0]) && isAtLeast(2, 1) && isAtLeast(3, 1);
+}
 
 StoredMatrices::StoredMatrices(const Array& array)
     : type_(array.type()), dims_(array.dims()), storage_(array.storage()) {

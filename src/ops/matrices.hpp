@@ -9,8 +9,10 @@ namespace kiln::ops {
 /// The library of the device that holds `array`, which is not empty.
 core::Library& libraryOf(const Array& array);
 
-/// An array's matrices in a layout that libraries take: in place if their columns are dense and run forwards,
-/// else in a copy. Keeps that memory alive.
+/// Whether the columns are dense, and all axes run forwards.
+bool suitsLibraries(const Dims& dims, const core::Strides& strides);
+
+/// An array's matrices, in place if they suit libraries, else in a copy. Keeps that memory alive.
 class StoredMatrices {
 public:
     explicit StoredMatrices(const Array& array);

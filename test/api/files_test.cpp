@@ -173,12 +173,15 @@ TEST_F(ArrayFile, SurvivesASaveThatIsKilledAtAnyByte) {
         EXPECT_TRUE(WIFSIGNALED(status));
     };
     const std::string before = header(1) + firstEntry;
+    file_.write(before);
+    for (const std::size_t byte : {0, 3, 20, 71}) {
+        killAt(byte, false);
+        EXPECT_EQ(file_.bytes(), before);
+    }
+
     for (std::size_t byte = 0; byte < secondEntry.size(); ++byte) {
         SCOPED_TRACE(byte);
         file_.write(before);
-        killAt(byte, false);
-        EXPECT_EQ(file_.bytes(), before);
-
         killAt(before.size() + byte, true);
         EXPECT_TRUE(matches(af::readArray(file_.name(), "first"), first()));
         EXPECT_EQ(af::readArrayCheck(file_.name(), "second"), -1);

@@ -26,7 +26,7 @@ ops::Conjugate conjugateOf(af_mat_prop option, const char* name) {
          " is not supported; use AF_MAT_NONE or AF_MAT_CONJ");
 }
 
-ops::Triangle triangleOf(af_mat_prop options) {
+core::Triangle triangleOf(af_mat_prop options) {
     const int side = options & ~AF_MAT_DIAG_UNIT;
     if (side != AF_MAT_UPPER && side != AF_MAT_LOWER) {
         fail(Status::notSupported, "options of ", static_cast<int>(options),
@@ -45,6 +45,18 @@ Array dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
 af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
     return PRODUCE(out,
                    ops::matmul(ARRAY(lhs), ARRAY(rhs), formOf(optLhs, "optLhs"), formOf(optRhs, "optRhs")));
+}
+
+af_err af_gemm(af_array* C, af_mat_prop opA, af_mat_prop opB, const void* alpha, af_array A, af_array B,
+               const void* beta) {
+    return guard(__func__, [&] {
+        const Type type = ops::productType(ARRAY(A), ARRAY(B));
+        const core::Blend blend{Scalar(type, REQUIRED(alpha)), Scalar(type, REQUIRED(beta))};
+        const ops::MatrixForm formA = formOf(opA, "opA"), formB = formOf(opB, "opB");
+        if (*REQUIRED(C) != nullptr)
+            return ops::gemm(arrayOf(*C, "C"), ARRAY(A), ARRAY(B), formA, formB, blend);
+        *C = newHandle(ops::matmul(ARRAY(A), ARRAY(B), formA, formB, blend.alpha));
+    });
 }
 
 af_err af_dot(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
