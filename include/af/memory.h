@@ -6,8 +6,8 @@
 //   a call, the device that it concerns is the active one.
 // - A callback may call Kiln, which may call the manager in turn. It must not use linear algebra, sorts or
 //   Fourier transforms: one of them may be waiting for the memory.
-// - A callback's error is that of the Kiln function which needed it. An error in taking back an array's
-//   block, or in shutting down, is ignored.
+// - A callback's error is that of the Kiln function which needed it. An error in unlocking or in
+//   shutting down is ignored.
 // - A block always goes back to the manager that gave it, even one that has since been unset or released.
 //   So the payload has to outlive the arrays and pointers that the manager supplied.
 // - Queued work may still be using a block that comes back. It can be given out again at once for the same

@@ -110,7 +110,7 @@ Array Array::empty(Type type, const Dims& dims) {
 
 Array Array::allocate(Device& device, Type type, const Dims& dims) {
     if (dims.elements() == 0) return empty(type, dims);
-    return stored(type, dims, std::make_shared<Buffer>(device, dims.elements() * sizeOf(type)));
+    return stored(type, dims, std::make_shared<Buffer>(device, type, dims.elements()));
 }
 
 Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* elements, Transfer transfer) {

@@ -5,7 +5,7 @@
 namespace kiln::core {
 
 void Event::mark(Device& device) {
-    finish(device);
+    queueDeferred(device);
     Point marked{&device.backend(), device.queue().mark()};
     const std::scoped_lock lock(mutex_);
     point_ = std::move(marked);

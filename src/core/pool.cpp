@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/graph_mutex.hpp"
 #include "core/manager.hpp"
 
 namespace kiln::core {
@@ -190,7 +191,7 @@ void Pool::settle(Blocks::iterator block, Lock& lock) {
     const Loan::Use use{block->second.holders > 0, block->second.locked};
     if (!use.byArrays && !use.byUser) retire(block);
     lock.unlock();
-    if (loan) loan->report(use);
+    if (loan) graphMutex().whenReleased([loan, use] { loan->report(use); });
 }
 
 void Pool::retire(Blocks::iterator block) {

@@ -1,4 +1,6 @@
 // Backends, devices, memory, printing and timing.
+#include <af/internal.h>
+
 #include <bit>
 #include <thread>
 
@@ -171,6 +173,34 @@ TEST_P(Devices, ALockedBufferIsUnsharedAndKeepsItsAddress) {
     EXPECT_LT(bytesInUse(), locked);
 }
 
+TEST_P(Devices, TheHandleThatLockedKeepsTheMemoryAndItsCopiesMove) {
+    const Host before = Host::column(f32, {1, 2});
+    const std::size_t atStart = bytesInUse();
+    for (const bool writesLocker : {true, false}) {
+        array a = before.upload();
+        const array earlier = a * 1;
+        a.lock();
+        const void* address = af::getRawPtr(a);
+        array copy = a;
+        (writesLocker ? a : copy)(0) = 5;
+        EXPECT_EQ(af::getRawPtr(a), address);
+        EXPECT_TRUE(a.isLocked());
+        EXPECT_FALSE(copy.isLocked());
+        EXPECT_TRUE(matches(writesLocker ? a : copy, Host::column(f32, {5, 2})));
+        EXPECT_TRUE(matches(writesLocker ? copy : a, before));
+        EXPECT_TRUE(matches(earlier, before));
+        a.unlock();
+    }
+    EXPECT_EQ(bytesInUse(), atStart);
+}
+
+TEST_P(Devices, AMisalignedPointerIsNotTakenOver) {
+    char* block = static_cast<char*>(af::allocV2(64));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"data", "aligned"},
+                       [&] { array(2, reinterpret_cast<const double*>(block + 4), afDevice); }));
+    af::freeV2(block);
+}
+
 TEST_P(Devices, NoResultSharesALockedBuffer) {
     const Host before = Host::column(f32, {1, 2, 3});
     const Host after = Host::column(f32, {7, 8, 9});
@@ -240,6 +270,41 @@ TEST(Settings, TheKernelCacheDirectoryIsReadBackWhole) {
     EXPECT_TRUE(failed(AF_ERR_SIZE, {"length is 4", "11"}, af_get_kernel_cache_directory(&length, tooShort)));
     check(af_set_kernel_cache_directory(original.c_str(), 0));
     EXPECT_EQ(directory(), original);
+}
+
+TEST(TwoDevices, EachCountsItsOwnMemoryAndEitherFreesIt) {
+    const BackendScope scope(oracle);
+    const std::size_t onFirst = bytesInUse();
+    af::setDevice(1);
+    const std::size_t onSecond = bytesInUse();
+    void* block = af::allocV2(1);
+    void* pinned = af::pinned<float>(1);
+    EXPECT_GT(bytesInUse(), onSecond);
+    af::setDevice(0);
+    EXPECT_EQ(bytesInUse(), onFirst);
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"freePinned", "ptr"}, [&] { af::freePinned(block); }));
+    af::freeV2(block);
+    af::freePinned(pinned);
+    af::setDevice(1);
+    EXPECT_EQ(bytesInUse(), onSecond);
+    af::setDevice(0);
+}
+
+TEST(Settings, AStackTraceFollowsTheMessageOnlyWhileItIsOn) {
+    const auto message = [] {
+        EXPECT_EQ(af_set_device(-2), AF_ERR_DEVICE);
+        char* text = nullptr;
+        af_get_last_error(&text, nullptr);
+        return take(text);
+    };
+    const std::string plain = message();
+    EXPECT_EQ(plain.find('\n'), std::string::npos);
+    check(af_set_enable_stacktrace(1));
+    const std::string traced = message();
+    check(af_set_enable_stacktrace(0));
+    EXPECT_TRUE(traced.starts_with(plain + "\nStack trace:\n")) << traced;
+    EXPECT_NE(traced.find("kiln", plain.size()), std::string::npos) << traced;
+    EXPECT_EQ(message(), plain);
 }
 
 TEST(Settings, TheManualEvalFlagIsKept) {
