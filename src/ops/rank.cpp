@@ -15,7 +15,7 @@ namespace kiln::ops {
 namespace {
 
 /// With shorter blocks or fewer elements, one sort of everything is as quick as picking candidates.
-constexpr Index shortestBlock = 8;
+constexpr Index shortestBlock = 16;
 constexpr Index fewElements = 1 << 14;
 
 Array part(const Array& in, int axis, Index first, Index count) {
@@ -59,7 +59,7 @@ Array candidates(const Array& columns, Index k, Index block, Order order) {
 Sorted firstOfSorted(const Array& columns, Index k, Order order) {
     const Index length = columns.dims()[0];
     // This balances the two sorts, of the leaders and of the candidates.
-    const Index block = Index{1} << (std::bit_width(static_cast<std::size_t>(length / k)) - 1) / 2;
+    const Index block = Index{1} << (std::bit_width(static_cast<std::size_t>(length / k)) / 2);
     if (block < shortestBlock || columns.elements() < fewElements) {
         const auto [values, positions] = sortWithPositions(columns, 0, order);
         return {part(values, 0, 0, k), part(positions, 0, 0, k)};
