@@ -11,7 +11,7 @@ using core::Combiner;
 
 Array replaceNan(const Array& in, NanValue nanValue) {
     if (!nanValue || !isFloating(in.type())) return in;
-    return select(unary(Op::isNan, in), constantLike(in, Scalar(*nanValue).as(in.type())), in);
+    return select(unary(Op::isNan, in), filledLike(in, *nanValue), in);
 }
 
 }  // namespace

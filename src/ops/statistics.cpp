@@ -1,6 +1,7 @@
 #include "ops/statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
@@ -188,7 +189,8 @@ Scalar correlation(Array x, Array y) {
     const Centred xs(x, allAxes), ys(y, allAxes);
     const auto norm = [](const Centred& sample) { return unary(Op::sqrt, comoment(sample, sample)); };
     const auto ratio = firstElement(comoment(xs, ys) / (norm(xs) * norm(ys))).as<double>();
-    return Scalar(std::clamp(ratio, -1.0, 1.0)).as(atLeastSingle(x.type()));
+    // Rounding can carry the ratio just past 1, and for a constant it can leave noise to be divided by 0.
+    return Scalar(std::isinf(ratio) ? NAN : std::clamp(ratio, -1.0, 1.0)).as(atLeastSingle(x.type()));
 }
 
 }  // namespace kiln::ops

@@ -293,7 +293,7 @@ TEST_P(Statistics, CovarianceOfMatricesCentresOnTheMeanOfAll) {
 
 TEST_P(Statistics, CorrelationIsWithinOneAndUndefinedForAConstant) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-        const af::array a = Host::random(f64, {7, 5, 3}, seed).upload();
+        const af::array a = Host::random(f64, {97, 13, 3}, seed).upload();
         const auto opposed = af::corrcoef<double>(a, 1 - 3 * a);
         EXPECT_GE(opposed, -1);
         EXPECT_NEAR(opposed, -1, 1e-14);
