@@ -5,12 +5,16 @@
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
 #include "ops/rearrange.hpp"
+#include "ops/scan.hpp"
 
 namespace kiln::ops {
 namespace {
 
 namespace graph = core::graph;
 using core::Combiner;
+
+/// From here on, following one line uses a single element of each cache line, which costs more than a scan.
+constexpr Index manyLinesSideBySide = 16;
 
 void checkKeys(const Array& keys, const Array& values, int axis) {
     if (keys.type() != Type::s32 && keys.type() != Type::u32) {
@@ -22,14 +26,34 @@ void checkKeys(const Array& keys, const Array& values, int axis) {
     }
 }
 
-/// Treats the lines along axis 0 as one long vector, in which each line's keys carry its number.
-Array reduceLinesByKey(Combiner combiner, const Array& keys, const Array& values, Index runsInLine) {
+Array alongAxis(const Array& vector, int axis) {
+    return reshape(vector, Dims().with(axis, vector.elements()));
+}
+
+/// Takes the lines end to end as one long vector, in which each line's keys carry its number.
+Array reduceEndToEnd(const Recipe& recipe, const Array& keys, int axis, Index runsInLine) {
+    std::array<Index, maxDims> swap{0, 1, 2, 3};
+    std::swap(swap[0], swap[axis]);
+    const Array values = reorder(recipe.values, swap);
     const Array line = cast(graph::positions(*values.device(), values.dims().with(0, 1)), Type::u64);
     // Only neighbours are compared, so the line's lowest bit is enough.
-    const Array tag = binary(Op::shiftLeft, line, constantLike(line, Scalar(scalar::u64{63})));
+    const Array tag = binary(Op::shiftLeft, line, filledLike(line, 63));
     const Array tagged = binary(Op::bitOr, cast(cast(keys, Type::u32), Type::u64), tag);
     const Dims dims = values.dims().with(0, runsInLine);
-    return reshape(core::reduceByKey(combiner, tagged, values, dims.elements()).values, dims);
+    const core::Runs runs = core::reduceByKey(recipe.combiner, tagged, values, dims.elements());
+    return cast(reorder(reshape(runs.values, dims), swap), recipe.result);
+}
+
+/// Scans all lines at once, in the order of memory. A run's result is the last of its running results.
+Array reduceSideBySide(const Recipe& recipe, const Array& keys, int axis, const Array& runEnds) {
+    const Dims& dims = recipe.values.dims();
+    const Array startsRun = stretch(differsFromPrevious(alongAxis(keys, axis), axis), dims);
+    const Array running = core::scan(recipe.combiner, widen(recipe.values), axis, startsRun);
+    graph::Coordinates ends;
+    ends[axis] = alongAxis(runEnds, axis);
+    Array results = cast(graph::gather(running, dims.with(axis, runEnds.elements()), ends), recipe.result);
+    results.evaluate();  // While pending, it would keep all the running results.
+    return results;
 }
 
 }  // namespace
@@ -42,18 +66,19 @@ Groups reduceByKey(Reduction reduction, Array keys, Array values, Index axis, Na
     const Recipe recipe = recipeFor(reduction, values, nanValue);
     if (keys.isEmpty()) return {keys, Array::empty(recipe.result, values.dims())};
 
-    const bool isVector = values.elements() == keys.elements();
-    const core::Runs runs =
-        isVector ? core::reduceByKey(recipe.combiner, keys, flat(recipe.values), keys.elements())
-                 : core::reduceByKey(Combiner::Max, keys, keys, keys.elements());
-    const Dims dims = values.dims().with(along, runs.keys.elements());
-    if (isVector) return {runs.keys, cast(reshape(runs.values, dims), recipe.result)};
-    if (values.isEmpty()) return {runs.keys, Array::empty(recipe.result, dims)};
+    if (values.elements() == keys.elements()) {
+        const core::Runs runs =
+            core::reduceByKey(recipe.combiner, keys, flat(recipe.values), keys.elements());
+        return {runs.keys, cast(alongAxis(runs.values, along), recipe.result)};
+    }
 
-    std::array<Index, maxDims> swap{0, 1, 2, 3};
-    std::swap(swap[0], swap[along]);
-    const Array lines = reduceLinesByKey(recipe.combiner, keys, reorder(recipe.values, swap), dims[along]);
-    return {runs.keys, cast(reorder(lines, swap), recipe.result)};
+    const auto [runKeys, runEnds] = core::reduceByKey(
+        Combiner::Max, keys, graph::positions(*keys.device(), keys.dims()), keys.elements());
+    const Index runs = runKeys.elements();
+    if (values.isEmpty()) return {runKeys, Array::empty(recipe.result, values.dims().with(along, runs))};
+    const bool areInterleaved = values.dims().denseStrides()[along] >= manyLinesSideBySide;
+    return {runKeys, areInterleaved ? reduceSideBySide(recipe, keys, along, runEnds)
+                                    : reduceEndToEnd(recipe, keys, along, runs)};
 }
 
 }  // namespace kiln::ops

@@ -53,8 +53,10 @@ Array scanByKey(Reduction reduction, Array keys, Array in, Index axis, Inclusive
     if (keys.isEmpty() && in.isEmpty()) return widen(in);
     checkKeys(keys, in);
     colocate({&keys, &in});
-    return scanRuns(reduction, in, along, inclusive, binary(Op::notEqual, keys, previous(keys, along)));
+    return scanRuns(reduction, in, along, inclusive, differsFromPrevious(keys, along));
 }
+
+Array differsFromPrevious(const Array& in, int axis) { return binary(Op::notEqual, in, previous(in, axis)); }
 
 Array where(const Array& in) {
     if (in.isEmpty()) return Array::empty(Type::u32);

@@ -12,6 +12,8 @@ enum class Inclusive : bool { no, yes };
 Array scan(Reduction reduction, const Array& in, Index axis, Inclusive inclusive = Inclusive::yes);
 /// Starts afresh wherever `keys`, which has the shape of `in`, changes along `axis`.
 Array scanByKey(Reduction reduction, Array keys, Array in, Index axis, Inclusive inclusive);
+/// Where a new run of integers starts inside a line, as b8. Pending; `in` is not empty.
+Array differsFromPrevious(const Array& in, int axis);
 
 /// A u32 column of the dense positions of the elements that are not zero. Waits for their count.
 Array where(const Array& in);

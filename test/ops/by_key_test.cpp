@@ -84,6 +84,8 @@ TEST_P(ByKeyEach, NanStaysInsideItsGroup) {
     for (dim_t i = 0; i < values.elements(); i += 37) values.set(i, NAN);
     for (const dim_t i : {2047, 4096, 8191, 16384}) values.set(i, NAN);
     EXPECT_TRUE(groupsLikeTheModel(subject(), keysInRuns(s32, 20001, 1, 9), values));
+    EXPECT_TRUE(
+        groupsLikeTheModel(subject(), keysInRuns(s32, 339, 1, 3), model::reshape(values, {59, 339}), 1));
 }
 
 TEST_P(ByKeyEach, EmptyInEmptyOut) {
@@ -140,6 +142,14 @@ TEST_P(ByKey, EveryShape) {
                                                values, axis));
             }
         }
+    }
+}
+
+TEST_P(ByKey, FewOrManyLinesSideBySide) {
+    for (const af::dim4& dims : {af::dim4(3, 2, 2001, 2), af::dim4(7, 5, 2001, 2)}) {
+        for (const dim_t longest : {3, 900})
+            EXPECT_TRUE(groupsLikeTheModel(Reduction::sum, keysInRuns(s32, 2001, 1, longest),
+                                           positive(f32, dims), 2));
     }
 }
 
