@@ -1,0 +1,27 @@
+// Lets a test see the kernels that the core hands to a backend.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <functional>
+
+#include "core/kernel.hpp"
+#include "support/backends.hpp"
+
+namespace kiln::test {
+
+/// Runs `program` on the oracle, and calls `observe` with each of its kernels.
+inline void observeKernels(const std::function<void()>& program,
+                           const std::function<void(const core::Kernel&)>& observe) {
+    const BackendScope scope(oracle);
+    static auto& observer = *static_cast<void (**)(const core::Kernel&)>(
+        dlsym(dlopen((buildDirectory() / "lib/oracle/libkiln_opencl.so").c_str(), RTLD_NOW | RTLD_NOLOAD),
+              "kiln_oracle_observer"));
+    static std::function<void(const core::Kernel&)> current;
+    current = observe;
+    observer = [](const core::Kernel& kernel) { current(kernel); };
+    EXPECT_NO_THROW(program());
+    observer = nullptr;
+}
+
+}  // namespace kiln::test
