@@ -47,4 +47,5 @@ endforeach()
 
 add_subdirectory(api)
 add_subdirectory(cuda)
+add_subdirectory(docs)
 add_subdirectory(examples)
