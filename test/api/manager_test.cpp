@@ -62,6 +62,7 @@ public:
         *block = static_cast<char*>(native) + skew;
         blocks[*block] = {native, count, elementSize, activeDevice(), forUser == 0, forUser != 0};
         ++allocations;
+        allocationsOfBytes += elementSize == 1;
         return AF_SUCCESS;
     }
 
@@ -70,6 +71,7 @@ public:
     int initializations = 0;
     std::vector<int> shutDownOn;
     int allocations = 0;
+    int allocationsOfBytes = 0;
     int cleanups = 0;
 
     /// Added to each aligned address.
@@ -257,11 +259,13 @@ TEST_P(Managers, MayGiveMemoryOfAnyAlignment) {
 }
 
 TEST_P(Managers, SupplyWorkspaces) {
-    const array in = Host::random(c32, {64, 64}, 1).upload();
+    const array in = Host::randomWhole(f64, {300, 300}, 1).upload();
     Manager manager;
     manager.set();
-    const array out = onGpu() ? af::sort(af::flat(af::real(in))) : af::fft2(in);
-    EXPECT_GT(manager.allocations, std::ssize(manager.blocks));
+    // On the CPU the first needs one, and on a GPU the second.
+    af::fft2(in).eval();
+    af::accum(af::flat(in)).eval();
+    EXPECT_GT(manager.allocationsOfBytes, 0);
 }
 
 TEST_P(Managers, MayFail) {

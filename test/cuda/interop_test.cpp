@@ -82,7 +82,7 @@ TEST_F(CudaInterop, AnArrayFreesAUsersPointerUnlessItIsLocked) {
     };
     for (const bool locks : {true, false}) {
         void* block = nullptr;
-        ASSERT_EQ(cudaMalloc(&block, 12), cudaSuccess);
+        ASSERT_EQ(cudaMalloc(&block, 1U << 22U), cudaSuccess);  // too large to share its pages
         ASSERT_EQ(cudaMemcpy(block, values.bytes().data(), 12, cudaMemcpyHostToDevice), cudaSuccess);
         {
             const array wrapped(3, static_cast<const float*>(block), afDevice);
