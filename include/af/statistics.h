@@ -28,8 +28,7 @@ AFAPI af_err af_var_all_weighted(double* real, double* imag, af_array in, af_arr
 AFAPI af_err af_stdev_all_v2(double* real, double* imag, af_array in, af_var_bias bias);
 AFAPI af_err af_median_all(double* real, double* imag, af_array in);
 
-/// A row, with a value for each column of `X` and the same column of `Y`. As in ArrayFire, deviations are
-/// from the mean of the whole matrix, so the value is the usual covariance only if there is one column.
+/// A row: the covariance of each column of `X` with the same column of `Y`.
 AFAPI af_err af_cov_v2(af_array* out, af_array X, af_array Y, af_var_bias bias);
 /// Pearson's correlation, over all elements.
 AFAPI af_err af_corrcoef(double* real, double* imag, af_array X, af_array Y);

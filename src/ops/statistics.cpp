@@ -171,15 +171,7 @@ Array covariance(Array x, Array y, Bias bias) {
     if (x.dims().rank() > 2) fail(Status::argument, "X is ", x.dims(), ", but must be a vector or a matrix");
     colocate({&x, &y});
     const Centred xs(x, only(0)), ys(y, only(0));
-    Array moment = comoment(xs, ys);
-    if (x.dims()[1] > 1) {
-        // ArrayFire centres every column on the mean of the whole matrix, and its tests require that.
-        const auto offCentre = [](const Sample& columns) {
-            return Sample(columns.mean(), only(1)).deviations();
-        };
-        moment = moment + xs.size() * offCentre(xs) * offCentre(ys);
-    }
-    return cast(moment / xs.divisor(bias), statisticType(x.type()));
+    return cast(comoment(xs, ys) / xs.divisor(bias), statisticType(x.type()));
 }
 
 Scalar correlation(Array x, Array y) {

@@ -251,8 +251,11 @@ std::vector<long double> comoments(const Host& x, const Host& y) {
     const auto deviations = [](const Host& in) {
         std::vector<long double> values;
         for (dim_t i = 0; i < in.elements(); ++i) values.push_back((in[i] - in[0]).real());
-        const long double mean = std::accumulate(values.begin(), values.end(), 0.0L) / in.elements();
-        for (long double& value : values) value -= mean;
+        const dim_t rows = in.dims()[0];
+        for (auto column = values.begin(); column != values.end(); column += rows) {
+            const long double mean = std::accumulate(column, column + rows, 0.0L) / rows;
+            std::for_each(column, column + rows, [&](long double& value) { value -= mean; });
+        }
         return values;
     };
     const std::vector dx = deviations(x), dy = deviations(y);
@@ -283,7 +286,7 @@ TEST_P(Statistics, CovarianceAndCorrelationFarFromZero) {
     }
 }
 
-TEST_P(Statistics, CovarianceOfMatricesCentresOnTheMeanOfAll) {
+TEST_P(Statistics, CovarianceOfMatricesIsThatOfTheirColumns) {
     const auto [x, a] = positive(f32, {37, 21}, View::stepped);
     const Host y = responseTo(x, 50);
     const std::vector sums = comoments(x, y);
