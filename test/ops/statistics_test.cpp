@@ -246,7 +246,7 @@ TEST_P(Statistics, RefusesBadArguments) {
     EXPECT_EQ(mean, nullptr);
 }
 
-/// For each column, the sum of the products of deviations from the means of the whole arrays.
+/// For each column, the sum of the products of deviations from its means.
 std::vector<long double> comoments(const Host& x, const Host& y) {
     const auto deviations = [](const Host& in) {
         std::vector<long double> values;
