@@ -53,7 +53,7 @@ public:
     ~randomEngine();
 
     void setType(randomEngineType type);
-    randomEngineType getType() const;
+    randomEngineType getType();
     /// Restarts the stream.
     void setSeed(unsigned long long seed);
     unsigned long long getSeed() const;

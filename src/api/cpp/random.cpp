@@ -27,7 +27,7 @@ randomEngine::~randomEngine() {
 }
 
 void randomEngine::setType(randomEngineType type) { CALL(af_random_engine_set_type(&handle_, type)); }
-randomEngineType randomEngine::getType() const { return QUERY(af_random_engine_get_type, handle_); }
+randomEngineType randomEngine::getType() { return QUERY(af_random_engine_get_type, handle_); }
 void randomEngine::setSeed(unsigned long long seed) { CALL(af_random_engine_set_seed(&handle_, seed)); }
 unsigned long long randomEngine::getSeed() const { return QUERY(af_random_engine_get_seed, handle_); }
 af_random_engine randomEngine::get() const { return handle_; }
