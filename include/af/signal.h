@@ -5,9 +5,11 @@
 
 KILN_BEGIN_C
 
-/// Transforms axes 0 and 1 and multiplies by `norm_factor`. If both sizes are given, `in` is first cut or
-/// padded with zeros to them.
+/// These transform the first one, two or three axes and multiply by `norm_factor`. If all sizes are given,
+/// `in` is first cut or padded with zeros to them.
+AFAPI af_err af_fft(af_array* out, af_array in, double norm_factor, dim_t odim0);
 AFAPI af_err af_fft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1);
+AFAPI af_err af_fft3(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1, dim_t odim2);
 
 // Not built yet: these give AF_ERR_NOT_SUPPORTED.
 
@@ -48,10 +50,8 @@ AFAPI af_err af_fft_convolve2(af_array* out, af_array signal, af_array filter, a
 AFAPI af_err af_fft_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
 
 // Fourier transforms.
-AFAPI af_err af_fft(af_array* out, af_array in, double norm_factor, dim_t odim0);
 AFAPI af_err af_fft_inplace(af_array in, double norm_factor);
 AFAPI af_err af_fft2_inplace(af_array in, double norm_factor);
-AFAPI af_err af_fft3(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1, dim_t odim2);
 AFAPI af_err af_fft3_inplace(af_array in, double norm_factor);
 AFAPI af_err af_ifft(af_array* out, af_array in, double norm_factor, dim_t odim0);
 AFAPI af_err af_ifft_inplace(af_array in, double norm_factor);
@@ -81,8 +81,12 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+AFAPI array fft(const array& in, dim_t odim0 = 0);
 AFAPI array fft2(const array& in, dim_t odim0 = 0, dim_t odim1 = 0);
+AFAPI array fft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+AFAPI array fftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
 AFAPI array fft2Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0);
+AFAPI array fft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
 
 // Not built yet: these give AF_ERR_NOT_SUPPORTED.
 
@@ -115,13 +119,9 @@ AFAPI array fftConvolve2(const array& signal, const array& filter, convMode mode
 AFAPI array fftConvolve3(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 
 // Fourier transforms.
-AFAPI array fftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
-AFAPI array fft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
 AFAPI void fftInPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft2InPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft3InPlace(array& in, double norm_factor = 1.0);
-AFAPI array fft(const array& in, dim_t odim0 = 0);
-AFAPI array fft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
 AFAPI array dft(const array& in, double norm_factor, dim4 outDims);
 AFAPI array dft(const array& in, dim4 outDims);
 AFAPI array dft(const array& in);

@@ -7,9 +7,9 @@
 namespace kiln::ops {
 namespace {
 
-Array transform(const Array& in, Index rows, Index columns) {
+Array transform(const Array& in, const Dims& dims, int rank) {
     const Type type = promote(in.type(), Type::c32);
-    const core::Transform shape{type, in.dims().with(0, rows).with(1, columns), 2};
+    const core::Transform shape{type, dims, rank};
     if (type == in.type() && shape.dims == in.dims() && shape.length() > 1) {
         const core::Storage source = in.storage();
         if (source.layout.isContiguous(in.dims())) {
@@ -19,25 +19,30 @@ Array transform(const Array& in, Index rows, Index columns) {
         }
     }
     // Anything else needs a copy, and that is then transformed where it lies.
-    Array out = resized(toComplex(in), rows, columns);
+    Array out = resized(toComplex(in), dims);
     if (shape.length() > 1) libraryOf(in).fft(shape, out.storage().data(), out.storage().data());
     return out;
 }
 
 }  // namespace
 
-Array fft2(const Array& in, double factor, Index rows, Index columns) {
-    if (rows < 0 || columns < 0)
-        fail(Status::size, "odim0 is ", rows, " and odim1 is ", columns, ", but a size cannot be negative");
+Array fft(const Array& in, double factor, std::initializer_list<Index> sizes) {
+    int rank = 0;
+    Dims padded = in.dims();
+    for (const Index size : sizes) {
+        if (size < 0) fail(Status::size, "odim", rank, " is ", size, ", but a size cannot be negative");
+        padded[rank++] = size;
+    }
     if (in.isEmpty()) return in;
-    if (in.dims().rank() < 2) fail(Status::size, "in is ", in.dims(), ", but must have at least two axes");
+    if (in.dims().rank() < rank)
+        fail(Status::size, "in is ", in.dims(), ", but must have at least ", rank, " axes");
     if (!isFloating(in.type()) || in.type() == Type::f16) {
         fail(Status::type, "in is ", in.type(), ", but must be f32, f64, c32 or c64");
     }
-    const bool resizes = rows > 0 && columns > 0;
-    if (resizes) checkDims(in.dims().with(0, rows).with(1, columns), "the padded shape");
+    const bool resizes = std::min(sizes) > 0;
+    if (resizes) checkDims(padded, "the padded shape");
 
-    Array out = resizes ? transform(in, rows, columns) : transform(in, in.dims()[0], in.dims()[1]);
+    Array out = transform(in, resizes ? padded : in.dims(), rank);
     return factor == 1 ? out : binary(Op::mul, out, filledLike(out, factor));
 }
 

@@ -49,9 +49,14 @@ Array block(const Array& in, Index row, Index column, Index rows, Index columns)
 }
 
 Array resized(const Array& in, Index rows, Index columns) {
-    const Dims dims = withMatrix(in.dims(), rows, columns);
+    return resized(in, withMatrix(in.dims(), rows, columns));
+}
+
+Array resized(const Array& in, const Dims& dims) {
     checkDims(dims, "the result");
-    const Array kept = block(in, 0, 0, std::min(rows, in.dims()[0]), std::min(columns, in.dims()[1]));
+    Dims common;
+    for (int axis = 0; axis < maxDims; ++axis) common[axis] = std::min(dims[axis], in.dims()[axis]);
+    const Array kept = core::graph::view(in, common, Layout::dense(in.dims()));
     if (kept.dims() == dims) return kept.copy();
 
     Array out = core::graph::constant(*in.device(), Scalar(0).as(in.type()), dims);

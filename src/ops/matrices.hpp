@@ -38,7 +38,8 @@ core::Matrices matricesOf(const Array& dense);
 /// The same part of each matrix, as a view.
 Array block(const Array& in, Index row, Index column, Index rows, Index columns);
 
-/// A new dense array, in which each matrix is cut, or padded with zeros, below and on the right.
+/// A new dense array, cut or padded with zeros at the far end of each axis, or of the first two.
+Array resized(const Array& in, const Dims& dims);
 Array resized(const Array& in, Index rows, Index columns);
 
 }  // namespace kiln::ops

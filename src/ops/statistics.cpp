@@ -11,7 +11,6 @@
 namespace kiln::ops {
 namespace {
 
-Array operator+(const Array& a, const Array& b) { return binary(Op::add, a, b); }
 Array operator-(const Array& a, const Array& b) { return binary(Op::sub, a, b); }
 Array operator*(const Array& a, const Array& b) { return binary(Op::mul, a, b); }
 Array operator/(const Array& a, const Array& b) { return binary(Op::div, a, b); }

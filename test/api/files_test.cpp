@@ -9,7 +9,7 @@
 #include <set>
 #include <thread>
 
-#include "cuda/scratch_directory.hpp"
+#include "support/scratch_directory.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {

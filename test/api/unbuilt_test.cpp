@@ -33,7 +33,7 @@ TEST(Unbuilt, EachFamilyFailsInCAndLeavesItsOutputs) {
     af_array in = empty.get();
     void* out = &in;
     EXPECT_TRUE(refused("af_lu", af_lu(&out, &out, &out, in)));
-    EXPECT_TRUE(refused("af_fft", af_fft(&out, in, 1, 0)));
+    EXPECT_TRUE(refused("af_ifft", af_ifft(&out, in, 1, 0)));
     EXPECT_TRUE(refused("af_sparse_to_dense", af_sparse_to_dense(&out, in)));
     EXPECT_TRUE(refused("af_convolve2_gradient_nn",
                         af_convolve2_gradient_nn(&out, in, in, in, in, 0, nullptr, 0, nullptr, 0, nullptr,

@@ -9,7 +9,7 @@
 
 #include "backend/cuda/embedded.hpp"
 #include "cuda/fails.hpp"
-#include "cuda/scratch_directory.hpp"
+#include "support/scratch_directory.hpp"
 
 namespace kiln::cuda {
 namespace {

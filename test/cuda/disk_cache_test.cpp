@@ -8,7 +8,7 @@
 #include <iterator>
 #include <vector>
 
-#include "cuda/scratch_directory.hpp"
+#include "support/scratch_directory.hpp"
 
 namespace kiln::cuda {
 namespace {

@@ -1,13 +1,11 @@
 // NVRTC needs no GPU, so the kernels that real programs generate are compiled wherever there is a toolkit.
-#include <dlfcn.h>
-
 #include <map>
 #include <set>
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/jit/launch_plan.hpp"
 #include "backend/cuda/jit/source.hpp"
-#include "support/backends.hpp"
+#include "oracle/observer.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -21,19 +19,12 @@ using af::span;
 using Sources = std::map<std::string, Pattern>;
 
 Sources sourcesOf(void (*program)()) {
-    const test::BackendScope scope(test::oracle);
-    void* oracle =
-        dlopen((test::buildDirectory() / "lib/oracle/libkiln_opencl.so").c_str(), RTLD_NOW | RTLD_NOLOAD);
-    auto& observer = *static_cast<void (**)(const core::Kernel&)>(dlsym(oracle, "kiln_oracle_observer"));
-    static Sources gathered;
-    observer = [](const core::Kernel& kernel) {
+    Sources sources;
+    test::observeKernels(program, [&](const core::Kernel& kernel) {
         const Variant variant = chooseVariant(kernel);
-        gathered.emplace(generateSource(kernel, variant), variant.pattern);
-    };
-    program();
-    observer = nullptr;
-    dlclose(oracle);
-    return std::exchange(gathered, {});
+        sources.emplace(generateSource(kernel, variant), variant.pattern);
+    });
+    return sources;
 }
 
 array stored(const af::dim4& dims, af::dtype type = f32) {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "core/error.hpp"
-#include "cuda/scratch_directory.hpp"
 #include "support/backends.hpp"
+#include "support/scratch_directory.hpp"
 
 namespace kiln::test {
 namespace {

@@ -54,6 +54,21 @@ TEST_P(Fft2, MatchesTheDefinition) {
     }
 }
 
+TEST_P(Fft2, HasSiblingsOfOneAndThreeAxes) {
+    const auto along = [](const Host& in, unsigned axis, dim_t length) {
+        std::array<unsigned, 4> order{0, 1, 2, 3};
+        std::swap(order[0], order[axis]);
+        return model::reorder(product(fourierMatrix(length, in.dims()[axis]), model::reorder(in, order)),
+                              order);
+    };
+    const Host in = Host::random(f64, {6, 5, 4, 2}, 1);
+    EXPECT_TRUE(near(Host(af::fft(in.upload())), along(in, 0, 6), epsilons));
+    EXPECT_TRUE(near(Host(af::fft(in.upload(), 9)), along(in, 0, 9), epsilons));
+    EXPECT_TRUE(near(Host(af::fft3(in.upload())), along(transformed(in, 6, 5), 2, 4), epsilons));
+    EXPECT_TRUE(near(Host(af::fft3(in.upload(), 4, 7, 3)), along(transformed(in, 4, 7), 2, 3), epsilons));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"fft3", "3 axes"}, [] { af::fft3(af::constant(0, 4, 4)); }));
+}
+
 TEST_P(Fft2, MatchesTheOracleOnSeveralThreads) {
     const Host in = Host::random(c32, {256, 90, 2}, 2, -1, 1);
     EXPECT_TRUE(agreesWithOracle([&] { return af::fft2(in.upload()); }, {.absolute = 1e-3}));
@@ -105,7 +120,7 @@ TEST_P(Fft2, PlansAgainWhatItHasEvicted) {
 TEST_P(Fft2, TakesEmptyInputAndRefusesBadInput) {
     const af::array in = af::randu(4, 4);
     EXPECT_TRUE(af::fft2(af::array()).isempty());
-    EXPECT_TRUE(throws(AF_ERR_SIZE, {"fft2", "8x1", "two axes"}, [] { af::fft2(af::randu(8)); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"fft2", "8x1", "2 axes"}, [] { af::fft2(af::randu(8)); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"odim1 is -2"}, [&] { af::fft2(in, 4, -2); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"too large"}, [&] { af::fft2(in, dim_t{1} << 40, dim_t{1} << 40); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"s32"}, [&] { af::fft2(in.as(s32)); }));

@@ -1,9 +1,8 @@
-// af/blas.h, af/lapack.h and af/signal.h
+// af/blas.h and af/lapack.h
 #include "ops/linalg.hpp"
 
 #include "api/c/call.hpp"
 #include "ops/blas.hpp"
-#include "ops/fft.hpp"
 #include "ops/rearrange.hpp"
 
 using namespace kiln;
@@ -105,7 +104,3 @@ af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options) {
 
 // No build leaves it out.
 af_err af_is_lapack_available(bool* out) { return PRODUCE(out, true); }
-
-af_err af_fft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1) {
-    return PRODUCE(out, ops::fft2(ARRAY(in), norm_factor, odim0, odim1));
-}

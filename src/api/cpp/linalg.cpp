@@ -1,4 +1,4 @@
-// af/blas.h, af/lapack.h and af/signal.h
+// af/blas.h and af/lapack.h
 #include <limits>
 #include <span>
 
@@ -115,10 +115,5 @@ void qr(array& out, array& tau, const array& in) {
 void qrInPlace(array& tau, array& in) { tau = MAKE(af_qr_inplace, &targetOf(in)); }
 array solve(const array& a, const array& b, matProp options) { return MAKE(af_solve, a, b, options); }
 bool isLAPACKAvailable() { return QUERY(af_is_lapack_available); }
-
-array fft2(const array& in, dim_t odim0, dim_t odim1) { return MAKE(af_fft2, in, 1.0, odim0, odim1); }
-array fft2Norm(const array& in, double norm_factor, dim_t odim0, dim_t odim1) {
-    return MAKE(af_fft2, in, norm_factor, odim0, odim1);
-}
 
 }  // namespace af

@@ -22,10 +22,8 @@ af_err af_approx2_uniform_v2(af_array*, af_array, af_array, int, double, double,
                              double, af_interp_type, float) {
     return UNBUILT_ERROR;
 }
-af_err af_fft(af_array*, af_array, double, dim_t) { return UNBUILT_ERROR; }
 af_err af_fft_inplace(af_array, double) { return UNBUILT_ERROR; }
 af_err af_fft2_inplace(af_array, double) { return UNBUILT_ERROR; }
-af_err af_fft3(af_array*, af_array, double, dim_t, dim_t, dim_t) { return UNBUILT_ERROR; }
 af_err af_fft3_inplace(af_array, double) { return UNBUILT_ERROR; }
 af_err af_ifft(af_array*, af_array, double, dim_t) { return UNBUILT_ERROR; }
 af_err af_ifft_inplace(af_array, double) { return UNBUILT_ERROR; }
@@ -66,13 +64,9 @@ array approx2(const array&, const array&, int, double, double, const array&, int
               float) {
     THROW_UNBUILT;
 }
-array fftNorm(const array&, double, dim_t) { THROW_UNBUILT; }
-array fft3Norm(const array&, double, dim_t, dim_t, dim_t) { THROW_UNBUILT; }
 void fftInPlace(array&, double) { THROW_UNBUILT; }
 void fft2InPlace(array&, double) { THROW_UNBUILT; }
 void fft3InPlace(array&, double) { THROW_UNBUILT; }
-array fft(const array&, dim_t) { THROW_UNBUILT; }
-array fft3(const array&, dim_t, dim_t, dim_t) { THROW_UNBUILT; }
 array dft(const array&, double, dim4) { THROW_UNBUILT; }
 array dft(const array&, dim4) { THROW_UNBUILT; }
 array dft(const array&) { THROW_UNBUILT; }
