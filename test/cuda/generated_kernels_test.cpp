@@ -78,6 +78,19 @@ void functionsAndDraws() {
     af::sum(stored(7)).eval();
 }
 
+/// Each step branches on a scalar, which must not multiply the time to compile.
+void longChainsOfDivisions() {
+    array quotients = stored(9000, s32);
+    array remainders = quotients;
+    for (int i = 2; i < 14; ++i) {
+        quotients = (quotients + 100 * i) / i;
+        remainders = (remainders + 100 * i) % (1000 + i);
+    }
+    quotients.eval();
+    remainders.eval();
+    kiln::searchSorted(stored(5000, s64), stored(9000)).eval();
+}
+
 void expectCompiles(const Sources& sources, Target target) {
     ASSERT_FALSE(sources.empty());
     for (const auto& [source, pattern] : sources)
@@ -90,7 +103,7 @@ TEST_P(GeneratedKernels, CompileForHopper) { expectCompiles(sourcesOf(GetParam()
 
 INSTANTIATE_TEST_SUITE_P(, GeneratedKernels,
                          testing::Values(everySink<f32>, everySink<c64>, everySink<u8>, everySink<f16>,
-                                         everySink<s64>, functionsAndDraws));
+                                         everySink<s64>, functionsAndDraws, longChainsOfDivisions));
 
 TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {
     const Sources sources = sourcesOf(oneOfEachPattern);

@@ -16,7 +16,7 @@ using core::Value;
 
 std::string forEachPoint(const std::string& statements) {
     if (statements.empty()) return {};
-    return "#pragma unroll\nfor (int i = 0; i < n; ++i) {\n" + statements + "}\n";
+    return "forEachLane<n>([&](int i) __attribute__((always_inline)) {\n" + statements + "});\n";
 }
 
 std::string Statements::compute(std::span<const Value> wanted, const std::string& packOwner) const {

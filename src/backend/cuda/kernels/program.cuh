@@ -48,6 +48,14 @@ __device__ __forceinline__ void locate(const Geometry<Count>& geometry, Count nu
     if constexpr (begin == 0) at.along[0] *= stepLength;
 }
 
+/// Not a loop: NVRTC would copy one for each combination of the branches that scalars decide, and so never
+/// finish a chain of eight integer divisions.
+template <int count, class Visit>
+__device__ __forceinline__ void forEachLane(const Visit& visit) {
+    if constexpr (count > 1) forEachLane<count - 1>(visit);
+    visit(count - 1);
+}
+
 template <class T, int count>
 struct Pack {
     T lane[count];
