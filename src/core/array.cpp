@@ -122,9 +122,8 @@ Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* ele
 Array Array::adopt(Device& device, Type type, const Dims& dims, void* elements) {
     if (dims.elements() == 0) return empty(type, dims);
     // A GPU would fault, and stay unusable.
-    if (const std::size_t part = sizeOf(info(type).part);
-        reinterpret_cast<std::uintptr_t>(elements) % part != 0)
-        fail(Status::argument, "data is not aligned to the ", part, " bytes that ", type, " needs");
+    if (reinterpret_cast<std::uintptr_t>(elements) % sizeOf(type) != 0)
+        fail(Status::argument, "data is not aligned to the ", sizeOf(type), " bytes that ", type, " needs");
     const auto buffer = std::make_shared<Buffer>(device, dims.elements() * sizeOf(type), elements);
     Array adopted = stored(type, dims, buffer);
     if (device.pool().isLocked(elements)) buffer->locker = adopted.node_.get();

@@ -198,6 +198,8 @@ TEST_P(Devices, AMisalignedPointerIsNotTakenOver) {
     char* block = static_cast<char*>(af::allocV2(64));
     EXPECT_TRUE(throws(AF_ERR_ARG, {"data", "aligned"},
                        [&] { array(2, reinterpret_cast<const double*>(block + 4), afDevice); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"aligned", "16 bytes"},
+                       [&] { array(2, reinterpret_cast<const af::cdouble*>(block + 8), afDevice); }));
     af::freeV2(block);
 }
 
