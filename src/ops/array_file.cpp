@@ -15,6 +15,9 @@ namespace {
 using Offset = File::Offset;
 using Count = std::int32_t;
 
+/// Far below what four bytes of text read as, so that text is never taken for the start of an array.
+constexpr Count longestKey = 1 << 24;
+
 struct [[gnu::packed]] FileHeader {
     std::uint8_t version = 1;
     Count arrays = 0;
@@ -96,10 +99,10 @@ public:
     }
 
     /// Goes past the last array. What follows may be overwritten: it is no more than the part of one array
-    /// that an interrupted append leaves.
+    /// that an interrupted append leaves, or the zeros that a power failure can leave in its place.
     void skipAll() {
         while (position_ < count_) next();
-        if (offset_ == size_) return;
+        if (offset_ == size_ || (count_ > 0 && restIsZero())) return;
         const std::optional<Entry> uncounted = count_ > 0 ? peek() : std::nullopt;
         if (count_ == 0 || (uncounted && uncounted->end != size_)) {
             file_.refuse("is corrupt or not an array file: ", size_ - offset_, " bytes follow the ", count_,
@@ -122,12 +125,22 @@ private:
         file_.refuse("is corrupt: array ", position_, " has ", parts...);
     }
 
+    bool restIsZero() const {
+        bool isZero = true;
+        inPieces(size_ - offset_, [&](std::byte* piece, std::size_t done, std::size_t bytes) {
+            if (!isZero) return;
+            file_.read(offset_ + done, piece, bytes);
+            isZero = std::all_of(piece, piece + bytes, [](std::byte byte) { return byte == std::byte{}; });
+        });
+        return isZero;
+    }
+
     /// None if the file ends inside it.
     std::optional<Entry> peek() const {
         const Offset key = offset_ + bytesOf<Count>;
         if (key > size_) return std::nullopt;
         const auto keyLength = readValue<Count>(file_, offset_);
-        if (keyLength < 0) corrupt("a key of length ", keyLength);
+        if (keyLength < 0 || keyLength > longestKey) corrupt("a key of length ", keyLength);
         const Offset elements = key + keyLength + bytesOf<Description>;
         if (elements > size_) return std::nullopt;
 
@@ -174,8 +187,8 @@ Array load(const File& file, const Entry& entry) {
 class Writer {
 public:
     Writer(std::string_view key, const Array& in) : key_(key), dense_(in.contiguous()) {
-        if (!std::in_range<Count>(key.size()))
-            fail(Status::argument, "key has ", key.size(), " bytes; it must have fewer than 2^31");
+        if (key.size() > longestKey)
+            fail(Status::argument, "key has ", key.size(), " bytes; the limit is 2^24");
     }
 
     void writeEntry(File& file, Offset offset) const {

@@ -201,6 +201,12 @@ TEST_F(ArrayFile, DropsAWholeArrayThatWasNeverCounted) {
     EXPECT_EQ(file_.bytes(), header(2) + firstEntry + firstEntry);
 }
 
+TEST_F(ArrayFile, DropsTheZerosThatAPowerFailureLeaves) {
+    file_.write(header(1) + firstEntry + std::string(4096, '\0'));
+    check(save("first", first_, true));
+    EXPECT_EQ(file_.bytes(), header(2) + firstEntry + firstEntry);
+}
+
 TEST_F(ArrayFile, GrowsInPlace) {
     file_.write(header(1) + firstEntry);
     const fs::path link = file_.folder() / "hard link";
@@ -259,7 +265,8 @@ TEST_F(ArrayFile, IsRefusedWithItsFaultBeforeAnyLargeAllocation) {
     expectRefusal(header(-1) + firstEntry, "counts -1 arrays");
     expectRefusal(header(INT32_MAX) + firstEntry, "cut short", 1);
     expectRefusal(header(1) + bytesOf(-5) + firstEntry, "key of length -5");
-    expectRefusal(header(1) + bytesOf(INT32_MAX) + firstEntry, "runs past its end");
+    expectRefusal(header(1) + bytesOf(INT32_MAX) + firstEntry, "key of length 2147483647");
+    expectRefusal(header(1) + bytesOf(1 << 24) + firstEntry, "runs past its end");
     expectRefusal(header(1) + entry("k", 34, 14, {1, 1, 1, 1}, "x"), "unknown type 14");
     expectRefusal(header(1) + entry("k", 34, u8, {-1, -1, 1, 1}, "x"), "shape -1x-1");
     expectRefusal(header(1) + entry("k", 33, u8, {huge, huge, 1, 1}, ""), "impossible shape");
@@ -269,10 +276,12 @@ TEST_F(ArrayFile, IsRefusedWithItsFaultBeforeAnyLargeAllocation) {
 }
 
 TEST_F(ArrayFile, KeepsBytesThatNoInterruptedAppendExplains) {
-    for (const std::string& bytes :
-         {header(0) + "other data", header(1) + firstEntry + secondEntry + secondEntry}) {
+    for (const auto& [bytes, cause] :
+         {std::pair{header(0) + "other data", "bytes follow"},
+          {header(1) + firstEntry + secondEntry + secondEntry, "bytes follow"},
+          {header(1) + firstEntry + "a note that another program has added", "key of length"}}) {
         file_.write(bytes);
-        EXPECT_TRUE(failed(AF_ERR_ARG, {file_.name(), "bytes follow"}, save("new", first_, true)));
+        EXPECT_TRUE(failed(AF_ERR_ARG, {file_.name(), cause}, save("new", first_, true)));
         EXPECT_EQ(file_.bytes(), bytes);
     }
 }
