@@ -83,7 +83,8 @@ AFAPI af_err af_where(af_array* idx, af_array in);
 AFAPI af_err af_diff1(af_array* out, af_array in, int dim);
 AFAPI af_err af_diff2(af_array* out, af_array in, int dim);
 
-// Sorts are stable, and put NaN last in either order. Indices are u32.
+// Sorts put NaN last in either order. With indices, which are u32, or by key they are stable; values alone
+// are sorted with -0 below +0.
 AFAPI af_err af_sort(af_array* out, af_array in, unsigned dim, bool isAscending);
 AFAPI af_err af_sort_index(af_array* out, af_array* indices, af_array in, unsigned dim, bool isAscending);
 AFAPI af_err af_sort_by_key(af_array* out_keys, af_array* out_values, af_array keys, af_array values,

@@ -4,8 +4,8 @@
 //
 // - Kiln calls one manager from one thread at a time, but from any thread, its own workers included. During
 //   a call, the device that it concerns is the active one.
-// - A callback may call Kiln, which may call the manager in turn. It must not use linear algebra, sorts or
-//   Fourier transforms: one of them may be waiting for the memory.
+// - A callback may call Kiln, which may call the manager in turn. It must not use linear algebra, sorts,
+//   Fourier transforms or random engines: one of them may be waiting for the memory.
 // - A callback's error is that of the Kiln function which needed it. An error in unlocking or in
 //   shutting down is ignored.
 // - A block always goes back to the manager that gave it, even one that has since been unset or released.

@@ -67,6 +67,10 @@ AFAPI af::array searchSorted(const af::array& sorted, const af::array& values, b
 /// The inverse of af::lookup: `in`, with slice j of `values` along `dim` combined into its slice indices[j]
 /// by AF_BINARY_ADD, AF_BINARY_MIN or AF_BINARY_MAX. An index that repeats counts each time. If `values` has
 /// one element, that serves for all. A `dim` of -1 is the first axis of `in` that is longer than 1.
+///
+/// It adds a value at a time in the type of `in`, so count in an integer type: f32 stops at 2^24. On a GPU
+/// the order, and so the last bits of a sum, may differ between runs, and f32 subnormals count as 0. Min and
+/// max skip a NaN in `values`, and keep one in `in`.
 AFAPI af::array scatter(const af::array& in, const af::array& indices, const af::array& values,
                         af::binaryOp op = AF_BINARY_ADD, int dim = -1);
 

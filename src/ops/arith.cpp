@@ -105,6 +105,13 @@ Array cast(const Array& in, Type type) {
     return convert(in, type);
 }
 
+Parts::Parts(const Array& in) : high(cast(in, Type::f64)), low(filledLike(high, 0)) {
+    if (!hasLowPart(in.type())) return;
+    const Array remainder = binary(Op::mod, in, filledLike(in, 1 << 11));
+    high = cast(binary(Op::sub, in, remainder), Type::f64);
+    low = cast(remainder, Type::f64);
+}
+
 Array greater(const Array& lhs, const Array& rhs, Broadcast broadcast) {
     return binary(Op::less, lhs, rhs, broadcast, true);
 }

@@ -16,6 +16,16 @@ Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast = Broadcast::yes);
 /// The interface's cast, which refuses to drop an imaginary part.
 Array cast(const Array& in, Type type);
 
+/// A real number as the exact sum of two f64. Only a 64-bit integer has a low part: the 11 bits that f64 may
+/// lose.
+struct Parts {
+    explicit Parts(const Array& in);
+
+    Array high;
+    Array low;
+};
+inline bool hasLowPart(Type type) { return type == Type::s64 || type == Type::u64; }
+
 Array greater(const Array& lhs, const Array& rhs, Broadcast broadcast);
 Array greaterEqual(const Array& lhs, const Array& rhs, Broadcast broadcast);
 Array logicalAnd(const Array& lhs, const Array& rhs, Broadcast broadcast);

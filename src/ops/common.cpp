@@ -25,6 +25,27 @@ int checkAxis(Index axis, const char* argument) {
     return static_cast<int>(axis);
 }
 
+void checkNotEmpty(const Array& in, const char* argument, const char* wanted) {
+    if (in.isEmpty()) fail(Status::argument, argument, " is empty, so it has no ", wanted);
+}
+
+void checkVector(const Array& in, const char* argument) {
+    if (!in.isEmpty() && !vectorAxis(in.dims()))
+        fail(Status::argument, argument, " is ", in.dims(), ", but must be a vector");
+}
+
+void checkPositionsFit(Index count, const char* argument) {
+    if (count > scalar::highest<scalar::u32>()) {
+        fail(Status::size, argument, " needs ", count,
+             " positions, but they are u32, so the limit is 2^32 - 1");
+    }
+}
+
+std::optional<int> vectorAxis(const Dims& dims) {
+    const int last = std::max(dims.rank() - 1, 0);
+    return dims[last] == dims.elements() ? std::optional(last) : std::nullopt;
+}
+
 core::Device* colocate(std::initializer_list<Array*> operands) {
     return colocate(std::span(operands.begin(), operands.size()));
 }
@@ -62,6 +83,12 @@ Array moveTo(const Array& in, core::Device& device) {
     const auto staged = std::make_unique_for_overwrite<std::byte[]>(in.bytes());
     in.copyToHost(staged.get());
     return Array::copyOf(device, in.type(), in.dims(), staged.get(), core::Transfer::toDevice);
+}
+
+Array storedIfSmall(Array result, const Array& source) {
+    constexpr Index smallPart = 16;
+    if (result.elements() * smallPart <= source.elements()) result.evaluate();
+    return result;
 }
 
 Scalar firstElement(const Array& in) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <span>
 
 #include "core/array.hpp"
@@ -24,6 +25,15 @@ using core::Type;
 void checkDims(const Dims& dims, const char* argument = "dims");
 /// Throws Status::argument unless it is 0 to 3.
 int checkAxis(Index axis, const char* argument = "dim");
+/// Throws Status::argument, which says that an empty array has no `wanted`.
+void checkNotEmpty(const Array& in, const char* argument, const char* wanted);
+/// Throws Status::argument if it has elements, and more than one extent above 1.
+void checkVector(const Array& in, const char* argument);
+/// Throws Status::size if u32 cannot number that many of the argument's elements.
+void checkPositionsFit(Index count, const char* argument);
+
+/// The only axis longer than 1, if there is just one; 0 for one element.
+std::optional<int> vectorAxis(const Dims& dims);
 
 /// Puts operands on one device and returns it, or null if all are empty. Operands on several devices of a
 /// backend move to its active one; operands on two backends throw Status::backendMismatch.
@@ -32,6 +42,10 @@ core::Device* colocate(std::span<Array* const> operands);
 
 /// The same values on another device, of any backend.
 Array moveTo(const Array& in, core::Device& device);
+
+/// While a result is pending it holds its source, which an assignment must then copy. A much smaller one is
+/// stored instead, so that `a(i) = a(i) + 1` costs in proportion to `i`.
+Array storedIfSmall(Array result, const Array& source);
 
 /// The first element, on the host. Throws Status::argument if there is none.
 Scalar firstElement(const Array& in);

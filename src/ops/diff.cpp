@@ -1,18 +1,14 @@
 #include "ops/diff.hpp"
 
-#include "core/graph.hpp"
 #include "ops/arith.hpp"
+#include "ops/rearrange.hpp"
 
 namespace kiln::ops {
 namespace {
 
 /// `count` differences, from the one between elements `first` and `first + 1` on.
 Array steps(const Array& in, int axis, Index first, Index count) {
-    const core::Strides strides = in.dims().denseStrides();
-    const auto from = [&](Index start) {
-        return core::graph::view(in, in.dims().with(axis, count), {start * strides[axis], strides});
-    };
-    return binary(Op::sub, from(first + 1), from(first));
+    return binary(Op::sub, slices(in, axis, first + 1, count), slices(in, axis, first, count));
 }
 
 }  // namespace

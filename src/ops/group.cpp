@@ -17,9 +17,7 @@ Array combine(Aggregate aggregate, const Array& labels, const Array& values, int
     const auto reduced = [&](Reduction reduction, const Array& in) {
         return reduceByKey(reduction, labels, in, axis).values;
     };
-    const auto sizes = [&] {
-        return reduced(Reduction::sum, reshape(filledLike(labels, 1), Dims().with(axis, labels.elements())));
-    };
+    const auto sizes = [&] { return reduced(Reduction::sum, flatAlong(filledLike(labels, 1), axis)); };
     switch (aggregate) {
         case Aggregate::sum: return reduced(Reduction::sum, values);
         case Aggregate::min: return reduced(Reduction::min, values);
@@ -45,7 +43,7 @@ Groups groupBy(Aggregate aggregate, Array keys, Array values, Index axis) {
              " of vals, which is ", values.dims());
     }
     keys = flat(keys);
-    checkPositionsFit(keys, 0, "keys");
+    checkPositionsFit(keys.elements(), "keys");
     colocate({&keys, &values});
     if (keys.isEmpty()) return {keys, combine(aggregate, Array::empty(Type::u32), values, along)};
 
@@ -55,7 +53,7 @@ Groups groupBy(Aggregate aggregate, Array keys, Array values, Index axis) {
         // A stable sort fixes the order in which a group's values are added.
         const auto [sorted, positions] = sortWithPositions(keys, 0);
         keys = sorted;
-        values = takeAlong(values, along, reshape(positions, Dims().with(along, keys.elements())));
+        values = takeAlong(values, along, flatAlong(positions, along));
     }
     const Array starts = runStarts(keys);
     starts.evaluate();

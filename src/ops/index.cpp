@@ -10,9 +10,6 @@ namespace kiln::ops {
 namespace {
 
 constexpr int roundsAxis = maxDims - 1;
-/// While a part is pending it holds its array, which an assignment must then copy. A part this many times
-/// smaller than the array is stored instead, so that `a(i) = a(i) + 1` costs in proportion to `i`.
-constexpr Index smallPart = 16;
 
 /// The mask, if the selection is just one with an element for each of `in`, in the shape of `in`.
 std::optional<Array> wholeMask(const Array& in, const Selection& selection) {
@@ -23,15 +20,9 @@ std::optional<Array> wholeMask(const Array& in, const Selection& selection) {
     return reshape(*mask, in.dims());
 }
 
-Array swapWithRounds(const Array& in, int axis) {
-    std::array<Index, maxDims> order{0, 1, 2, 3};
-    std::swap(order[axis], order[roundsAxis]);
-    return reorder(in, order);
-}
-
 Array read(const Array& in, const Region& region) {
     const std::optional<int> batchAxis = region.batchAxis();
-    return batchAxis ? swapWithRounds(region.read(in), *batchAxis) : region.read(in);
+    return batchAxis ? swapAxes(region.read(in), *batchAxis, roundsAxis) : region.read(in);
 }
 
 /// A vector takes any vector of its length, and anything takes one element.
@@ -53,7 +44,7 @@ std::optional<Array> fitToRounds(const Dims& part, int batchAxis, const Array& v
         return std::nullopt;
     }
     const Array turned = round.elements() == 1 ? value : reshape(value, swapped.with(roundsAxis, rounds));
-    return swapWithRounds(stretch(turned, swapped), batchAxis);
+    return swapAxes(stretch(turned, swapped), batchAxis, roundsAxis);
 }
 
 Array fitTo(const Region& region, const Array& value, bool isLinear) {
@@ -80,20 +71,15 @@ Array pick(const Array& in, const Selection& selection) {
     if (std::optional<Array> mask = wholeMask(in, selection)) {
         Array values = in;
         colocate({&values, &*mask});
-        const Array kept = core::compact(*mask, values);
-        return reshape(kept, Dims().with(vectorAxis(in.dims()).value_or(0), kept.elements()));
+        return flatAlong(core::compact(*mask, values), vectorAxis(in.dims()).value_or(0));
     }
     const Region region(in.dims(), selection);
-    Array part = read(in, region);
-    if (!region.isBox() && part.elements() * smallPart <= in.elements()) part.evaluate();
-    return part;
+    return region.isBox() ? read(in, region) : storedIfSmall(read(in, region), in);
 }
 
 Array lookup(const Array& in, const Array& indices, Index axis) {
-    if (!indices.isEmpty() && !vectorAxis(indices.dims())) {
-        fail(Status::argument, "indices is ", indices.dims(), ", but must be a vector");
-    }
-    return Region(in.dims(), checkAxis(axis), indices).read(in);
+    checkVector(indices, "indices");
+    return storedIfSmall(Region(in.dims(), checkAxis(axis), indices).read(in), in);
 }
 
 void assign(Array& target, const Selection& selection, const Array& value, std::optional<Op> op) {

@@ -18,12 +18,6 @@ namespace {
 constexpr Index shortestBlock = 16;
 constexpr Index fewElements = 1 << 14;
 
-Array part(const Array& in, int axis, Index first, Index count) {
-    core::Layout layout = core::Layout::dense(in.dims());
-    layout.offset = first * layout.strides[axis];
-    return core::graph::view(in, in.dims().with(axis, count), layout);
-}
-
 /// What a sort would put first in each whole block of each column of a matrix.
 Array leadersOfBlocks(const Array& columns, Index block, Order order) {
     const Index length = columns.dims()[0];
@@ -48,12 +42,12 @@ Array candidates(const Array& columns, Index k, Index block, Order order) {
     const Index length = columns.dims()[0];
     const Index count = columns.dims()[1];
     const Array ranked = sortWithPositions(leadersOfBlocks(columns, block, order), 0, order).values;
-    const Array rest = filledLike(part(ranked, 0, 0, 1), length / block);
+    const Array rest = filledLike(slices(ranked, 0, 0, 1), length / block);
     const Array chosen =
-        reshape(join(0, std::array{sort(part(ranked, 0, 0, k), 0), rest}), Dims(1, k + 1, count));
+        reshape(join(0, std::array{sort(slices(ranked, 0, 0, k), 0), rest}), Dims(1, k + 1, count));
     const Array starts = binary(Op::mul, chosen, filledLike(chosen, block));
     const Array positions = binary(Op::add, starts, coordinates(*columns.device(), Dims(block), 0));
-    return part(reshape(positions, Dims(block * (k + 1), count)), 0, 0, block * k + length % block).copy();
+    return slices(reshape(positions, Dims(block * (k + 1), count)), 0, 0, block * k + length % block).copy();
 }
 
 Sorted firstOfSorted(const Array& columns, Index k, Order order) {
@@ -62,12 +56,12 @@ Sorted firstOfSorted(const Array& columns, Index k, Order order) {
     const Index block = Index{1} << (std::bit_width(static_cast<std::size_t>(length / k)) / 2);
     if (block < shortestBlock || columns.elements() < fewElements) {
         const auto [values, positions] = sortWithPositions(columns, 0, order);
-        return {part(values, 0, 0, k), part(positions, 0, 0, k)};
+        return {slices(values, 0, 0, k), slices(positions, 0, 0, k)};
     }
     columns.evaluate();
     const Array positions = candidates(columns, k, block, order);
     const auto [values, places] = sortWithPositions(takeAlong(columns, 0, positions), 0, order);
-    return {part(values, 0, 0, k), takeAlong(positions, 0, part(places, 0, 0, k))};
+    return {slices(values, 0, 0, k), takeAlong(positions, 0, slices(places, 0, 0, k))};
 }
 
 /// In f64, and finite if both are.
@@ -81,10 +75,10 @@ Array halfway(const Array& low, const Array& high) {
 }
 
 Array middle(const Array& in, int axis) {
-    if (in.isEmpty()) fail(Status::argument, "in is empty, so it has no median");
+    checkNotEmpty(in, "in", "median");
     const Index length = in.dims()[axis];
     const Array sorted = sort(in, axis);
-    const auto at = [&](Index position) { return part(sorted, axis, position, 1); };
+    const auto at = [&](Index position) { return slices(sorted, axis, position, 1); };
     Array value = length % 2 == 1 ? at(length / 2) : halfway(at(length / 2 - 1), at(length / 2));
     if (!isFloating(in.type())) return value;
     return select(unary(Op::isNan, at(length - 1)), filledLike(value, NAN), value);
@@ -93,15 +87,15 @@ Array middle(const Array& in, int axis) {
 }  // namespace
 
 Sorted topK(const Array& in, Index k, Index axis, Order order) {
-    if (in.isEmpty()) fail(Status::argument, "in is empty, so it has no least or greatest elements");
+    checkNotEmpty(in, "in", "least or greatest elements");
     const bool isAlongColumns = axis == -1 ? in.dims()[0] > 1 || in.elements() == 1 : checkAxis(axis) == 0;
     if (!isAlongColumns) {
         fail(Status::notSupported, "dim is ", axis, " and in is ", in.dims(),
              ", but only axis 0 is supported; transpose or reorder in first");
     }
     checkOrdered(in, "in");
-    checkPositionsFit(in, 0, "in");
     const Index length = in.dims()[0];
+    checkPositionsFit(length, "in");
     if (k < 1 || k > length)
         fail(Status::argument, "k is ", k, ", but must be 1 to ", length, ": in is ", in.dims());
 

@@ -83,6 +83,14 @@ Array reshape(const Array& in, const Dims& dims) {
 
 Array flat(const Array& in) { return reshape(in, Dims(in.elements())); }
 
+Array flatAlong(const Array& in, int axis) { return reshape(in, Dims().with(axis, in.elements())); }
+
+Array slices(const Array& in, int axis, Index first, Index count) {
+    Layout layout = Layout::dense(in.dims());
+    layout.offset = first * layout.strides[axis];
+    return graph::view(in, in.dims().with(axis, count), layout);
+}
+
 Array stretch(const Array& in, const Dims& dims) {
     if (in.dims() == dims) return in;
     if (dims.elements() == 0) return Array::empty(in.type(), dims);
@@ -123,6 +131,12 @@ Array reorder(const Array& in, const std::array<Index, maxDims>& order) {
     return layout.isContiguous(dims) ? reshape(in, dims) : rearrange(in, dims, layout);
 }
 
+Array swapAxes(const Array& in, int first, int second) {
+    std::array<Index, maxDims> order{0, 1, 2, 3};
+    std::swap(order[first], order[second]);
+    return reorder(in, order);
+}
+
 Array transpose(const Array& in, bool conjugate) {
     const Array swapped = reorder(in, {1, 0, 2, 3});
     return conjugate ? unary(Op::conj, swapped) : swapped;
@@ -145,6 +159,14 @@ Array shift(const Array& in, const std::array<Index, maxDims>& distances) {
     }
     const bool moves = std::ranges::any_of(sources, &std::optional<Array>::has_value);
     return moves ? graph::gather(in, in.dims(), sources) : in;
+}
+
+Array takeAlong(const Array& in, int axis, const Array& positions) {
+    const Dims dims = in.dims().with(axis, positions.dims()[axis]);
+    if (dims.elements() == 0) return Array::empty(in.type(), dims);
+    graph::Coordinates coordinates;
+    coordinates[axis] = positions;
+    return graph::gather(in, dims, coordinates);
 }
 
 Array join(Index axis, std::span<const Array> parts) {

@@ -20,12 +20,10 @@ Array emptyResult(Type type, const Dims& dims, AxisSet axes) {
     return Array::empty(type, reduced);
 }
 
-void checkNotEmpty(const Array& in) {
-    if (in.isEmpty()) fail(Status::argument, "in is empty, so it has no least or greatest element");
-}
+void checkHasExtremes(const Array& in) { checkNotEmpty(in, "in", "least or greatest element"); }
 
 Scalar resultForNothing(Reduction reduction, const Array& in) {
-    if (reduction == Reduction::min || reduction == Reduction::max) checkNotEmpty(in);
+    if (reduction == Reduction::min || reduction == Reduction::max) checkHasExtremes(in);
     const bool isOne = reduction == Reduction::product || reduction == Reduction::allTrue;
     return Scalar(isOne ? 1 : 0).as(recipeFor(reduction, in).result);
 }
@@ -34,10 +32,7 @@ Extremum locate(const Recipe& recipe, AxisSet axes) {
     const Dims& dims = recipe.values.dims();
     if (recipe.values.isEmpty())
         return {emptyResult(recipe.result, dims, axes), emptyResult(Type::u32, dims, axes)};
-    if (pointsAlong(dims, axes) > scalar::highest<scalar::u32>()) {
-        fail(Status::size, "in is ", dims,
-             ", but positions are u32, so at most 2^32 - 1 elements can compete");
-    }
+    checkPositionsFit(pointsAlong(dims, axes), "in");
     const Combiner combiner = recipe.combiner == Combiner::Min ? Combiner::ArgMin : Combiner::ArgMax;
     const auto [value, position] = graph::locate(combiner, recipe.values, axes);
     return {cast(value, recipe.result), position};
@@ -90,7 +85,7 @@ Extremum findExtremum(Reduction reduction, const Array& in, Index axis) {
 }
 
 Extremum findExtremumOfAll(Reduction reduction, const Array& in) {
-    checkNotEmpty(in);
+    checkHasExtremes(in);
     return locate(recipeFor(reduction, in), allAxes);
 }
 

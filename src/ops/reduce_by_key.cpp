@@ -20,38 +20,30 @@ void checkKeys(const Array& keys, const Array& values, int axis) {
     if (keys.type() != Type::s32 && keys.type() != Type::u32) {
         fail(Status::type, "keys is ", keys.type(), ", but must be s32 or u32");
     }
-    if (keys.elements() != values.dims()[axis] || std::ranges::max(keys.dims().extents) < keys.elements()) {
+    if (keys.elements() != values.dims()[axis] || (!keys.isEmpty() && !vectorAxis(keys.dims()))) {
         fail(Status::argument, "keys is ", keys.dims(), ", but must be a vector as long as axis ", axis,
              " of vals, which is ", values.dims());
     }
 }
 
-Array alongAxis(const Array& vector, int axis) {
-    return reshape(vector, Dims().with(axis, vector.elements()));
-}
-
 /// Takes the lines end to end as one long vector, in which each line's keys carry its number.
 Array reduceEndToEnd(const Recipe& recipe, const Array& keys, int axis, Index runsInLine) {
-    std::array<Index, maxDims> swap{0, 1, 2, 3};
-    std::swap(swap[0], swap[axis]);
-    const Array values = reorder(recipe.values, swap);
+    const Array values = swapAxes(recipe.values, 0, axis);
     const Array line = cast(graph::positions(*values.device(), values.dims().with(0, 1)), Type::u64);
     // Only neighbours are compared, so the line's lowest bit is enough.
     const Array tag = binary(Op::shiftLeft, line, filledLike(line, 63));
     const Array tagged = binary(Op::bitOr, cast(cast(keys, Type::u32), Type::u64), tag);
     const Dims dims = values.dims().with(0, runsInLine);
     const core::Runs runs = core::reduceByKey(recipe.combiner, tagged, values, dims.elements());
-    return cast(reorder(reshape(runs.values, dims), swap), recipe.result);
+    return cast(swapAxes(reshape(runs.values, dims), 0, axis), recipe.result);
 }
 
 /// Scans all lines at once, in the order of memory. A run's result is the last of its running results.
 Array reduceSideBySide(const Recipe& recipe, const Array& keys, int axis, const Array& runEnds) {
     const Dims& dims = recipe.values.dims();
-    const Array startsRun = stretch(differsFromPrevious(alongAxis(keys, axis), axis), dims);
+    const Array startsRun = stretch(differsFromPrevious(flatAlong(keys, axis), axis), dims);
     const Array running = core::scan(recipe.combiner, widen(recipe.values), axis, startsRun);
-    graph::Coordinates ends;
-    ends[axis] = alongAxis(runEnds, axis);
-    Array results = cast(graph::gather(running, dims.with(axis, runEnds.elements()), ends), recipe.result);
+    Array results = cast(takeAlong(running, axis, flatAlong(runEnds, axis)), recipe.result);
     results.evaluate();  // While pending, it would keep all the running results.
     return results;
 }
@@ -69,7 +61,7 @@ Groups reduceByKey(Reduction reduction, Array keys, Array values, Index axis, Na
     if (values.elements() == keys.elements()) {
         const core::Runs runs =
             core::reduceByKey(recipe.combiner, keys, flat(recipe.values), keys.elements());
-        return {runs.keys, cast(alongAxis(runs.values, along), recipe.result)};
+        return {runs.keys, cast(flatAlong(runs.values, along), recipe.result)};
     }
 
     const auto [runKeys, runEnds] = core::reduceByKey(

@@ -78,11 +78,6 @@ void colocate(std::initializer_list<Array*> arrays, Coordinates& coordinates) {
 
 }  // namespace
 
-std::optional<int> vectorAxis(const Dims& dims) {
-    const int last = std::max(dims.rank() - 1, 0);
-    return dims[last] == dims.elements() ? std::optional(last) : std::nullopt;
-}
-
 Region::Region(const Dims& whole) : dims_(whole), box_(whole), layout_(Layout::dense(whole)) {}
 
 Region::Region(const Dims& whole, const Selection& selection) : Region(whole) {
@@ -133,7 +128,7 @@ void Region::narrow(int axis, const Array& indices, int number) {
     checkDims(dims_, "the indexed part");
     if (dims_[axis] == 0) return;
 
-    const Array line = reshape(positions, Dims().with(axis, dims_[axis]));
+    const Array line = flatAlong(positions, axis);
     const bool isMaskThatFits = isMask && indices.elements() <= box_[axis];
     coordinates_[axis] = isMaskThatFits ? line : broughtInRange(line, box_[axis]);
     areDistinct_ = areDistinct_ && isMaskThatFits;

@@ -43,7 +43,4 @@ private:
     std::optional<int> batchAxis_;
 };
 
-/// The only axis longer than 1, if there is just one; 0 for one element.
-std::optional<int> vectorAxis(const Dims& dims);
-
 }  // namespace kiln::ops

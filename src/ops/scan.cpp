@@ -60,10 +60,7 @@ Array differsFromPrevious(const Array& in, int axis) { return binary(Op::notEqua
 
 Array where(const Array& in) {
     if (in.isEmpty()) return Array::empty(Type::u32);
-    if (in.elements() > scalar::highest<scalar::u32>()) {
-        fail(Status::size, "in is ", in.dims(),
-             ", but positions are u32, so it can have at most 2^32 - 1 elements");
-    }
+    checkPositionsFit(in.elements(), "in");
     return core::compact(in.type() == Type::b8 ? in : isNonzero(in),
                          graph::positions(*in.device(), in.dims()));
 }

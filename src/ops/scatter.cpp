@@ -37,9 +37,9 @@ Array scatter(const Array& in, const Array& indices, const Array& values, core::
     if (!core::scatters(combiner, working)) {
         fail(Status::type, "in is ", type, ", but min and max take only real numbers");
     }
-    const Array slices = fitTo(region.dims(), along, cast(cast(values, type), working));
+    const Array fitted = fitTo(region.dims(), along, cast(cast(values, type), working));
     Array out = cast(in, working).copy();
-    region.write(out, slices, combiner);
+    region.write(out, fitted, combiner);
     return cast(out, type);
 }
 

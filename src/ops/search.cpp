@@ -26,19 +26,6 @@ std::optional<Type> typeThatHolds(Type a, Type b) {
     return std::nullopt;
 }
 
-/// A number as the exact sum of two f64. The low part of a 64-bit integer is the 11 bits that f64 may lose.
-struct Parts {
-    explicit Parts(const Array& in) : high(cast(in, Type::f64)), low(filledLike(high, 0)) {
-        if (holds(Type::f64, in.type())) return;
-        const Array remainder = binary(Op::mod, in, filledLike(in, 1 << 11));
-        high = cast(binary(Op::sub, in, remainder), Type::f64);
-        low = cast(remainder, Type::f64);
-    }
-
-    Array high;
-    Array low;
-};
-
 /// Says whether elements of the sorted vector stand before the insertion points of some values.
 class Comparison {
 public:
@@ -84,7 +71,7 @@ Array searchSorted(Array sorted, Array values, Side side) {
     checkOrdered(values, "values");
     checkVector(sorted, "sorted");
     sorted = flat(sorted);
-    checkPositionsFit(sorted, 0, "sorted");
+    checkPositionsFit(sorted.elements(), "sorted");
     colocate({&sorted, &values});
     if (sorted.isEmpty() || values.isEmpty()) return constantLike(values, Scalar(0U));
 
@@ -97,7 +84,8 @@ Array searchSorted(Array sorted, Array values, Side side) {
         const Array middle = binary(Op::add, base, filledLike(base, length / 2));
         base = select(comparison.precede(takeAlong(sorted, 0, middle)), middle, base);
     }
-    return reshape(binary(Op::add, base, comparison.precede(takeAlong(sorted, 0, base))), values.dims());
+    base = binary(Op::add, base, comparison.precede(takeAlong(sorted, 0, base)));
+    return storedIfSmall(reshape(base, values.dims()), sorted);
 }
 
 }  // namespace kiln::ops

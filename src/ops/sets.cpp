@@ -56,7 +56,7 @@ Array setIntersect(const Array& first, const Array& second, bool areSets) {
     if (larger.elements() < smaller.elements()) std::swap(smaller, larger);
     if (smaller.isEmpty()) return smaller;
     colocate({&smaller, &larger});
-    checkPositionsFit(larger, 0, "the larger set");
+    checkPositionsFit(larger.elements(), "the larger set");
     if (!areSets) {
         smaller = setUnique(smaller, false);
         larger = sort(larger, 0);

@@ -10,10 +10,6 @@ using core::Order;
 
 /// Throws Status::type for a complex array.
 void checkOrdered(const Array& in, const char* argument);
-/// Throws Status::argument if more than one extent is above 1.
-void checkVector(const Array& in, const char* argument);
-/// Throws Status::size if u32 cannot number the elements along `axis`.
-void checkPositionsFit(const Array& in, int axis, const char* argument);
 
 /// -0 counts as less than +0.
 Array sort(const Array& in, Index axis, Order order = Order::ascending);
@@ -29,8 +25,5 @@ struct Sorted {
 Sorted sortWithPositions(const Array& in, Index axis, Order order = Order::ascending);
 /// As stable. The values, of any type, stay pending.
 Sorted sortByKey(Array keys, Array values, Index axis, Order order);
-
-/// The elements of `in` at `positions` along `axis`. Those are in range, and stretch along the other axes.
-Array takeAlong(const Array& in, int axis, const Array& positions);
 
 }  // namespace kiln::ops

@@ -48,7 +48,12 @@ public:
     /// The count, or the total weight.
     const Array& size() const { return size_; }
     const Array& mean() const { return mean_; }
-    Array deviations() const { return values() - mean_; }
+
+    Array deviations() const {
+        if (!hasLowPart(in_.type())) return values() - mean_;
+        const Parts parts(in_);
+        return binary(Op::add, parts.high - mean_, parts.low);
+    }
 
     Array sum(const Array& terms) const {
         return reduceOver(Reduction::sum, weights_ ? terms * *weights_ : terms, axes_);
@@ -109,10 +114,6 @@ Weights inShapeOf(const Array& in, const Weights& weights) {
 }
 
 Type atLeastSingle(Type type) { return promote(statisticType(type), Type::f32); }
-
-void checkNotEmpty(const Array& in, const char* name, const char* statistic) {
-    if (in.isEmpty()) fail(Status::argument, name, " is empty, so it has no ", statistic);
-}
 
 void checkPair(const Array& x, const Array& y) {
     if (x.dims() != y.dims()) fail(Status::argument, "shapes differ: X is ", x.dims(), ", Y is ", y.dims());
@@ -179,7 +180,10 @@ Scalar correlation(Array x, Array y) {
     colocate({&x, &y});
     const Centred xs(x, allAxes), ys(y, allAxes);
     const auto norm = [](const Centred& sample) { return unary(Op::sqrt, comoment(sample, sample)); };
-    const auto ratio = firstElement(comoment(xs, ys) / (norm(xs) * norm(ys))).as<double>();
+    const Array norms = norm(xs) * norm(ys);
+    // Squares that have overflowed would give a plausible 0.
+    const Array divisor = select(unary(Op::isInf, norms), filledLike(norms, NAN), norms);
+    const auto ratio = firstElement(comoment(xs, ys) / divisor).as<double>();
     // Rounding can carry the ratio just past 1, and for a constant it can leave noise to be divided by 0.
     return Scalar(std::isinf(ratio) ? NAN : std::clamp(ratio, -1.0, 1.0)).as(atLeastSingle(x.type()));
 }

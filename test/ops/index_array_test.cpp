@@ -237,6 +237,22 @@ TEST_P(IndexArray, UpdatingASmallPartCostsTheSameInAnyArray) {
     }
 }
 
+TEST_P(IndexArray, ASmallResultDoesNotMakeTheNextWriteCopyItsSource) {
+    const af::array some = upload({5, 900, 17});
+    const auto costAt = [&](dim_t count) {
+        af::array a = af::range(count).copy();
+        a.eval();
+        const auto cost = costOf([&] {
+            a(some) = af::lookup(a, some) - 0.5;
+            const af::array places = searchSorted(a, some);
+            a(places) = -1;
+        });
+        EXPECT_TRUE(matches(a(seq(4, 6)), Host::column(f32, {4, 4.5, -1})));
+        return cost;
+    };
+    EXPECT_EQ(costAt(1 << 15).second, costAt(1 << 14 | 1).second);
+}
+
 TEST_P(IndexArray, RefusalsLeaveTheTargetUnchanged) {
     const Host in = Host::random(f32, {4, 3}, 1);
     af::array a = in.upload();
@@ -356,6 +372,8 @@ TEST_P(Scatter, MinAndMaxSkipNanValues) {
     EXPECT_TRUE(matches(scatter(in, indices, values, AF_BINARY_MIN), Host::column(f32, {-1, 0, -3})));
     EXPECT_TRUE(matches(scatter(in, indices, values, AF_BINARY_MAX), Host::column(f32, {2, 0, 0})));
     EXPECT_TRUE(matches(scatter(in, indices, values), Host::column(f32, {NAN, NAN, -3})));
+    const Host missing = Host::column(f32, {NAN, NAN, NAN});
+    EXPECT_TRUE(matches(scatter(missing.upload(), indices, values, AF_BINARY_MAX), missing));
 }
 
 TEST_P(Scatter, TakesNoIndicesAndRefusesBadArguments) {

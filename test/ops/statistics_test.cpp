@@ -170,6 +170,13 @@ TEST_P(Statistics, AccurateFarFromZero) {
     }
 }
 
+TEST_P(Statistics, KeepsTheLowBitsOfWideIntegers) {
+    constexpr long long nanoseconds = 1'700'000'000'000'000'123;
+    EXPECT_NEAR(af::var<double>(af::range(5).as(s64) - nanoseconds, population), 2, 1e-9);
+    EXPECT_NEAR(af::var<double>(af::range(5).as(u64) + nanoseconds, population), 2, 1e-9);
+    EXPECT_EQ(af::var<double>(af::constant(nanoseconds, 7, s64), population), 0);
+}
+
 TEST_P(Statistics, EqualValuesHaveNoVarianceAtAll) {
     const Host levels = Host::random(f64, {1, 50}, 1, -1e9, 1e9);
     for (const af::dtype type : {f32, f64}) {
@@ -292,6 +299,11 @@ TEST_P(Statistics, CovarianceOfMatricesIsThatOfTheirColumns) {
     const std::vector sums = comoments(x, y);
     EXPECT_TRUE(matches(af::cov(a, y.upload(), population),
                         Host::generate(f32, {1, 21}, [&](dim_t i) { return sums[i] / 37; }), closeIn(f32)));
+}
+
+TEST_P(Statistics, CorrelationIsNanWhereSquaresOverflow) {
+    const af::array steps = af::range(5).as(f64);
+    EXPECT_TRUE(std::isnan(af::corrcoef<double>(steps * 1e155, steps)));
 }
 
 TEST_P(Statistics, CorrelationIsWithinOneAndUndefinedForAConstant) {

@@ -12,21 +12,15 @@ namespace {
 af_err reduceByKey(const char* function, Reduction reduction, af_array* keys_out, af_array* vals_out,
                    af_array keys, af_array vals, int dim, ops::NanValue nanValue = {}) {
     return guard(function, [&] {
-        Output uniqueKeys(keys_out, "keys_out"), reduced(vals_out, "vals_out");
-        ops::Groups groups = ops::reduceByKey(reduction, ARRAY(keys), ARRAY(vals), dim, nanValue);
-        groups = {asResult(groups.keys), asResult(groups.values)};
-        uniqueKeys.set(std::move(groups.keys));
-        reduced.set(std::move(groups.values));
+        setBoth({keys_out, "keys_out"}, {vals_out, "vals_out"},
+                [&] { return ops::reduceByKey(reduction, ARRAY(keys), ARRAY(vals), dim, nanValue); });
     });
 }
 
 af_err findExtremum(const char* function, Reduction reduction, af_array* out, af_array* idx, af_array in,
                     int dim) {
     return guard(function, [&] {
-        Output value(out, "out"), position(idx, "idx");
-        ops::Extremum found = ops::findExtremum(reduction, ARRAY(in), dim);
-        value.set(asResult(std::move(found.value)));
-        position.set(std::move(found.position));
+        setBoth({out, "out"}, {idx, "idx"}, [&] { return ops::findExtremum(reduction, ARRAY(in), dim); });
     });
 }
 
@@ -95,10 +89,5 @@ EXTREMUM(min)
 EXTREMUM(max)
 
 af_err af_max_ragged(af_array* val, af_array* idx, af_array in, af_array ragged_len, int dim) {
-    return guard(__func__, [&] {
-        Output value(val, "val"), position(idx, "idx");
-        ops::Extremum found = ops::findRaggedMax(ARRAY(in), ARRAY(ragged_len), dim);
-        value.set(std::move(found.value));
-        position.set(std::move(found.position));
-    });
+    return PRODUCE_BOTH(val, idx, ops::findRaggedMax(ARRAY(in), ARRAY(ragged_len), dim));
 }

@@ -39,6 +39,16 @@ private:
     std::unique_ptr<Array> handle_ = std::make_unique<Array>();
 };
 
+/// Checks both outputs first, and gives them the two members of what `compute` returns.
+template <class Compute>
+void setBoth(Output first, Output second, const Compute& compute) {
+    auto [one, other] = compute();
+    one = asResult(std::move(one));
+    other = asResult(std::move(other));
+    first.set(std::move(one));
+    second.set(std::move(other));
+}
+
 /// A number that comes out as two doubles. `imag` may be null unless it is complex.
 template <class Compute>
 af_err produceNumber(const char* function, double* real, double* imag, const Compute& compute) noexcept {
@@ -56,4 +66,6 @@ af_err produceNumber(const char* function, double* real, double* imag, const Com
 #define ARRAY(handle) kiln::api::arrayOf(handle, #handle)
 #define GUARD(...) kiln::api::guard(__func__, [&] { __VA_ARGS__; })
 #define PRODUCE(out, ...) kiln::api::produce(__func__, out, #out, [&] { return __VA_ARGS__; })
+#define PRODUCE_BOTH(first, second, ...) \
+    GUARD(kiln::api::setBoth({first, #first}, {second, #second}, [&] { return __VA_ARGS__; }))
 #define PRODUCE_NUMBER(...) kiln::api::produceNumber(__func__, real, imag, [&] { return __VA_ARGS__; })

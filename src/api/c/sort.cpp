@@ -33,20 +33,7 @@ ops::Aggregate aggregateOf(kiln_group_op op) {
     fail(Status::argument, "op is ", static_cast<int>(op), ", which is no kiln_group_op");
 }
 
-/// Checks both outputs first, and gives them the two members of what `compute` returns.
-template <class Compute>
-void setBoth(Output first, Output second, const Compute& compute) {
-    auto [keys, values] = compute();
-    keys = asResult(keys);
-    values = asResult(values);
-    first.set(std::move(keys));
-    second.set(std::move(values));
-}
-
 }  // namespace
-
-#define PRODUCE_BOTH(first, second, ...) \
-    GUARD(setBoth({first, #first}, {second, #second}, [&] { return __VA_ARGS__; }))
 
 af_err af_sort(af_array* out, af_array in, unsigned dim, bool isAscending) {
     return PRODUCE(out, ops::sort(ARRAY(in), dim, orderOf(isAscending)));

@@ -64,13 +64,8 @@ af_err af_var_all_weighted(double* real, double* imag, af_array in, af_array wei
 }
 
 af_err af_meanvar(af_array* mean, af_array* var, af_array in, af_array weights, af_var_bias bias, dim_t dim) {
-    return guard(__func__, [&] {
-        Output means(mean, "mean"), variances(var, "var");
-        ops::MeanAndVariance both =
-            ops::meanAndVariance(ARRAY(in), dim, biasOf(bias), weights ? ARRAY(weights) : Array());
-        means.set(std::move(both.mean));
-        variances.set(std::move(both.variance));
-    });
+    return PRODUCE_BOTH(
+        mean, var, ops::meanAndVariance(ARRAY(in), dim, biasOf(bias), weights ? ARRAY(weights) : Array()));
 }
 
 af_err af_stdev(af_array* out, af_array in, dim_t dim) {
