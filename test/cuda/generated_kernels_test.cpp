@@ -42,6 +42,7 @@ void oneOfEachPattern() {
     af::sqrt(af::sum(af::moddims(x, 3, 4096), 0)).eval();
     af::where(x > 0.5);
     kiln::scatter(x, af::range(96, 1, 1, 1, 0, u32) / 2, x, AF_BINARY_MAX, 1).eval();
+    kiln::scatter(stored(10), 9 * x, x).eval();
     af::accum(x, 1).eval();
     af::accum(af::flat(x)).eval();
     af::sumByKey(keys, sums, af::range(x.elements(), 1, 1, 1, 0, s32) / 3, af::flat(x));
@@ -60,6 +61,7 @@ void everySink() {
     af::scanByKey(af::range(x.dims(), 0, s32) / 5, x, 0, AF_BINARY_MAX);
     x(x != 0).eval();
     kiln::scatter(x, af::range(131, 1, 1, 1, 0, u32) / 2, x).eval();
+    kiln::scatter(stored(10, type), af::range(x.dims(), 0, u32), x).eval();
     af::min(value, position, x - af::max(x, 1), 1);
     af::eval(position);
     af::max(value, position, af::sum(stored({4, 1, 900}, type) * stored({4, 5}, type), 0), 1);

@@ -357,11 +357,32 @@ TEST_P(Scatter, WorksAlongEachAxisOfViews) {
     }
 }
 
+TEST_P(Scatter, CombinesManyValuesIntoFewElements) {
+    for (const auto& [type, dims, axis] : {std::tuple(f32, af::dim4(8192), 0),
+                                           {s64, af::dim4(3, 50), 1},
+                                           {f64, af::dim4(7, 3), 0},
+                                           {c32, af::dim4(300), 0}}) {
+        SCOPED_TRACE(describe(type, dims));
+        const Host in = Host::randomWhole(type, dims, 1);
+        const Positions positions =
+            randomPositions(140'001 * dims[axis] / dims.elements(), static_cast<int>(dims[axis]) - 1);
+        const Grid grid = gridOf(dims, axis, positions);
+        const Host values = Host::randomWhole(type, dimsOf(grid), 2, -999, 999);
+        const auto by = [&, along = axis](af::binaryOp op) {
+            return scatter(in.upload(), upload(positions), values.upload(), op, along);
+        };
+        EXPECT_TRUE(matches(by(AF_BINARY_ADD), combined(in, grid, values, std::plus())));
+        if (isComplex(type)) continue;
+        EXPECT_TRUE(matches(by(AF_BINARY_MIN), combined(in, grid, values, least)));
+        EXPECT_TRUE(matches(by(AF_BINARY_MAX), combined(in, grid, values, greatest)));
+    }
+}
+
 TEST_P(Scatter, OneValueMakesAHistogram) {
-    const Positions positions = randomPositions(dim_t{601} * 499, 100);
+    const Positions positions = randomPositions(dim_t{1201} * 999, 100);
     Host expected(u32, {100});
     for (const dim_t bin : positions) expected.set(bin, expected[bin] + 1.0L);
-    const af::array image = af::moddims(upload(positions, u8), 601, 499);
+    const af::array image = af::moddims(upload(positions, u8), 1201, 999);
     EXPECT_TRUE(matches(scatter(af::constant(0, 100, u32), image, af::constant(1, 1)), expected));
 }
 

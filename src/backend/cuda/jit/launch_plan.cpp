@@ -130,6 +130,15 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             stepBy(0, variant.width);
             main.blocks = ceilDiv(main.steps.points(), blockThreads * variant.unroll);
             break;
+        case Pattern::scatterIntoCopies: {
+            stepBy(0, variant.width);
+            main.combinedSteps = std::get<core::Scatter>(kernel.sink).elements;
+            // One wave, and no block with fewer values to take than elements to write back.
+            const Index leastPoints = std::max(blockThreads * threadPoints, main.combinedSteps);
+            main.blocks = std::min(ceilDiv(kernel.space.points(), leastPoints),
+                                   multiprocessors * blocksPerMultiprocessor / waves);
+            break;
+        }
         case Pattern::storeTransposed:
             stepBy(0, transposedUnits * variant.width);
             stepBy(1, transposedRows);

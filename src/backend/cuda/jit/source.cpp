@@ -27,6 +27,7 @@ Template templateOf(Pattern pattern) {
         case Pattern::storeTransposed: return {"store", "storeTransposed"};
         case Pattern::storeRows: return {"rows", "storeRows"};
         case Pattern::scatter: return {"scatter", "scatter"};
+        case Pattern::scatterIntoCopies: return {"scatter", "scatterIntoCopies"};
         case Pattern::compact: return {"compact", "compact"};
         case Pattern::reduce: return {"reduce", "reduce"};
         case Pattern::scanLines: return {"scan", "scanLines"};
@@ -234,11 +235,13 @@ private:
         declareValues();
         const std::string element = concat(statements_.first(sink.target), " + i * ",
                                            statements_.innerStride(sink.target), " + values[i].offset");
+        if (sink.combiner)
+            line("    using Combiner = ", statements_.combinerOf(*sink.combiner, sink.value), ";");
+        line("    __device__ auto& target() { return base", sink.target, "; }");
         beginMethod("store", "const ");
-        line(forEachPoint(sink.combiner ? concat("    combineAtomically<",
-                                                 statements_.combinerOf(*sink.combiner, sink.value), ">(",
-                                                 element, ", values[i].value);\n")
-                                        : concat("    *(", element, ") = values[i].value;\n")),
+        line(forEachPoint(sink.combiner
+                              ? concat("    combineAtomically<Combiner>(", element, ", values[i].value);\n")
+                              : concat("    *(", element, ") = values[i].value;\n")),
              "    }");
     }
 

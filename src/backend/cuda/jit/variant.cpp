@@ -35,10 +35,17 @@ struct PatternChoice {
                                                                            : Pattern::store;
     }
     Pattern operator()(const core::StoreRows& /*sink*/) const { return Pattern::storeRows; }
-    Pattern operator()(const core::Scatter& /*sink*/) const { return Pattern::scatter; }
     Pattern operator()(const core::Compact& /*sink*/) const { return Pattern::compact; }
     Pattern operator()(const core::Reduce& /*sink*/) const { return Pattern::reduce; }
     Pattern operator()(const core::ReduceByKey& /*sink*/) const { return Pattern::reduceByKey; }
+
+    Pattern operator()(const core::Scatter& sink) const {
+        const Access& target = kernel.accesses[sink.target];
+        const bool canCopy = sink.combiner && target.data == sink.first &&
+                             sink.elements * bytesOf(target.type) <= targetCopyBytes;
+        const bool isCrowded = !isSmall && kernel.space.points() >= 16 * sink.elements;
+        return canCopy && isCrowded ? Pattern::scatterIntoCopies : Pattern::scatter;
+    }
 
     Pattern operator()(const core::Scan& /*sink*/) const {
         const Index length = kernel.space.points(kernel.combined);
@@ -59,6 +66,7 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
     switch (pattern) {
         case Pattern::store:
         case Pattern::scatter:
+        case Pattern::scatterIntoCopies:
         case Pattern::storeTransposed: return floorToPowerOfTwo(32 / loadedBytes);
         case Pattern::storeRows: return std::min(32, floorToPowerOfTwo(128 / loadedBytes));
         case Pattern::reduce:

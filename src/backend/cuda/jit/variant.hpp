@@ -16,6 +16,7 @@ enum class Pattern : std::uint8_t {
     scanLines,
     scanTiles,
     scatter,
+    scatterIntoCopies,
     compact,
     reduceByKey
 };

@@ -15,6 +15,9 @@ inline constexpr int maxRank = 8;
 inline constexpr int transposedUnits = 16;
 inline constexpr int transposedRows = 64;
 
+/// The largest target of a scatter that a block copies into shared memory.
+inline constexpr int targetCopyBytes = 32 << 10;
+
 /// Divides numbers below half the range of Count by multiplying (Granlund and Montgomery, 1994).
 template <class Count>
 struct Divisor {

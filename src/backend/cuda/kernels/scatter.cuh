@@ -46,4 +46,27 @@ __device__ __forceinline__ void scatter(const Program& program, const GeometryOf
     store(program, geometry);
 }
 
+/// For many values and few elements, as in a histogram, where atomics on the target would queue up. Each
+/// block takes many tiles into a copy of its own. The combined steps are the elements of `program.target()`.
+template <class Program>
+__device__ __forceinline__ void scatterIntoCopies(Program program, const GeometryOf<Program>& geometry) {
+    using Count = typename Program::Count;
+    using Combiner = typename Program::Combiner;
+    using Element = typename Combiner::State;
+    __shared__ Element copy[targetCopyBytes / sizeof(Element)];
+    for (Count i = threadIdx.x; i < geometry.combinedSteps; i += blockThreads) copy[i] = Combiner::identity();
+    __syncthreads();
+
+    Element* const target = program.target();
+    program.target() = copy;
+#pragma unroll 1
+    for (Count tile = blockIdx.x; tile * Program::unroll * blockThreads < geometry.keptSteps;
+         tile += gridDim.x)
+        storeTile(program, geometry, tile);
+    __syncthreads();
+
+    for (Count i = threadIdx.x; i < geometry.combinedSteps; i += blockThreads)
+        combineAtomically<Combiner>(target + i, copy[i]);
+}
+
 }  // namespace kiln::cuda

@@ -37,15 +37,20 @@ __device__ __forceinline__ void storeUnits(const Program& program, const Geometr
     }
 }
 
-/// The steps are units.
-template <class Program>
-__device__ __forceinline__ void store(const Program& program, const GeometryOf<Program>& geometry) {
-    using Count = typename Program::Count;
+/// A tile is `unroll` units for each thread of a block. The steps are units.
+template <class Program, class Count>
+__device__ __forceinline__ void storeTile(const Program& program, const Geometry<Count>& geometry,
+                                          Count tile) {
     storeUnits(program, geometry, [&](int unit, Point<Program>& at) {
-        const Count number = (Count{blockIdx.x} * Program::unroll + unit) * blockThreads + threadIdx.x;
+        const Count number = (tile * Program::unroll + unit) * blockThreads + threadIdx.x;
         locate<0, Program::rank, Program::width>(geometry, number, at);
         return number < geometry.keptSteps;
     });
+}
+
+template <class Program>
+__device__ __forceinline__ void store(const Program& program, const GeometryOf<Program>& geometry) {
+    storeTile(program, geometry, typename Program::Count{blockIdx.x});
 }
 
 /// The steps are tiles, a block each. A warp takes 4 units by 8 rows, so each of its accesses uses whole
