@@ -52,8 +52,13 @@ __device__ __forceinline__ void scanTiles(const Program& program, const Geometry
     constexpr int rounds = Program::unroll;
     constexpr Count roundPoints = warpThreads * width;
 
-    const Count lineNumber = divide(Count{blockIdx.x}, geometry.steps[Program::combinedBegin]);
-    const Count tile = blockIdx.x - lineNumber * geometry.combinedSteps;
+    // Interleaved lines share sectors, so their tiles run together and meet in the L2 cache.
+    constexpr bool areInterleaved = Program::combinedBegin != 0;
+    const Count major = areInterleaved ? blockIdx.x / geometry.keptSteps
+                                       : divide(Count{blockIdx.x}, geometry.steps[Program::combinedBegin]);
+    const Count minor = blockIdx.x - major * (areInterleaved ? geometry.keptSteps : geometry.combinedSteps);
+    const Count lineNumber = areInterleaved ? minor : major;
+    const Count tile = areInterleaved ? major : minor;
     const Count first = (tile * blockWarps + warpIndex()) * rounds * roundPoints + laneIndex() * width;
     const Count length = geometry.combinedPoints;
     const Line<Program> line(geometry, lineNumber);
