@@ -65,7 +65,7 @@ private:
     Array values() const { return cast(in_, promote(in_.type(), Type::f64)); }
 
     Array totalWeight() const {
-        const Array total = reduceOver(Reduction::sum, cast(*weights_, Type::f64), axes_);
+        Array total = reduceOver(Reduction::sum, cast(*weights_, Type::f64), axes_);
         if (in_.isEmpty()) return total;
         const Index repeats = pointsAlong(in_.dims(), axes_) / pointsAlong(weights_->dims(), axes_);
         return total * filledLike(total, repeats);

@@ -113,7 +113,7 @@ TEST_P(SavedArrays, MayBeViewsOrPending) {
 class ArrayFile : public testing::Test {
 protected:
     const BackendScope cpu_{AF_BACKEND_CPU};
-    const ScratchFile file_;
+    const ScratchFile file_{};
     const af::array first_ = first().upload();
     const af::array second_ = second().upload();
 
@@ -179,6 +179,7 @@ TEST_F(ArrayFile, SurvivesASaveThatIsKilledAtAnyByte) {
         EXPECT_EQ(file_.bytes(), before);
     }
 
+    const std::string after = header(2) + firstEntry + firstEntry;
     for (std::size_t byte = 0; byte < secondEntry.size(); ++byte) {
         SCOPED_TRACE(byte);
         file_.write(before);
@@ -186,7 +187,7 @@ TEST_F(ArrayFile, SurvivesASaveThatIsKilledAtAnyByte) {
         EXPECT_TRUE(matches(af::readArray(file_.name(), "first"), first()));
         EXPECT_EQ(af::readArrayCheck(file_.name(), "second"), -1);
         check(save("first", first_, true));
-        EXPECT_EQ(file_.bytes(), header(2) + firstEntry + firstEntry);
+        EXPECT_EQ(file_.bytes(), after);
     }
 
     fs::remove(file_.name());
@@ -276,10 +277,11 @@ TEST_F(ArrayFile, IsRefusedWithItsFaultBeforeAnyLargeAllocation) {
 }
 
 TEST_F(ArrayFile, KeepsBytesThatNoInterruptedAppendExplains) {
-    for (const auto& [bytes, cause] :
-         {std::pair{header(0) + "other data", "bytes follow"},
-          {header(1) + firstEntry + secondEntry + secondEntry, "bytes follow"},
-          {header(1) + firstEntry + "a note that another program has added", "key of length"}}) {
+    const std::pair<std::string, const char*> cases[] = {
+        {header(0) + "other data", "bytes follow"},
+        {header(1) + firstEntry + secondEntry + secondEntry, "bytes follow"},
+        {header(1) + firstEntry + "a note that another program has added", "key of length"}};
+    for (const auto& [bytes, cause] : cases) {
         file_.write(bytes);
         EXPECT_TRUE(failed(AF_ERR_ARG, {file_.name(), cause}, save("new", first_, true)));
         EXPECT_EQ(file_.bytes(), bytes);

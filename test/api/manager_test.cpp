@@ -405,6 +405,7 @@ TEST(ManagersOnTwoDevices, CanBeSwappedWhileThreadsWork) {
         const array shared = floats({1, 2, 3}).upload();
         std::atomic<int> working = 4;
         std::vector<std::jthread> threads;
+        threads.reserve(4);
         for (int thread = 0; thread < 4; ++thread) {
             threads.emplace_back([&, thread] {
                 af::setBackend(oracle);

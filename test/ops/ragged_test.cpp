@@ -19,7 +19,8 @@ Found raggedMax(const af::array& in, const af::array& lengths, int axis) {
 
 /// Some of the lengths pass the end of their line.
 testing::AssertionResult findsLikeALoop(const Host& data, int axis, View view = View::dense) {
-    const auto [in, a] = makeOperand(data, view);
+    const Operand operand = makeOperand(data, view);
+    const Host& in = operand.host;
     const af::dim4 dims = withExtent(in.dims(), axis, 1);
     const auto [lengths, lengthArray] =
         makeOperand(Host::randomWhole(u32, dims, 2, 1, static_cast<int>(in.dims()[axis]) + 2), view);
@@ -35,7 +36,7 @@ testing::AssertionResult findsLikeALoop(const Host& data, int axis, View view = 
         values.copy(result, in, *best);
         positions.set(result++, best - line.begin());
     }
-    const Found found = raggedMax(a, lengthArray, axis);
+    const Found found = raggedMax(operand.array, lengthArray, axis);
     testing::AssertionResult same = matches(found.positions, positions) << " (positions)";
     if (same) same = matches(found.values, values);
     return same << "\n  along " << axis;

@@ -55,7 +55,7 @@ public:
     std::vector<Host> run() {
         live_.push_back(source(firstDims()));
         for (dim_t steps = staysPending_ ? within({2, 6}) : within({6, 14}); steps > 0; --steps) step();
-        std::ranges::rotate(live_, live_.begin() + below(std::ssize(live_)));
+        std::rotate(live_.begin(), live_.begin() + below(std::ssize(live_)), live_.end());
         std::vector<af::array> arrays;
         const bool together = oneIn(2);
         listing_ << (together ? "read together" : "read in turn");
