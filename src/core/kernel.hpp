@@ -136,7 +136,7 @@ struct Scatter {
 using Sink = std::variant<Store, StoreRows, Reduce, Scan, ReduceByKey, Compact, Scatter>;
 
 /// The longest loop of a fold. One thread runs it, and the CPU keeps a tile of values for each of its steps.
-inline constexpr Index longestLoop = 256;
+inline constexpr Index longestLoop = 128;
 /// The longest row of a row kernel: if it runs along memory, and if its neighbours do.
 inline constexpr Index longestRow = 1 << 18;
 inline constexpr Index longestStridedRow = 256;

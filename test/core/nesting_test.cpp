@@ -167,7 +167,8 @@ TEST_P(Rows, AreLeftToSeveralKernelsWhenFewAndLongOrCrossed) {
 
 TEST_P(Folds, ANearestCentreSearchIsOneLaunchThatStoresNoDistance) {
     for (const auto& [dimensions, count, points] :
-         {std::array{3, 5, 3001}, std::array{16, 64, 257}, std::array{100, 30, 230}, std::array{7, 700, 9}}) {
+         {std::array{3, 5, 3001}, std::array{16, 64, 257}, std::array{100, 30, 230}, std::array{128, 64, 130},
+          std::array{7, 700, 9}}) {
         SCOPED_TRACE(testing::Message() << dimensions << " dimensions");
         const Host from = Host::randomWhole(f32, {dimensions, 1, points}, 1);
         const Host to = Host::randomWhole(f32, {dimensions, count}, 2);
