@@ -226,6 +226,7 @@ TEST_F(ArrayFile, TakesAppendsFromSeveralThreads) {
     std::array<int, 12> positions{};
     {
         std::vector<std::jthread> threads;
+        threads.reserve(positions.size());
         for (int& position : positions)
             threads.emplace_back([&] { position = af::saveArray("first", first_, file_.name(), true); });
     }
