@@ -92,7 +92,7 @@ Array storedIfSmall(Array result, const Array& source) {
 }
 
 Scalar firstElement(const Array& in) {
-    if (in.isEmpty()) fail(Status::argument, "the array is empty, so it has no first element");
+    checkNotEmpty(in, "the array", "first element");
     scalar::c64 element{};
     in.device()->queue().copy(&element, in.storage().data(), sizeOf(in.type()), core::Transfer::toHost);
     return {in.type(), &element};

@@ -4,6 +4,7 @@
 #include "core/sinks.hpp"
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
+#include "ops/rearrange.hpp"
 
 namespace kiln::ops {
 namespace {
@@ -14,9 +15,7 @@ namespace graph = core::graph;
 Array previous(const Array& in, int axis) {
     const Array coordinate = coordinates(*in.device(), in.dims(), axis);
     const Array one = filledLike(coordinate, 1);
-    graph::Coordinates sources;
-    sources[axis] = binary(Op::sub, binary(Op::max, coordinate, one), one);
-    return graph::gather(in, in.dims(), sources);
+    return takeAlong(in, axis, binary(Op::sub, binary(Op::max, coordinate, one), one));
 }
 
 /// An exclusive scan is the inclusive one of these: the values a step later, and the identity at each start.
