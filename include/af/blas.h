@@ -6,6 +6,7 @@
 KILN_BEGIN_C
 
 /// The options are AF_MAT_NONE, AF_MAT_TRANS and AF_MAT_CTRANS. Axes 2 and 3 are a batch, and may stretch.
+/// One of the two may be sparse. CSR is the quickest; COO is sorted anew for each product.
 AFAPI af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs);
 /// C = alpha opA(A) opB(B) + beta C, where `alpha` and `beta` point to host numbers of the product's type. If
 /// `*C` is null it becomes a new array, and `beta` counts as 0. Otherwise it must have the product's type and

@@ -1,10 +1,12 @@
-// Gradients for machine learning. Not built yet: each function gives AF_ERR_NOT_SUPPORTED.
+// Gradients for machine learning.
 #pragma once
 
 #include <af/defines.h>
 
 KILN_BEGIN_C
 
+/// Given the gradient with respect to the result of af_convolve2_nn, that with respect to its filter, its
+/// signal (AF_CONV_GRADIENT_DATA or DEFAULT), or a bias for each feature, which is 1 x 1 x features.
 AFAPI af_err af_convolve2_gradient_nn(af_array* out, af_array incoming_gradient, af_array original_signal,
                                       af_array original_filter, af_array convolved_output,
                                       unsigned stride_dims, const dim_t* strides, unsigned padding_dims,

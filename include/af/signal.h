@@ -5,90 +5,115 @@
 
 KILN_BEGIN_C
 
+// Fourier transforms, in f32, f64, c32 and c64.
+
 /// These transform the first one, two or three axes and multiply by `norm_factor`. If all sizes are given,
 /// `in` is first cut or padded with zeros to them.
 AFAPI af_err af_fft(af_array* out, af_array in, double norm_factor, dim_t odim0);
 AFAPI af_err af_fft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1);
 AFAPI af_err af_fft3(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1, dim_t odim2);
+AFAPI af_err af_ifft(af_array* out, af_array in, double norm_factor, dim_t odim0);
+AFAPI af_err af_ifft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1);
+AFAPI af_err af_ifft3(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1, dim_t odim2);
+/// For c32 and c64.
+AFAPI af_err af_fft_inplace(af_array in, double norm_factor);
+AFAPI af_err af_fft2_inplace(af_array in, double norm_factor);
+AFAPI af_err af_fft3_inplace(af_array in, double norm_factor);
+AFAPI af_err af_ifft_inplace(af_array in, double norm_factor);
+AFAPI af_err af_ifft2_inplace(af_array in, double norm_factor);
+AFAPI af_err af_ifft3_inplace(af_array in, double norm_factor);
+/// The first n / 2 + 1 rows of the transform of a real array of n rows.
+AFAPI af_err af_fft_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0);
+AFAPI af_err af_fft2_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0, dim_t pad1);
+AFAPI af_err af_fft3_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0, dim_t pad1, dim_t pad2);
+/// The inverse, which gives 2 (rows - 1) real rows, or one more. If the spectrum lacks the symmetry of a real
+/// array's, the result is the real part of its inverse.
+AFAPI af_err af_fft_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
+AFAPI af_err af_fft2_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
+AFAPI af_err af_fft3_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
+/// How many plans the active device keeps: 16 at first, and never fewer than 1.
+AFAPI af_err af_set_fft_plan_cache_size(size_t cache_size);
 
-// Not built yet: these give AF_ERR_NOT_SUPPORTED.
+// Convolution.
+
+/// Along the first one, two or three axes, with zeros beyond the edges. The other axes are a batch, and their
+/// extents of 1 stretch. If either operand has fewer axes, so has the convolution. AF_CONV_EXPAND gives all
+/// s + f - 1 values along an axis, and AF_CONV_DEFAULT s of them, from number f / 2.
+///
+/// The result has the signal's type, or the complex type of its precision if the filter is complex. An
+/// integer result is truncated in the spatial domain and rounded in the frequency domain, which AF_CONV_AUTO
+/// takes for a filter of more than 320 elements. There one NaN or infinity spoils the whole result.
+AFAPI af_err af_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
+                          af_conv_domain domain);
+AFAPI af_err af_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
+                          af_conv_domain domain);
+AFAPI af_err af_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
+                          af_conv_domain domain);
+/// In the frequency domain. These have fewer axes only if both operands have.
+AFAPI af_err af_fft_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
+AFAPI af_err af_fft_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
+AFAPI af_err af_fft_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
+/// The filters are vectors, for axes 0 and 1.
+AFAPI af_err af_convolve2_sep(af_array* out, af_array col_filter, af_array row_filter, af_array signal,
+                              af_conv_mode mode);
+/// A layer of a network, in f16, f32 or f64. `signal` is X x Y x channels x images, `filter` is x x y x
+/// channels x features, and the result has a plane for each feature and image. The filter is flipped, as in
+/// any convolution.
+AFAPI af_err af_convolve2_nn(af_array* out, af_array signal, af_array filter, unsigned stride_dims,
+                             const dim_t* strides, unsigned padding_dims, const dim_t* paddings,
+                             unsigned dilation_dims, const dim_t* dilations);
+
+// Filters.
+
+/// Along axis 0, from rest: a[0] y[n] + a[1] y[n - 1] + ... = b[0] x[n] + b[1] x[n - 1] + ... The other axes
+/// are a batch, and their extents of 1 stretch. The three have one type: f32, f64, c32 or c64.
+AFAPI af_err af_iir(af_array* y, af_array b, af_array a, af_array x);
+/// The first values of af_convolve1's expanded result, as many as `x` has rows.
+AFAPI af_err af_fir(af_array* y, af_array b, af_array x);
+/// The median of a window of `wind_length` rows and `wind_width` columns, in any real type; of a column, as
+/// af_medfilt1. The window begins half its size, rounded down, before each element. An even count gives the
+/// mean of the middle two, truncated if they are integers. NaN counts as the largest value. `edge_pad` is
+/// AF_PAD_ZERO, or AF_PAD_SYM, which here mirrors about the last element without repeating it.
+AFAPI af_err af_medfilt2(af_array* out, af_array in, dim_t wind_length, dim_t wind_width,
+                         af_border_type edge_pad);
+AFAPI af_err af_medfilt(af_array* out, af_array in, dim_t wind_length, dim_t wind_width,
+                        af_border_type edge_pad);
+/// Along axis 0.
+AFAPI af_err af_medfilt1(af_array* out, af_array in, dim_t wind_width, af_border_type edge_pad);
 
 // Interpolation.
+
+/// The values of `in` at the positions `pos` along axis 0, or `off_grid` before the first sample and after
+/// the last. A position that is NaN gives NaN. `in` is f32, f64, c32 or c64, and `pos` is real of the same
+/// precision: a vector along that axis, or an array with the other extents of `in`.
+///
+/// The methods are AF_INTERP_NEAREST, LOWER, LINEAR, LINEAR_COSINE, CUBIC and CUBIC_SPLINE (Catmull-Rom). The
+/// cubics repeat the samples at the ends. In two dimensions the BILINEAR and BICUBIC names mean the same.
 AFAPI af_err af_approx1(af_array* out, af_array in, af_array pos, af_interp_type method, float off_grid);
-AFAPI af_err af_approx1_v2(af_array* out, af_array in, af_array pos, af_interp_type method, float off_grid);
 AFAPI af_err af_approx2(af_array* out, af_array in, af_array pos0, af_array pos1, af_interp_type method,
                         float off_grid);
-AFAPI af_err af_approx2_v2(af_array* out, af_array in, af_array pos0, af_array pos1, af_interp_type method,
-                           float off_grid);
+/// Along any axes, where sample i stands at `idx_start` + i `idx_step`.
 AFAPI af_err af_approx1_uniform(af_array* out, af_array in, af_array pos, int interp_dim, double idx_start,
                                 double idx_step, af_interp_type method, float off_grid);
-AFAPI af_err af_approx1_uniform_v2(af_array* out, af_array in, af_array pos, int interp_dim, double idx_start,
-                                   double idx_step, af_interp_type method, float off_grid);
 AFAPI af_err af_approx2_uniform(af_array* out, af_array in, af_array pos0, int interp_dim0,
                                 double idx_start_dim0, double idx_step_dim0, af_array pos1, int interp_dim1,
                                 double idx_start_dim1, double idx_step_dim1, af_interp_type method,
                                 float off_grid);
+/// Unless `*out` is null, these write into that array, as af_gemm does.
+AFAPI af_err af_approx1_v2(af_array* out, af_array in, af_array pos, af_interp_type method, float off_grid);
+AFAPI af_err af_approx2_v2(af_array* out, af_array in, af_array pos0, af_array pos1, af_interp_type method,
+                           float off_grid);
+AFAPI af_err af_approx1_uniform_v2(af_array* out, af_array in, af_array pos, int interp_dim, double idx_start,
+                                   double idx_step, af_interp_type method, float off_grid);
 AFAPI af_err af_approx2_uniform_v2(af_array* out, af_array in, af_array pos0, int interp_dim0,
                                    double idx_start_dim0, double idx_step_dim0, af_array pos1,
                                    int interp_dim1, double idx_start_dim1, double idx_step_dim1,
                                    af_interp_type method, float off_grid);
 
-// Convolution.
-AFAPI af_err af_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
-                          af_conv_domain domain);
-AFAPI af_err af_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
-                          af_conv_domain domain);
-AFAPI af_err af_convolve2_nn(af_array* out, af_array signal, af_array filter, unsigned stride_dims,
-                             const dim_t* strides, unsigned padding_dims, const dim_t* paddings,
-                             unsigned dilation_dims, const dim_t* dilations);
-AFAPI af_err af_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
-                          af_conv_domain domain);
-AFAPI af_err af_convolve2_sep(af_array* out, af_array col_filter, af_array row_filter, af_array signal,
-                              af_conv_mode mode);
-AFAPI af_err af_fft_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
-AFAPI af_err af_fft_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
-AFAPI af_err af_fft_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
-
-// Fourier transforms.
-AFAPI af_err af_fft_inplace(af_array in, double norm_factor);
-AFAPI af_err af_fft2_inplace(af_array in, double norm_factor);
-AFAPI af_err af_fft3_inplace(af_array in, double norm_factor);
-AFAPI af_err af_ifft(af_array* out, af_array in, double norm_factor, dim_t odim0);
-AFAPI af_err af_ifft_inplace(af_array in, double norm_factor);
-AFAPI af_err af_ifft2(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1);
-AFAPI af_err af_ifft2_inplace(af_array in, double norm_factor);
-AFAPI af_err af_ifft3(af_array* out, af_array in, double norm_factor, dim_t odim0, dim_t odim1, dim_t odim2);
-AFAPI af_err af_ifft3_inplace(af_array in, double norm_factor);
-AFAPI af_err af_fft_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0);
-AFAPI af_err af_fft2_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0, dim_t pad1);
-AFAPI af_err af_fft3_r2c(af_array* out, af_array in, double norm_factor, dim_t pad0, dim_t pad1, dim_t pad2);
-AFAPI af_err af_fft_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
-AFAPI af_err af_fft2_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
-AFAPI af_err af_fft3_c2r(af_array* out, af_array in, double norm_factor, bool is_odd);
-AFAPI af_err af_set_fft_plan_cache_size(size_t cache_size);
-
-// Filters.
-AFAPI af_err af_fir(af_array* y, af_array b, af_array x);
-AFAPI af_err af_iir(af_array* y, af_array b, af_array a, af_array x);
-AFAPI af_err af_medfilt(af_array* out, af_array in, dim_t wind_length, dim_t wind_width,
-                        af_border_type edge_pad);
-AFAPI af_err af_medfilt1(af_array* out, af_array in, dim_t wind_width, af_border_type edge_pad);
-AFAPI af_err af_medfilt2(af_array* out, af_array in, dim_t wind_length, dim_t wind_width,
-                         af_border_type edge_pad);
-
 KILN_END_C
 
 #ifdef __cplusplus
 namespace af {
-
-AFAPI array fft(const array& in, dim_t odim0 = 0);
-AFAPI array fft2(const array& in, dim_t odim0 = 0, dim_t odim1 = 0);
-AFAPI array fft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
-AFAPI array fftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
-AFAPI array fft2Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0);
-AFAPI array fft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
-
-// Not built yet: these give AF_ERR_NOT_SUPPORTED.
 
 // Interpolation.
 AFAPI array approx1(const array& in, const array& pos, interpType method = AF_INTERP_LINEAR,
@@ -101,7 +126,7 @@ AFAPI array approx2(const array& in, const array& pos0, int interp_dim0, double 
                     double idx_step_dim0, const array& pos1, int interp_dim1, double idx_start_dim1,
                     double idx_step_dim1, interpType method = AF_INTERP_LINEAR, float off_grid = 0.0F);
 
-// Convolution.
+// Convolution. `convolve` and `fftConvolve` work along as many axes as both operands have, up to 3.
 AFAPI array convolve(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT,
                      convDomain domain = AF_CONV_AUTO);
 AFAPI array convolve(const array& col_filter, const array& row_filter, const array& signal,
@@ -118,7 +143,15 @@ AFAPI array fftConvolve1(const array& signal, const array& filter, convMode mode
 AFAPI array fftConvolve2(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 AFAPI array fftConvolve3(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 
-// Fourier transforms.
+// Fourier transforms. The `Norm` forms, `dft` and `idft` multiply by `norm_factor` alone. The other `ifft`
+// functions also divide by the number of points. A factor of 0 means 1 in `fftR2C`, and that division in
+// `fftC2R`.
+AFAPI array fft(const array& in, dim_t odim0 = 0);
+AFAPI array fft2(const array& in, dim_t odim0 = 0, dim_t odim1 = 0);
+AFAPI array fft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+AFAPI array fftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
+AFAPI array fft2Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0);
+AFAPI array fft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
 AFAPI void fftInPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft2InPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft3InPlace(array& in, double norm_factor = 1.0);

@@ -3,6 +3,7 @@
 
 #include <af/array.h>
 #include <af/defines.h>
+#include <kiln/linalg.h>
 
 #define KILN_VERSION "0.1.0"
 
@@ -13,7 +14,9 @@ typedef enum {
     /// Kernels compiled from source: found neither in memory nor on disk.
     KILN_COUNTER_COMPILATIONS = 1,
     /// Bytes of array memory that those launches wrote.
-    KILN_COUNTER_BYTES_STORED = 2
+    KILN_COUNTER_BYTES_STORED = 2,
+    /// Blocks that the memory pools have asked of a driver or of the system, rather than reused.
+    KILN_COUNTER_ALLOCATIONS = 3
 } kiln_counter;
 
 /// What kiln::groupBy makes of the values of a group.
@@ -79,6 +82,7 @@ struct Counters {
     unsigned long long launches;
     unsigned long long compilations;
     unsigned long long bytesStored;
+    unsigned long long allocations;
 };
 
 /// Inline, so that the struct can grow without breaking compiled programs.
@@ -87,6 +91,7 @@ inline Counters counters() {
     kiln_get_counter(&now.launches, KILN_COUNTER_LAUNCHES);
     kiln_get_counter(&now.compilations, KILN_COUNTER_COMPILATIONS);
     kiln_get_counter(&now.bytesStored, KILN_COUNTER_BYTES_STORED);
+    kiln_get_counter(&now.allocations, KILN_COUNTER_ALLOCATIONS);
     return now;
 }
 

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "api/handle.hpp"
 #include "core/device.hpp"
 #include "ops/create.hpp"
 #include "ops/index.hpp"
@@ -27,15 +28,15 @@ T* required(T* pointer, const char* name) {
     return pointer;
 }
 
-/// An af_array points to a core::Array.
-inline Array& arrayOf(af_array handle, const char* name) {
-    return *static_cast<Array*>(required(handle, name));
+inline Handle& handleOf(af_array handle, const char* name) {
+    return *static_cast<Handle*>(required(handle, name));
 }
-inline af_array newHandle(Array value) { return new Array(std::move(value)); }
+inline Array& arrayOf(af_array handle, const char* name) { return handleOf(handle, name).dense(name); }
+inline af_array newHandle(Handle value) { return new Handle(std::move(value)); }
 
 /// An operation with nothing to do returns its operand, whose memory the user may write if it is locked.
-inline Array asResult(Array value) {
-    if (value.isLocked()) return value.copy();
+inline Handle asResult(Handle value) {
+    if (!value.isSparse() && value.values().isLocked()) return value.values().copy();
     return value;
 }
 

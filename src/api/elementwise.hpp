@@ -1,6 +1,7 @@
 // The element-wise functions under their names in C and in C++, from which both layers are made.
 #pragma once
 
+#include "api/handle.hpp"
 #include "ops/arith.hpp"
 
 namespace kiln::api {
@@ -16,6 +17,14 @@ core::Array unary(const core::Array& in) {
 template <core::Op op>
 core::Array binary(const core::Array& lhs, const core::Array& rhs, ops::Broadcast broadcast) {
     return ops::binary(op, lhs, rhs, broadcast);
+}
+
+/// At least one operand is sparse.
+Handle applyToSparse(Binary function, const Handle& lhs, const Handle& rhs);
+
+inline Handle applyBinary(Binary function, const Handle& lhs, const Handle& rhs, ops::Broadcast broadcast) {
+    if (lhs.isSparse() || rhs.isSparse()) return applyToSparse(function, lhs, rhs);
+    return function(lhs.values(), rhs.values(), broadcast);
 }
 
 }  // namespace kiln::api

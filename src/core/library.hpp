@@ -1,4 +1,5 @@
-// The calls that a backend hands to tuned libraries: BLAS, LAPACK, sorts and Fourier transforms.
+// The calls that a backend hands to tuned libraries or to kernels written by hand: BLAS, LAPACK, sorts,
+// Fourier transforms, sparse products and filters.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,9 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/scalar/filters.hpp"
 #include "core/shape.hpp"
+#include "core/sort_key.hpp"
 #include "core/type.hpp"
 
 namespace kiln::core {
@@ -71,21 +74,56 @@ struct Lines {
     Index count;
 };
 
-/// Dense c32 or c64 arrays that are transformed along their first `rank` axes, 1 to 3. The rest are a batch.
+enum class Direction : bool { forward, inverse };
+
+/// Dense arrays that are transformed along their first `rank` axes, 1 to 3. The rest are a batch.
 struct Transform {
+    /// These two are the signal's. The spectrum of a real one has only the first half of axis 0, and one
+    /// more.
     Type type;
     Dims dims;
     int rank;
+    Direction direction = Direction::forward;
 
     bool operator==(const Transform&) const = default;
 
     Index length() const { return dims.denseStrides()[rank]; }
     Index count() const { return dims.elements() / length(); }
+    Type spectrumType() const { return promote(type, Type::c32); }
+    Dims spectrumDims() const { return isComplex(type) ? dims : dims.with(0, dims[0] / 2 + 1); }
+};
+
+/// Each output is the one of a given rank in a window of a dense array, which begins at its coordinates.
+struct RankFilter {
+    Type type;
+    Dims in;
+    /// Along axes 0 and 1.
+    Dims window;
+    /// From 0, in the order of an ascending sort.
+    Index rank;
+
+    Dims out() const { return Dims(in[0] - window[0] + 1, in[1] - window[1] + 1, in[2], in[3]); }
+};
+
+/// A matrix as compressed sparse rows. The indices are in range, and none comes twice in a row. Each of the
+/// three arrays has this alignment.
+struct SparseRows {
+    static constexpr std::size_t alignment = 16;
+
+    Type type;
+    Index rows;
+    Index columns;
+    Index entries;
+    const scalar::s32* offsets;
+    const scalar::s32* indices;
+    const void* values;
 };
 
 /// Calls are queued in order with the queue's other work, from any thread. No operand is empty, and the
 /// matrices of one call agree in count and, unless it says otherwise, in type: f32, f64, c32 or c64.
-/// A size that the library behind a call cannot take throws Status::notSupported.
+/// Columns of s32 are dense, with no gap between matrices. Where a call has `outcomes`, it gives each matrix
+/// one s32: LAPACK's info, which is above 0 on failure. A size that the library behind a call cannot take
+/// throws Status::notSupported.
 class Library {
 public:
     virtual ~Library() = default;
@@ -116,9 +154,45 @@ public:
                       const Matrices& /*b*/) {
         missing("trsm");
     }
-    /// Overwrites b with the x of a x = b, and `a` with its LU factors. A zero pivot is no error: it is
-    /// divided by.
-    virtual void gesv(const Matrices& /*a*/, const Matrices& /*b*/) { missing("gesv"); }
+
+    /// Overwrites `a` with its LU factors, and the s32 column `swaps` with the row, from 1, that each step
+    /// exchanged with its own. A zero pivot is no failure.
+    virtual void getrf(const Matrices& /*a*/, const Matrices& /*swaps*/) { missing("getrf"); }
+    /// Writes into the s32 column `order` where each row came from, counting from 0, after such swaps.
+    virtual void orderRows(const Matrices& /*swaps*/, const Matrices& /*order*/) { missing("orderRows"); }
+    /// Overwrites one triangle of `a` with its Cholesky factor, and does not touch the other. It need not
+    /// notice a NaN.
+    virtual void potrf(Triangle /*triangle*/, const Matrices& /*a*/, const Matrices& /*outcomes*/) {
+        missing("potrf");
+    }
+
+    // These three take a finite `a`, and overwrite it. Vectors that are not wanted have a null `data` and a
+    // stride of 0.
+
+    /// `a` is not wide, `s` is real, `u` is square or has the shape of `a`, and `vt` is square.
+    virtual void gesvd(const Matrices& /*a*/, const Matrices& /*s*/, const Matrices& /*u*/,
+                       const Matrices& /*vt*/, const Matrices& /*outcomes*/) {
+        missing("gesvd");
+    }
+    /// Reads the lower triangle of a Hermitian matrix. `values` is real and ascends. `vectors`, if wanted, is
+    /// `a` itself.
+    virtual void heevd(const Matrices& /*a*/, const Matrices& /*values*/, const Matrices& /*vectors*/,
+                       const Matrices& /*outcomes*/) {
+        missing("heevd");
+    }
+    /// `values` is complex, and `vectors` are the right ones, of any length. For a real type, a value above
+    /// the real axis is followed by its conjugate, and their two columns hold the parts of the first one's
+    /// vector.
+    virtual void geev(const Matrices& /*a*/, const Matrices& /*values*/, const Matrices& /*vectors*/,
+                      const Matrices& /*outcomes*/) {
+        missing("geev");
+    }
+
+    /// c = form(a) b. Both are one matrix, aligned as the arrays of `a` are.
+    virtual void spmm(MatrixForm /*form*/, const SparseRows& /*a*/, const Matrices& /*b*/,
+                      const Matrices& /*c*/) {
+        missing("spmm");
+    }
 
     /// Sorts each line of `in` into `out`, in any type but c32 and c64. NaN comes last in either order.
     /// If `positions` is null, -0 counts as less than +0. Otherwise it gets each element's former place in
@@ -128,15 +202,34 @@ public:
         missing("sort");
     }
 
-    /// The forward transform, unscaled, of a length above 1. `in` may be `out`; otherwise it is left as it
-    /// is.
+    /// Unscaled, of a length above 1, and for a real signal of more than one row. Both arrays are aligned as
+    /// complex ones. If the signal is complex, `in` may be `out`. The inverse that gives a real signal
+    /// destroys `in`, which has the symmetry of such a signal's spectrum; the others leave it as it is.
     virtual void fft(const Transform& /*transform*/, const void* /*in*/, void* /*out*/) { missing("fft"); }
+    virtual bool hasFft() const { return true; }
+    /// At least 1.
+    virtual void keepFftPlans(std::size_t /*count*/) {}
+
+    /// Of f32, f64, c32 or c64, by direct sums.
+    virtual void convolve(Type /*type*/, const scalar::Convolution& /*convolution*/) { missing("convolve"); }
+    /// Applies `scalar::recur` to each line of `values`, with `order` coefficients of `feedback` for each.
+    virtual void recur(const Lines& /*lines*/, Index /*order*/, const void* /*feedback*/, void* /*values*/) {
+        missing("recur");
+    }
+    /// In any type but c32 and c64, with a window of more than one element.
+    virtual void rankFilter(const RankFilter& /*filter*/, const void* /*in*/, void* /*out*/) {
+        missing("rankFilter");
+    }
 
 private:
     [[noreturn]] static void missing(const char* call) {
         fail(Status::notSupported, "the library call ", call, " is not supported by this backend");
     }
 };
+
+/// The type of each part of T, which is real or complex.
+template <class T>
+using RealOf = std::conditional_t<info(typeOf<T>).part == Type::f64, scalar::f64, scalar::f32>;
 
 /// `dispatch` for the four types of BLAS and LAPACK.
 template <class Visitor>
@@ -168,6 +261,12 @@ constexpr auto versionFor(S s, D d, C c, Z z) {
     constexpr std::size_t position =
         (scalar::isComplex<T> ? 2 : 0) + (info(typeOf<T>).part == Type::f64 ? 1 : 0);
     return std::get<position>(std::tuple(s, d, c, z));
+}
+
+/// Calls `visit` with the code of a sortable type's ascending keys. Types of one size share an instance.
+template <class Visitor>
+void dispatchKeys(Type type, Visitor&& visit) {
+    dispatchSortable(type, [&]<class T>(T) { visit(keyCode<T>(false)); });
 }
 
 /// A size as the narrower integer that `library` takes.

@@ -8,11 +8,15 @@
 
 namespace kiln::core {
 
-/// Holds at most `capacity` plans, and drops the one that has gone unused for longest. Has no lock.
+/// Holds a limited number of plans, and drops the one that has gone unused for longest. Has no lock.
 template <class Key, class Plan>
 class PlanCache {
 public:
-    static constexpr std::size_t capacity = 16;
+    /// At least 1.
+    void setCapacity(std::size_t capacity) {
+        capacity_ = capacity;
+        while (newestFirst_.size() > capacity_) newestFirst_.pop_back();
+    }
 
     /// The reference holds until the next call.
     template <class Make>
@@ -21,7 +25,7 @@ public:
         if (found != newestFirst_.end()) {
             newestFirst_.splice(newestFirst_.begin(), newestFirst_, found);
         } else {
-            if (newestFirst_.size() == capacity) newestFirst_.pop_back();
+            if (newestFirst_.size() == capacity_) newestFirst_.pop_back();
             newestFirst_.emplace_front(key, make());
         }
         return newestFirst_.front().second;
@@ -30,6 +34,7 @@ public:
 private:
     using Entry = std::pair<Key, Plan>;
 
+    std::size_t capacity_ = 16;
     std::list<Entry> newestFirst_;
 };
 

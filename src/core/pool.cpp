@@ -6,6 +6,7 @@
 
 #include "core/graph_mutex.hpp"
 #include "core/manager.hpp"
+#include "core/runtime.hpp"
 
 namespace kiln::core {
 
@@ -128,6 +129,7 @@ void Pool::setTenure(std::shared_ptr<Tenure> tenure) {
 }
 
 void* Pool::allocateNative(std::size_t bytes) const {
+    ++counters().allocations;
     Queue& queue = device_.queue();
     return kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
 }

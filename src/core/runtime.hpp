@@ -63,6 +63,8 @@ struct Counters {
     std::atomic<std::uint64_t> compilations;
     /// Bytes of array memory that those launches wrote.
     std::atomic<std::uint64_t> bytesStored;
+    /// Blocks that the pools have asked of a backend.
+    std::atomic<std::uint64_t> allocations;
 };
 Counters& counters();
 

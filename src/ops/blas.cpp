@@ -22,26 +22,6 @@ Dims dimsAs(MatrixForm form, const Dims& dims) {
     return form == MatrixForm::plain ? dims : Dims(dims[1], dims[0], dims[2], dims[3]);
 }
 
-Dims productDims(const Array& lhs, const Array& rhs, MatrixForm lhsForm, MatrixForm rhsForm) {
-    const Dims left = dimsAs(lhsForm, lhs.dims());
-    const Dims right = dimsAs(rhsForm, rhs.dims());
-    Dims dims(left[0], right[1]);
-    for (const int axis : {2, 3}) {
-        if (left[axis] != right[axis] && left[axis] != 1 && right[axis] != 1) {
-            fail(Status::batch, "batches differ along axis ", axis, ": lhs is ", lhs.dims(), ", rhs is ",
-                 rhs.dims());
-        }
-        dims[axis] = left[axis] == 1 ? right[axis] : left[axis];
-    }
-    if (left[1] != right[0]) {
-        const auto note = [](MatrixForm form) { return form == MatrixForm::plain ? "" : " once transposed"; };
-        fail(Status::size, "inner sizes differ: lhs is ", left, note(lhsForm), ", rhs is ", right,
-             note(rhsForm));
-    }
-    checkDims(dims, "the product");
-    return dims;
-}
-
 /// Whether the columns of all the matrices are evenly spaced, as those of one wide matrix are.
 bool lieSideBySide(const Matrices& batch) {
     return batch.columns == 1 || batch.stride == batch.columns * batch.leading;
@@ -86,6 +66,25 @@ Type workingType(core::Device& device, Type type) {
 
 }  // namespace
 
+Dims productDims(const Dims& lhs, const Dims& rhs, MatrixForm lhsForm, MatrixForm rhsForm) {
+    const Dims left = dimsAs(lhsForm, lhs);
+    const Dims right = dimsAs(rhsForm, rhs);
+    Dims dims(left[0], right[1]);
+    for (const int axis : {2, 3}) {
+        if (left[axis] != right[axis] && left[axis] != 1 && right[axis] != 1) {
+            fail(Status::batch, "batches differ along axis ", axis, ": lhs is ", lhs, ", rhs is ", rhs);
+        }
+        dims[axis] = left[axis] == 1 ? right[axis] : left[axis];
+    }
+    if (left[1] != right[0]) {
+        const auto note = [](MatrixForm form) { return form == MatrixForm::plain ? "" : " once transposed"; };
+        fail(Status::size, "inner sizes differ: lhs is ", left, note(lhsForm), ", rhs is ", right,
+             note(rhsForm));
+    }
+    checkDims(dims, "the product");
+    return dims;
+}
+
 Type productType(const Array& lhs, const Array& rhs) {
     checkSameType(lhs, rhs);
     if (!isFloating(lhs.type()) && lhs.type() != Type::s8) {
@@ -96,7 +95,7 @@ Type productType(const Array& lhs, const Array& rhs) {
 
 Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm, const Scalar& alpha) {
     const Type type = productType(lhs, rhs);
-    const Dims dims = productDims(lhs, rhs, lhsForm, rhsForm);
+    const Dims dims = productDims(lhs.dims(), rhs.dims(), lhsForm, rhsForm);
     if (dims.elements() == 0) return Array::empty(type, dims);
     if (lhs.isEmpty()) return constant(Scalar(0).as(type), dims);  // sums of no terms
 
@@ -109,7 +108,7 @@ Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm, const
 void gemm(const Array& target, Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm,
           const Blend& blend) {
     const Type type = productType(lhs, rhs);
-    const Dims dims = productDims(lhs, rhs, lhsForm, rhsForm);
+    const Dims dims = productDims(lhs.dims(), rhs.dims(), lhsForm, rhsForm);
     if (target.type() != type)
         fail(Status::differentTypes, "C is ", target.type(), ", but the product is ", type);
     if (target.dims() != dims) fail(Status::size, "C is ", target.dims(), ", but the product is ", dims);

@@ -1,15 +1,15 @@
 // Products of matrices and vectors.
 #pragma once
 
-#include "core/library.hpp"
-#include "ops/common.hpp"
+#include "ops/matrices.hpp"
 
 namespace kiln::ops {
 
-using core::MatrixForm;
-
 /// The operands' type, which must be floating; or f32 for s8.
 Type productType(const Array& lhs, const Array& rhs);
+
+/// Checks that operands of these shapes can be multiplied.
+Dims productDims(const Dims& lhs, const Dims& rhs, MatrixForm lhsForm, MatrixForm rhsForm);
 
 /// Alpha times the product. Extents of 1 stretch along axes 2 and 3.
 Array matmul(Array lhs, Array rhs, MatrixForm lhsForm = MatrixForm::plain,

@@ -2,6 +2,7 @@
 
 #include "core/graph.hpp"
 #include "core/runtime.hpp"
+#include "core/write_through.hpp"
 #include "ops/arith.hpp"
 #include "ops/rearrange.hpp"
 
@@ -55,6 +56,17 @@ void overwrite(Array& target, Array value) {
     // Its user holds the address of a locked buffer, so that is where the elements must go.
     if (target.isLocked()) return target.assign(core::Layout::dense(target.dims()), value);
     target = std::move(value);
+}
+
+void writeInto(const Array& out, Array value) {
+    if (out.isEmpty() && value.isEmpty()) return;
+    if (out.type() != value.type())
+        fail(Status::differentTypes, "out is ", out.type(), ", but the result is ", value.type());
+    if (out.dims() != value.dims())
+        fail(Status::size, "out is ", out.dims(), ", but the result is ", value.dims());
+    Array model = out;
+    colocate({&model, &value});
+    core::writeThrough(out, moveTo(value, *out.device()));
 }
 
 Scalar convert(const Scalar& value, Type type) {

@@ -15,6 +15,8 @@ Array fromDevice(Type type, const Dims& dims, void* elements);
 void write(Array& target, const void* data, std::size_t bytes, core::Transfer transfer);
 /// Gives `target` a value of its own type and shape, for the functions that work in place.
 void overwrite(Array& target, Array value);
+/// The same for a preallocated output, which shows the write in all that shares its memory.
+void writeInto(const Array& out, Array value);
 
 /// The interface's rule for a number from the host. It differs from a cast of an array in two ways: a real
 /// type takes the real part, and b8 keeps a non-zero byte.

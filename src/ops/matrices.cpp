@@ -1,6 +1,7 @@
 #include "ops/matrices.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "core/graph.hpp"
 
@@ -13,11 +14,32 @@ Dims withMatrix(const Dims& dims, Index rows, Index columns) { return Dims(rows,
 
 }  // namespace
 
+void checkLapackType(const Array& in, const char* argument) {
+    if (isLapackType(in.type())) return;
+    fail(in.type() == Type::f16 ? Status::type : Status::argument, argument, " is ", in.type(),
+         ", but must be f32, f64, c32 or c64");
+}
+
+void checkSquare(const Array& in, const char* argument) {
+    if (in.dims()[0] != in.dims()[1]) fail(Status::size, argument, " is ", in.dims(), ", but must be square");
+}
+
+void checkOneMatrix(const Array& in) {
+    if (in.dims().rank() > 2)
+        fail(Status::batch, "in is ", in.dims(), ", but must be one matrix: the result is one number");
+}
+
 core::Library& libraryOf(const Array& array) { return array.device()->queue().library(); }
 
 bool suitsLibraries(const Dims& dims, const core::Strides& strides) {
     const auto isAtLeast = [&](int axis, Index least) { return dims[axis] == 1 || strides[axis] >= least; };
     return (dims[0] == 1 || strides[0] == 1) && isAtLeast(1, dims[0]) && isAtLeast(2, 1) && isAtLeast(3, 1);
+}
+
+bool isDenseAndAligned(const Array& in, std::size_t alignment) {
+    const core::Storage storage = in.storage();
+    return storage.layout.isContiguous(in.dims()) &&
+           reinterpret_cast<std::uintptr_t>(storage.data()) % alignment == 0;
 }
 
 StoredMatrices::StoredMatrices(const Array& array)
@@ -42,6 +64,12 @@ core::Matrices StoredMatrices::line(const Dims& batch, int axis, Index position)
 }
 
 core::Matrices matricesOf(const Array& dense) { return StoredMatrices(dense).all(dense.dims()); }
+
+Array batchLike(const Array& batch, Type type, Index rows, Index columns) {
+    const Dims dims = withMatrix(batch.dims(), rows, columns);
+    checkDims(dims, "the result");
+    return Array::allocate(*batch.device(), type, dims);
+}
 
 Array block(const Array& in, Index row, Index column, Index rows, Index columns) {
     const Layout layout{row + column * in.dims()[0], in.dims().denseStrides()};

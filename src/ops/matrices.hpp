@@ -1,4 +1,4 @@
-// Arrays as operands of library calls.
+// Arrays as operands of library calls. Linear algebra takes a batch of matrices along axes 2 and 3.
 #pragma once
 
 #include "core/library.hpp"
@@ -6,11 +6,29 @@
 
 namespace kiln::ops {
 
+using core::MatrixForm;
+
+/// How many columns of an orthogonal factor are wanted.
+enum class Vectors { none, thin, full };
+
+constexpr bool isLapackType(Type type) { return isFloating(type) && type != Type::f16; }
+constexpr double epsilonOf(Type lapackType) { return info(lapackType).part == Type::f64 ? 0x1p-52 : 0x1p-23; }
+
+/// Throws Status::type for f16, and Status::argument for integers.
+void checkLapackType(const Array& in, const char* argument);
+/// Throws Status::size.
+void checkSquare(const Array& in, const char* argument);
+/// Throws Status::batch, for a result that is one number.
+void checkOneMatrix(const Array& in);
+
 /// The library of the device that holds `array`, which is not empty.
 core::Library& libraryOf(const Array& array);
 
 /// Whether the columns are dense, and all axes run forwards.
 bool suitsLibraries(const Dims& dims, const core::Strides& strides);
+
+/// Whether the array, once evaluated, has no gaps and begins at a multiple of so many bytes.
+bool isDenseAndAligned(const Array& in, std::size_t alignment);
 
 /// An array's matrices, in place if they suit libraries, else in a copy. Keeps that memory alive.
 class StoredMatrices {
@@ -32,8 +50,12 @@ private:
     core::Storage storage_;
 };
 
-/// The matrices of a dense array that the caller alone holds, and so may overwrite.
+/// The matrices of a dense array that the caller alone holds, and so may overwrite. With no columns, they
+/// stand for a result that is not wanted.
 core::Matrices matricesOf(const Array& dense);
+
+/// A new matrix for each one of `batch`, for a library to fill.
+Array batchLike(const Array& batch, Type type, Index rows, Index columns = 1);
 
 /// The same part of each matrix, as a view.
 Array block(const Array& in, Index row, Index column, Index rows, Index columns);

@@ -61,4 +61,14 @@ std::string toString(std::string_view title, const Array& in, int precision, Lin
     return std::move(out).str();
 }
 
+std::string toString(std::string_view title, const Sparse& in, int precision, Line line) {
+    const char* format = in.format == Format::csr ? "CSR" : in.format == Format::csc ? "CSC" : "COO";
+    const auto part = [&](const char* name, const Array& array) {
+        return toString(core::concat(title, ": ", name), array, precision, line);
+    };
+    return core::concat(title, "\nStorage Format : AF_STORAGE_", format, "\n[", in.dims[0], ' ', in.dims[1],
+                        " 1 1]\n", part("Values", in.values), part("RowIdx", in.rows),
+                        part("ColIdx", in.columns));
+}
+
 }  // namespace kiln::ops

@@ -79,6 +79,11 @@ Scalar reduceToScalar(Reduction reduction, const Array& in, NanValue nanValue) {
     return firstElement(reduceAll(reduction, in, nanValue));
 }
 
+bool holdsAny(const Array& in) {
+    return (in.elements() == 1 ? firstElement(in) : reduceToScalar(Reduction::anyTrue, in))
+               .as<scalar::b8>() != 0;
+}
+
 Extremum findExtremum(Reduction reduction, const Array& in, Index axis) {
     const AxisSet axes = only(axis);
     return locate(recipeFor(reduction, in), axes);

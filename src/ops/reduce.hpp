@@ -21,6 +21,8 @@ Array reduce(Reduction reduction, const Array& in, Index axis, NanValue nanValue
 Array reduceAll(Reduction reduction, const Array& in, NanValue nanValue = {});
 /// As `reduceAll`, on the host. A count is u64 here, so that it cannot wrap.
 Scalar reduceToScalar(Reduction reduction, const Array& in, NanValue nanValue = {});
+/// Whether some element is not zero. Waits.
+bool holdsAny(const Array& in);
 
 struct Extremum {
     Array value;

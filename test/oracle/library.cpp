@@ -7,11 +7,12 @@
 #include <numeric>
 #include <vector>
 
+#include "small_matrices.hpp"
+
 namespace kiln::oracle {
 namespace {
 
 using core::Index;
-using core::Matrices;
 using core::MatrixForm;
 using Number = std::complex<double>;
 
@@ -48,12 +49,8 @@ public:
     Number& operator()(Index i, Index j) { return elements_[i + j * rows_]; }
     Number operator()(Index i, Index j) const { return elements_[i + j * rows_]; }
 
-    void swapRows(Index i, Index other) {
-        for (Index j = 0; j < columns_; ++j) std::swap((*this)(i, j), (*this)(other, j));
-    }
-
-    void subtractRow(Index i, Number factor, Index other, Index firstColumn = 0) {
-        for (Index j = firstColumn; j < columns_; ++j) (*this)(i, j) -= factor * (*this)(other, j);
+    void subtractRow(Index i, Number factor, Index other) {
+        for (Index j = 0; j < columns_; ++j) (*this)(i, j) -= factor * (*this)(other, j);
     }
 
 private:
@@ -103,29 +100,12 @@ void substitute(core::Triangle triangle, const Matrix& a, Matrix& b) {
     }
 }
 
-/// Gaussian elimination with partial pivoting.
-void eliminate(Matrix& a, Matrix& b) {
-    for (Index k = 0; k < a.rows(); ++k) {
-        Index pivot = k;
-        for (Index i = k + 1; i < a.rows(); ++i) {
-            if (std::abs(a(i, k)) > std::abs(a(pivot, k))) pivot = i;
-        }
-        a.swapRows(k, pivot);
-        b.swapRows(k, pivot);
-        for (Index i = k + 1; i < a.rows(); ++i) {
-            a(i, k) /= a(k, k);
-            a.subtractRow(i, a(i, k), k, k + 1);
-            b.subtractRow(i, a(i, k), k);
-        }
-    }
-}
-
 /// The direct sum, for each line of `length` elements that lie `stride` apart in the column `in`.
-Matrix transformAxis(const Matrix& in, Index length, Index stride) {
+Matrix transformAxis(const Matrix& in, Index length, Index stride, core::Direction direction) {
+    const double turn = (direction == core::Direction::forward ? -2 : 2) * std::numbers::pi;
     std::vector<Number> roots(length);
     for (Index k = 0; k < length; ++k) {
-        roots[k] =
-            std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(length));
+        roots[k] = std::polar(1.0, turn * static_cast<double>(k) / static_cast<double>(length));
     }
     Matrix out(in.rows(), 1);
     for (Index at = 0; at < in.rows(); ++at) {
@@ -154,7 +134,7 @@ Number factor(const core::Scalar& value) {
     return {parts.re, parts.im};
 }
 
-class TextbookLibrary final : public core::Library {
+class TextbookLibrary final : public SmallMatrixLibrary {
 public:
     void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
               const core::Blend& blend) override {
@@ -215,14 +195,11 @@ public:
         }
     }
 
-    void gesv(const Matrices& a, const Matrices& b) override {
-        for (Index which = 0; which < a.count; ++which) {
-            Matrix factors(a, which);
-            Matrix x(b, which);
-            eliminate(factors, x);
-            substitute({.upper = true}, factors, x);
-            factors.store(a, which);
-            x.store(b, which);
+    void orderRows(const Matrices& swaps, const Matrices& order) override {
+        for (Index which = 0; which < order.count; ++which) {
+            int* rows = order.at<int>(which);
+            std::iota(rows, rows + order.rows, 0);
+            for (Index k = 0; k < swaps.rows; ++k) std::swap(rows[k], rows[swaps.at<int>(which)[k] - 1]);
         }
     }
 
@@ -243,10 +220,11 @@ public:
     }
 
     void fft(const core::Transform& transform, const void* in, void* out) override {
-        const auto& [type, dims, rank] = transform;
+        const auto& [type, dims, rank, direction] = transform;
+        if (!isComplex(type)) return Library::fft(transform, in, out);
         Matrix values({type, const_cast<void*>(in), dims.elements(), 1, dims.elements()}, 0);
         for (int axis = 0; axis < rank; ++axis)
-            values = transformAxis(values, dims[axis], dims.denseStrides()[axis]);
+            values = transformAxis(values, dims[axis], dims.denseStrides()[axis], direction);
         values.store({type, out, dims.elements(), 1, dims.elements()}, 0);
     }
 };

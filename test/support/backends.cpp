@@ -26,6 +26,8 @@ std::vector<Target> everyTarget() {
 
 std::vector<Target> everyBackend() { return {{"cpu", AF_BACKEND_CPU}, cuda}; }
 
+std::vector<Target> everyBackendAndOracle() { return {{"cpu", AF_BACKEND_CPU}, cuda, {"oracle", oracle}}; }
+
 void TargetTest::SetUp() {
     const std::int64_t wanted = target().instructionSets;
     if (wanted != 0 && (hwy::SupportedTargets() & wanted) == 0) {

@@ -31,6 +31,8 @@ inline std::ostream& operator<<(std::ostream& out, const Target& target) { retur
 std::vector<Target> everyTarget();
 /// cpu and cuda, for what no instruction set could change.
 std::vector<Target> everyBackend();
+/// The oracle runs the GPU's code for small matrices, which is thus tested without a GPU.
+std::vector<Target> everyBackendAndOracle();
 
 /// Makes its target active. Skips when the machine lacks it, but fails for a GPU under KILN_REQUIRE_GPU=1.
 class TargetTest : public testing::Test {

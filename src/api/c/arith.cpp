@@ -12,7 +12,8 @@ af_err apply(const char* name, Unary function, af_array* out, af_array in) {
 }
 
 af_err apply(const char* name, Binary function, af_array* out, af_array lhs, af_array rhs, bool batch) {
-    return produce(name, out, "out", [&] { return function(ARRAY(lhs), ARRAY(rhs), ops::Broadcast{batch}); });
+    return produce(name, out, "out",
+                   [&] { return applyBinary(function, HANDLE(lhs), HANDLE(rhs), ops::Broadcast{batch}); });
 }
 
 }  // namespace
@@ -37,5 +38,6 @@ af_err af_clamp(af_array* out, af_array in, af_array lo, af_array hi, bool batch
 }
 
 af_err af_cast(af_array* out, af_array in, af_dtype type) {
-    return PRODUCE(out, ops::cast(ARRAY(in), typeOf(type)));
+    return PRODUCE(out,
+                   HANDLE(in).transformed([&](const auto& value) { return ops::cast(value, typeOf(type)); }));
 }

@@ -1,6 +1,7 @@
 // af/array.h, af/index.h and af/seq.h
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <functional>
 
 #include "api/c/call.hpp"
 #include "ops/create.hpp"
@@ -45,9 +46,11 @@ af_err af_create_handle(af_array* arr, unsigned ndims, const dim_t* dims, af_dty
     return PRODUCE(arr, ops::uninitialized(typeOf(type), dimsOf(ndims, dims)));
 }
 
-af_err af_copy_array(af_array* arr, af_array in) { return PRODUCE(arr, ARRAY(in).copy()); }
-af_err af_retain_array(af_array* out, af_array in) { return GUARD(Output(out, "out").set(ARRAY(in))); }
-af_err af_release_array(af_array arr) { return GUARD(delete static_cast<Array*>(arr)); }
+af_err af_copy_array(af_array* arr, af_array in) {
+    return PRODUCE(arr, HANDLE(in).map(std::mem_fn(&Array::copy)));
+}
+af_err af_retain_array(af_array* out, af_array in) { return GUARD(Output(out, "out").set(HANDLE(in))); }
+af_err af_release_array(af_array arr) { return GUARD(delete static_cast<Handle*>(arr)); }
 af_err af_get_data_ref_count(int* use_count, af_array in) {
     return PRODUCE(use_count, ARRAY(in).bufferUses());
 }
@@ -67,13 +70,14 @@ af_err af_get_scalar(void* output_value, af_array arr) {
     });
 }
 
-af_err af_eval(af_array in) { return GUARD(ARRAY(in).evaluate()); }
+af_err af_eval(af_array in) { return GUARD(HANDLE(in).values().evaluate()); }
 
 af_err af_eval_multiple(int num, af_array* arrays) {
     return guard(__func__, [&] {
         if (num < 0) fail(Status::argument, "num is ", num, "; it must not be negative");
         boost::container::small_vector<Array, 8> values;
-        for (int i = 0; i < num; ++i) values.push_back(arrayOf(REQUIRED(arrays)[i], "one of arrays"));
+        for (int i = 0; i < num; ++i)
+            values.push_back(handleOf(REQUIRED(arrays)[i], "one of arrays").values());
         core::evaluate({values.data(), values.size()});
     });
 }
@@ -81,23 +85,23 @@ af_err af_eval_multiple(int num, af_array* arrays) {
 af_err af_set_manual_eval_flag(bool flag) { return GUARD(manualEval = flag); }
 af_err af_get_manual_eval_flag(bool* flag) { return PRODUCE(flag, manualEval); }
 
-af_err af_get_elements(dim_t* elems, af_array arr) { return PRODUCE(elems, ARRAY(arr).elements()); }
-af_err af_get_type(af_dtype* type, af_array arr) { return PRODUCE(type, ARRAY(arr).type()); }
-af_err af_get_numdims(unsigned* result, af_array arr) { return PRODUCE(result, ARRAY(arr).dims().rank()); }
+af_err af_get_elements(dim_t* elems, af_array arr) { return PRODUCE(elems, HANDLE(arr).elements()); }
+af_err af_get_type(af_dtype* type, af_array arr) { return PRODUCE(type, HANDLE(arr).type()); }
+af_err af_get_numdims(unsigned* result, af_array arr) { return PRODUCE(result, HANDLE(arr).dims().rank()); }
 
 af_err af_get_dims(dim_t* d0, dim_t* d1, dim_t* d2, dim_t* d3, af_array arr) {
     return guard(__func__, [&] {
         const std::array outputs{REQUIRED(d0), REQUIRED(d1), REQUIRED(d2), REQUIRED(d3)};
-        const Dims& dims = ARRAY(arr).dims();
+        const Dims& dims = HANDLE(arr).dims();
         for (int axis = 0; axis < core::maxDims; ++axis) *outputs[axis] = dims[axis];
     });
 }
 
-#define PREDICATE(name, test)                                                                      \
-    af_err af_is_##name(bool* result, af_array arr) {                                              \
-        return PRODUCE(result, []([[maybe_unused]] const Array& in) { return test; }(ARRAY(arr))); \
+#define PREDICATE(name, test)                                                                        \
+    af_err af_is_##name(bool* result, af_array arr) {                                                \
+        return PRODUCE(result, []([[maybe_unused]] const Handle& in) { return test; }(HANDLE(arr))); \
     }
-PREDICATE(empty, in.isEmpty())
+PREDICATE(empty, in.elements() == 0)
 PREDICATE(scalar, in.elements() == 1)
 PREDICATE(vector, isVector(in.dims()))
 PREDICATE(column, isVector(in.dims()) && in.dims()[0] > 1)
@@ -111,7 +115,7 @@ PREDICATE(realfloating, info(in.type()).kind == Kind::real)
 PREDICATE(floating, isFloating(in.type()))
 PREDICATE(integer, info(in.type()).kind == Kind::integer)
 PREDICATE(bool, in.type() == Type::b8)
-PREDICATE(sparse, false)  // no function makes one
+PREDICATE(sparse, in.isSparse())
 
 af_seq af_make_seq(double begin, double end, double step) { return {begin, end, step}; }
 

@@ -78,11 +78,17 @@ void offer(T* out, const T& value) {
     if (out) *out = value;
 }
 
+std::string textOf(const char* title, const Handle& in, int precision, ops::Line line) {
+    return in.isSparse() ? ops::toString(title, in.sparse("arr"), precision, line)
+                         : ops::toString(title, in.values(), precision, line);
+}
+
 std::uint64_t counterValue(kiln_counter counter) {
     switch (counter) {
         case KILN_COUNTER_LAUNCHES: return core::counters().launches;
         case KILN_COUNTER_COMPILATIONS: return core::counters().compilations;
         case KILN_COUNTER_BYTES_STORED: return core::counters().bytesStored;
+        case KILN_COUNTER_ALLOCATIONS: return core::counters().allocations;
     }
     fail(Status::argument, "counter is ", static_cast<int>(counter), ", which is no kiln_counter");
 }
@@ -98,11 +104,11 @@ af_err af_get_backend_count(unsigned* num_backends) {
 }
 
 af_err af_get_backend_id(af_backend* backend, af_array in) {
-    return PRODUCE(backend, ARRAY(in).device() ? ARRAY(in).device()->backendId() : core::activeBackend());
+    return PRODUCE(backend, HANDLE(in).device() ? HANDLE(in).device()->backendId() : core::activeBackend());
 }
 
 af_err af_get_device_id(int* device, af_array in) {
-    return PRODUCE(device, ARRAY(in).device() ? ARRAY(in).device()->ordinal() : activeOrdinal());
+    return PRODUCE(device, HANDLE(in).device() ? HANDLE(in).device()->ordinal() : activeOrdinal());
 }
 
 af_err af_init() { return GUARD(activeDevice()); }
@@ -214,16 +220,16 @@ af_err af_get_kernel_cache_directory(size_t* length, char* path) {
 }
 
 af_err af_print_array(af_array arr) {
-    return GUARD(print(ops::toString("No Name Array", ARRAY(arr), 4, ops::Line::row)));
+    return GUARD(print(textOf("No Name Array", HANDLE(arr), 4, ops::Line::row)));
 }
 
 af_err af_print_array_gen(const char* exp, af_array arr, int precision) {
-    return GUARD(print(ops::toString(REQUIRED(exp), ARRAY(arr), precision, ops::Line::row)));
+    return GUARD(print(textOf(REQUIRED(exp), HANDLE(arr), precision, ops::Line::row)));
 }
 
 af_err af_array_to_string(char** output, const char* exp, af_array arr, int precision, bool transpose) {
     const ops::Line line = transpose ? ops::Line::row : ops::Line::column;
-    return PRODUCE(output, copyText(ops::toString(REQUIRED(exp), ARRAY(arr), precision, line)));
+    return PRODUCE(output, copyText(textOf(REQUIRED(exp), HANDLE(arr), precision, line)));
 }
 
 af_err af_get_version(int* major, int* minor, int* patch) {
@@ -241,7 +247,8 @@ af_err af_get_size_of(size_t* size, af_dtype type) { return PRODUCE(size, sizeOf
 af_err kiln_to(af_array* out, af_array in, af_backend backend) {
     return produce(__func__, out, "out", [&] {
         const core::BackendId id = backendOf(backend);
-        return ops::moveTo(ARRAY(in), core::device(id, core::activeOrdinal(id)));
+        core::Device& device = core::device(id, core::activeOrdinal(id));
+        return HANDLE(in).map([&](const Array& part) { return ops::moveTo(part, device); });
     });
 }
 

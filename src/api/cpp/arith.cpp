@@ -1,6 +1,7 @@
 // af/arith.h, and the operators of af::array.
 #include "api/cpp/call.hpp"
 #include "api/elementwise.hpp"
+#include "core/graph.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -13,25 +14,33 @@ ops::Broadcast broadcast() { return ops::Broadcast{gforGet()}; }
 enum class Side : bool { left, right };
 
 array apply(const char* name, Binary function, const array& lhs, const array& rhs) {
-    return computed(name, [&] { return function(valueOf(lhs), valueOf(rhs), broadcast()); });
+    return computed(name,
+                    [&] { return applyBinary(function, contentsOf(lhs), contentsOf(rhs), broadcast()); });
+}
+
+/// A number as an operand beside `in`: in its shape, or as one element that stretches over a sparse matrix.
+Array constantBeside(const Handle& in, const Scalar& value) {
+    if (!in.isSparse()) return ops::constantLike(in.values(), value);
+    return core::graph::constant(ops::deviceOf(in.sparse("in")), value, Dims(1));
 }
 
 /// `scalar` stands on `side` of `in`, and is first converted to `type`.
-array apply(const char* name, Binary function, const Array& in, const Scalar& scalar, Type type, Side side) {
+array apply(const char* name, Binary function, const Handle& in, const Scalar& scalar, Type type, Side side) {
     return computed(name, [&] {
-        const Array operand = ops::constantLike(in, convert(scalar, type));
-        return side == Side::left ? function(operand, in, broadcast()) : function(in, operand, broadcast());
+        const Handle operand = constantBeside(in, convert(scalar, type));
+        return side == Side::left ? applyBinary(function, operand, in, broadcast())
+                                  : applyBinary(function, in, operand, broadcast());
     });
 }
 
 [[gnu::noinline]] array applyOperator(const char* name, Binary function, const array& in,
                                       const Scalar& scalar, Side side) {
-    const Array& value = valueOf(in);
+    const Handle& value = contentsOf(in);
     return apply(name, function, value, scalar, operandType(scalar.type(), value.type()), side);
 }
 
 array applyFunction(const char* name, Binary function, const array& in, double scalar, Side side) {
-    const Array& value = valueOf(in);
+    const Handle& value = contentsOf(in);
     return apply(name, function, value, Scalar(scalar), core::info(value.type()).part, side);
 }
 
@@ -39,14 +48,19 @@ array bound(const array& model, double value) {
     return computed("clamp", [&] { return filledLike(valueOf(model), Scalar(value)); });
 }
 
-array& update(const char* name, array& target, Op op, const array& operand) {
-    checked(name, [&] { targetOf(target) = ops::binary(op, valueOf(target), valueOf(operand)); });
+array& update(const char* name, array& target, Binary function, const array& operand) {
+    checked(name, [&] {
+        handleOf(target) =
+            applyBinary(function, contentsOf(target), contentsOf(operand), ops::Broadcast::yes);
+    });
     return target;
 }
 
-[[gnu::noinline]] array& update(const char* name, array& target, Op op, const Scalar& operand) {
+[[gnu::noinline]] array& update(const char* name, array& target, Binary function, const Scalar& operand) {
     checked(name, [&] {
-        targetOf(target) = ops::binary(op, valueOf(target), filledLike(valueOf(target), operand));
+        Handle& value = handleOf(target);
+        value = applyBinary(function, value, constantBeside(value, convert(operand, value.type())),
+                            ops::Broadcast::yes);
     });
     return target;
 }
@@ -94,7 +108,10 @@ array clamp(const array& in, const array& lo, double hi) { return clamp(in, lo, 
 array clamp(const array& in, double lo, const array& hi) { return clamp(in, bound(hi, lo), hi); }
 array clamp(const array& in, double lo, double hi) { return clamp(in, bound(in, lo), bound(in, hi)); }
 
-array array::operator-() const { return COMPUTE(ops::unary(Op::negate, valueOf(*this))); }
+array array::operator-() const {
+    if (issparse()) return 0 - *this;
+    return COMPUTE(ops::unary(Op::negate, valueOf(*this)));
+}
 array array::operator!() const { return MAKE(af_not, *this); }
 array array::operator~() const { return MAKE(af_bitnot, *this); }
 
@@ -103,9 +120,9 @@ array array::operator~() const { return MAKE(af_bitnot, *this); }
 KILN_SCALARS(FILL, operator=, )
 
 #define UPDATE_BY_SCALAR(name, op, T) \
-    array& array::name(const T& value) { return update(__func__, *this, op, toScalar(value)); }
-#define UPDATE(name, op)                                                                  \
-    array& array::name(const array& value) { return update(__func__, *this, op, value); } \
+    array& array::name(const T& value) { return update(__func__, *this, binary<op>, toScalar(value)); }
+#define UPDATE(name, op)                                                                          \
+    array& array::name(const array& value) { return update(__func__, *this, binary<op>, value); } \
     KILN_SCALARS(UPDATE_BY_SCALAR, name, op)
 UPDATE(operator+=, Op::add)
 UPDATE(operator-=, Op::sub)

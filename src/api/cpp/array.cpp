@@ -9,8 +9,8 @@
 using namespace kiln;
 using namespace kiln::api;
 
-Array& kiln::api::emptyValue() {
-    static auto* const empty = new Array();  // never destroyed: users keep arrays in statics
+Handle& kiln::api::emptyHandle() {
+    static auto* const empty = new Handle();  // never destroyed: users keep arrays in statics
     return *empty;
 }
 
@@ -31,7 +31,7 @@ af_array fromPointer(const dim4& dims, dtype type, const void* pointer, source s
 void checkElementType(const char* function, const array& in, dtype wanted) {
     checked(function, [&] {
         if (wanted != in.type())
-            fail(Status::type, "T is ", typeOf(wanted), ", but the array is ", valueOf(in).type());
+            fail(Status::type, "T is ", typeOf(wanted), ", but the array is ", contentsOf(in).type());
     });
 }
 
@@ -45,14 +45,14 @@ void* copyToHost(const array& in, dtype type) {
 
 }  // namespace
 
-array::array() : arr(CHECKED(newHandle(Array()))) {}
+array::array() : arr(CHECKED(newHandle(Handle()))) {}
 array::array(af_array handle) : arr(handle) {}
-array::array(const array& in) : arr(CHECKED(newHandle(valueOf(in)))) {}
+array::array(const array& in) : arr(CHECKED(newHandle(contentsOf(in)))) {}
 array::array(array&& other) noexcept : arr(std::exchange(other.arr, nullptr)) {}
-array::~array() { delete static_cast<Array*>(arr); }
+array::~array() { delete static_cast<Handle*>(arr); }
 
 array& array::operator=(const array& value) {
-    CHECKED(void(targetOf(*this) = valueOf(value)));
+    CHECKED(void(handleOf(*this) = contentsOf(value)));
     return *this;
 }
 
@@ -62,7 +62,7 @@ array& array::operator=(array&& other) noexcept {
 }
 
 void array::set(af_array handle) {
-    if (handle != arr) delete static_cast<Array*>(std::exchange(arr, handle));
+    if (handle != arr) delete static_cast<Handle*>(std::exchange(arr, handle));
 }
 
 af_array array::get() { return arr; }
@@ -103,15 +103,15 @@ array::array(const array& input, const dim4& dims) : arr(QUERY(af_moddims, input
 array::array(const array& input, dim_t dim0, dim_t dim1, dim_t dim2, dim_t dim3)
     : array(input, dim4(dim0, dim1, dim2, dim3)) {}
 
-dtype array::type() const { return static_cast<dtype>(valueOf(*this).type()); }
-dim_t array::dims(unsigned dim) const { return CHECKED(valueOf(*this).dims()[ops::checkAxis(dim)]); }
-unsigned array::numdims() const { return valueOf(*this).dims().rank(); }
-dim_t array::elements() const { return valueOf(*this).elements(); }
-size_t array::bytes() const { return valueOf(*this).bytes(); }
+dtype array::type() const { return static_cast<dtype>(contentsOf(*this).type()); }
+dim_t array::dims(unsigned dim) const { return CHECKED(contentsOf(*this).dims()[ops::checkAxis(dim)]); }
+unsigned array::numdims() const { return contentsOf(*this).dims().rank(); }
+dim_t array::elements() const { return contentsOf(*this).elements(); }
+size_t array::bytes() const { return contentsOf(*this).elements() * sizeOf(contentsOf(*this).type()); }
 size_t array::allocated() const { return CHECKED(valueOf(*this).allocatedBytes()); }
 
 dim4 array::dims() const {
-    const Dims& shape = valueOf(*this).dims();
+    const Dims& shape = contentsOf(*this).dims();
     return {shape[0], shape[1], shape[2], shape[3]};
 }
 
@@ -153,7 +153,7 @@ Element array::scalar() const {
 template <class Element>
 void array::write(const Element* ptr, size_t bytes, source src) {
     if (bytes > 0) CHECKED(required(ptr, "ptr"));
-    CALL(af_write_array(&targetOf(*this), ptr, bytes, src));
+    CALL(af_write_array(&handleOf(*this), ptr, bytes, src));
 }
 
 template <class Element>

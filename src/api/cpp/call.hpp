@@ -62,24 +62,28 @@ T fromScalar(const Scalar& value) {
 }
 
 /// What an array that has been moved from, and so has no handle, reads as.
-Array& emptyValue();
+Handle& emptyHandle();
 
-inline const Array& valueOf(const af::array& in) {
-    const void* handle = in.get();
-    return handle ? *static_cast<const Array*>(handle) : emptyValue();
+inline Handle& contentsOf(const af::array& in) {
+    void* handle = in.get();
+    return handle ? *static_cast<Handle*>(handle) : emptyHandle();
 }
 
 /// The array's own handle, so that a write to it need not copy.
-inline Array& targetOf(af::array& in) {
-    if (!in.get()) in.set(newHandle(Array()));
-    return *static_cast<Array*>(in.get());
+inline Handle& handleOf(af::array& in) {
+    if (!in.get()) in.set(newHandle(Handle()));
+    return *static_cast<Handle*>(in.get());
 }
+
+// These two throw for a sparse array, so they belong inside `checked`.
+inline const Array& valueOf(const af::array& in) { return contentsOf(in).dense("an operand"); }
+inline Array& targetOf(af::array& in) { return handleOf(in).dense("the target"); }
 
 /// An argument as C takes it.
 template <class T>
 auto toC(const T& argument) {
     if constexpr (std::is_same_v<T, af::array>) {
-        return static_cast<af_array>(const_cast<Array*>(&valueOf(argument)));
+        return static_cast<af_array>(&contentsOf(argument));
     } else {
         return argument;
     }
@@ -103,6 +107,16 @@ void makeTwo(const char* name, Function function, af::array& first, af::array& s
     second.set(handles[1]);
 }
 
+template <class Function, class... Arguments>
+void makeThree(const char* name, Function function, af::array& first, af::array& second, af::array& third,
+               const Arguments&... arguments) {
+    af_array handles[3] = {};
+    check(name, function(&handles[0], &handles[1], &handles[2], toC(arguments)...));
+    first.set(handles[0]);
+    second.set(handles[1]);
+    third.set(handles[2]);
+}
+
 /// Wraps an array that `compute` makes with the library's own functions.
 template <class Compute>
 af::array computed(const char* name, const Compute& compute) {
@@ -120,7 +134,7 @@ template <class Axis>
 Axis axisOf(const af::array& in, Axis dim) {
     if (dim != -1) return dim;
     for (int axis = 0; axis < core::maxDims; ++axis) {
-        if (valueOf(in).dims()[axis] > 1) return axis;
+        if (contentsOf(in).dims()[axis] > 1) return axis;
     }
     return 0;
 }

@@ -111,7 +111,7 @@ array upper(const array& in, bool is_unit_diag) { return MAKE(af_upper, in, is_u
 
 array select(const array& cond, const array& a, const array& b) { return MAKE(af_select, cond, a, b); }
 void replace(array& a, const array& cond, const array& b) {
-    CALL(af_replace(&targetOf(a), toC(cond), toC(b)));
+    CALL(af_replace(&handleOf(a), toC(cond), toC(b)));
 }
 
 #define WITH_SCALAR(suffix, T)                                       \
@@ -122,7 +122,7 @@ void replace(array& a, const array& cond, const array& b) {
         return MAKE(af_select_scalar_l##suffix, cond, a, b);         \
     }                                                                \
     void replace(array& a, const array& cond, T b) {                 \
-        CALL(af_replace_scalar##suffix(&targetOf(a), toC(cond), b)); \
+        CALL(af_replace_scalar##suffix(&handleOf(a), toC(cond), b)); \
     }
 WITH_SCALAR(, const double&)
 WITH_SCALAR(_long, long long)

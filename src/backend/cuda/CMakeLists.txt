@@ -26,8 +26,8 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 set(root ${PROJECT_SOURCE_DIR}/src)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake)
 file(GLOB scalar_headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/core/scalar/*.hpp)
-file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${root} kernels/*.cuh)
-set(headers ${scalar_headers} ${kernel_headers})
+file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${root} kernels/*.cuh kernels/small/*.cuh)
+set(headers ${scalar_headers} core/sort_key.hpp ${kernel_headers})
 list(TRANSFORM headers PREPEND ${root}/ OUTPUT_VARIABLE header_files)
 add_custom_command(OUTPUT embedded.cpp
     COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DHEADERS=${headers}" -DOUTPUT=embedded.cpp -P ${embed}

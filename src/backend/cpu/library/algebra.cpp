@@ -1,43 +1,23 @@
 #include "backend/cpu/library/algebra.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <mutex>
-#include <shared_mutex>
-
-// LAPACKE lets its user name the complex types.
-#define lapack_complex_float kiln::scalar::c32
-#define lapack_complex_double kiln::scalar::c64
 #include <cblas.h>
-#include <lapacke.h>
 
-#include "backend/cpu/parallel.hpp"
+#include <algorithm>
+#include <numeric>
+
+#include "backend/cpu/library/lapack.hpp"
 
 // Null with any other BLAS.
-extern "C" {
-[[gnu::weak]] int openblas_get_num_threads();
-[[gnu::weak]] void openblas_set_num_threads(int);
-[[gnu::weak]] char* openblas_get_corename();
-}
+extern "C" [[gnu::weak]] char* openblas_get_corename();
 
 #define KILN_CBLAS(name) core::versionFor<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
-// The _work forms neither allocate nor scan their operands for NaN.
-#define KILN_LAPACKE(real, complex)                                                                \
-    core::versionFor<T>(LAPACKE_s##real##_work, LAPACKE_d##real##_work, LAPACKE_c##complex##_work, \
-                        LAPACKE_z##complex##_work)
 
 namespace kiln::cpu {
 namespace {
 
-using core::Index;
-using core::Matrices;
 using core::MatrixForm;
 
-lapack_int narrow(Index size) { return core::narrow<lapack_int>(size, "the CPU's BLAS"); }
-
-void check(lapack_int info, const char* routine) {
-    if (info < 0) core::fail(core::Status::internal, "LAPACK's ", routine, " refused its argument ", -info);
-}
+static_assert(sizeof(lapack_int) == sizeof(scalar::s32), "getrf's pivots are handed on as they are");
 
 CBLAS_TRANSPOSE operation(MatrixForm form) {
     return form == MatrixForm::plain        ? CblasNoTrans
@@ -55,78 +35,9 @@ auto byCblas(const T& factor) {
     }
 }
 
-int blasThreads() { return openblas_get_num_threads != nullptr ? openblas_get_num_threads() : 1; }
-
-void setBlasThreads(int count) {
-    if (count != blasThreads()) openblas_set_num_threads(count);
-}
-
-/// OpenBLAS has one thread count for the whole process. Calls share this lock, and changing the count takes
-/// it.
-std::shared_mutex blasThreadsMutex;
-
-class SerialBlasScope {
-public:
-    SerialBlasScope() { setBlasThreads(1); }
-    SerialBlasScope(const SerialBlasScope&) = delete;
-    SerialBlasScope& operator=(const SerialBlasScope&) = delete;
-    ~SerialBlasScope() { setBlasThreads(previous_); }
-
-private:
-    std::unique_lock<std::shared_mutex> lock_{blasThreadsMutex};
-    int previous_ = blasThreads();
-};
-
-/// Calls `run(first, last)` on parts of a batch whose matrices take about `depth` steps for each element.
-/// Either the batch is shared out among the threads or BLAS shares out each matrix, never both.
-template <class Run>
-void forParts(const Matrices& batch, Index depth, const Run& run) {
-    constexpr double stepsOfCall = 1 << 10;
-    constexpr double stepsOfTask = 1 << 17;
-    constexpr double stepsOfLargeMatrix = 1 << 24;
-
-    const double steps =
-        stepsOfCall + static_cast<double>(batch.rows * batch.columns) * static_cast<double>(depth);
-    const auto grain = static_cast<Index>(std::ceil(stepsOfTask / steps));
-    const bool fewAndLarge = batch.count < 2 * threadCount() && steps >= stepsOfLargeMatrix;
-    if (batch.count <= grain || fewAndLarge || threadCount() == 1) {
-        const std::shared_lock lock(blasThreadsMutex);
-        run(0, batch.count);
-    } else {
-        const SerialBlasScope serial;
-        parallelFor(batch.count, grain, run);
-    }
-}
-
-template <class Run>
-void forEach(const Matrices& batch, Index depth, const Run& run) {
-    forParts(batch, depth, [&](Index first, Index last) {
-        for (Index i = first; i < last; ++i) run(i);
-    });
-}
-
-/// Runs `call(matrix, work, size)` on a batch. The same call, with a size of -1, says how much work space it
-/// needs, so that no routine can be given another's.
-template <class T, class Call>
-void forEachWithWorkspace(core::Services& services, const char* routine, const Matrices& batch, Index depth,
-                          const Call& call) {
-    T answer{};
-    check(call(0, &answer, -1), routine);
-    // The answer is a floating-point number, and may have been rounded down.
-    const lapack_int size =
-        narrow(static_cast<Index>(std::ceil(scalar::convert<double>(answer) * (1 + 0x1p-22))));
-    forParts(batch, depth, [&](Index first, Index last) {
-        const core::Workspace work = services.workspace(size * sizeof(T));
-        for (Index i = first; i < last; ++i) check(call(i, static_cast<T*>(work.get()), size), routine);
-    });
-}
-
 }  // namespace
 
-Algebra::Algebra(core::Services& services) : services_(services) {
-    const std::unique_lock lock(blasThreadsMutex);
-    setBlasThreads(std::min(blasThreads(), threadCount()));
-}
+Algebra::Algebra(core::Services& services) : services_(services) { limitBlasThreads(); }
 
 void Algebra::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
                    const Matrices& c, const core::Blend& blend) {
@@ -154,19 +65,19 @@ void Algebra::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const 
 
 void Algebra::geqrf(const Matrices& a, const Matrices& tau) {
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        forEachWithWorkspace<T>(services_, "geqrf", a, tau.rows, [&](Index i, T* work, lapack_int size) {
+        forEachWithWorkspace<T>(services_, "geqrf", a, tau.rows, [&](Index i, const Work<T>& work) {
             return KILN_LAPACKE(geqrf, geqrf)(LAPACK_COL_MAJOR, narrow(a.rows), narrow(a.columns), a.at<T>(i),
-                                              narrow(a.leading), tau.at<T>(i), work, size);
+                                              narrow(a.leading), tau.at<T>(i), work.data, work.size);
         });
     });
 }
 
 void Algebra::orgqr(const Matrices& a, const Matrices& tau) {
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        forEachWithWorkspace<T>(services_, "orgqr", a, tau.rows, [&](Index i, T* work, lapack_int size) {
+        forEachWithWorkspace<T>(services_, "orgqr", a, tau.rows, [&](Index i, const Work<T>& work) {
             return KILN_LAPACKE(orgqr, ungqr)(LAPACK_COL_MAJOR, narrow(a.rows), narrow(a.columns),
                                               narrow(tau.rows), a.at<T>(i), narrow(a.leading), tau.at<T>(i),
-                                              work, size);
+                                              work.data, work.size);
         });
     });
 }
@@ -174,40 +85,60 @@ void Algebra::orgqr(const Matrices& a, const Matrices& tau) {
 void Algebra::ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) {
     const char transposition = form == MatrixForm::plain ? 'N' : isComplex(a.type) ? 'C' : 'T';
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        forEachWithWorkspace<T>(services_, "ormqr", c, tau.rows, [&](Index i, T* work, lapack_int size) {
-            return KILN_LAPACKE(ormqr, unmqr)(
-                LAPACK_COL_MAJOR, 'L', transposition, narrow(c.rows), narrow(c.columns), narrow(tau.rows),
-                a.at<T>(i), narrow(a.leading), tau.at<T>(i), c.at<T>(i), narrow(c.leading), work, size);
+        forEachWithWorkspace<T>(services_, "ormqr", c, tau.rows, [&](Index i, const Work<T>& work) {
+            return KILN_LAPACKE(ormqr, unmqr)(LAPACK_COL_MAJOR, 'L', transposition, narrow(c.rows),
+                                              narrow(c.columns), narrow(tau.rows), a.at<T>(i),
+                                              narrow(a.leading), tau.at<T>(i), c.at<T>(i), narrow(c.leading),
+                                              work.data, work.size);
         });
     });
 }
 
 void Algebra::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) {
+    const CBLAS_UPLO side = triangle.upper ? CblasUpper : CblasLower;
+    const CBLAS_DIAG diagonal = triangle.unitDiagonal ? CblasUnit : CblasNonUnit;
     core::dispatchBlas(a.type, [&]<class T>(T) {
         forEach(b, a.rows, [&](Index i) {
-            KILN_CBLAS(trsm)
-            (CblasColMajor, CblasLeft, triangle.upper ? CblasUpper : CblasLower, operation(form),
-             triangle.unitDiagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns),
-             byCblas(core::Scalar(1).as<T>()), a.at<T>(i), narrow(a.leading), b.at<T>(i), narrow(b.leading));
+            if (b.columns == 1) {  // As with gemm, the copy of `a` would take longer than the work.
+                KILN_CBLAS(trsv)
+                (CblasColMajor, side, operation(form), diagonal, narrow(b.rows), a.at<T>(i),
+                 narrow(a.leading), b.at<T>(i), 1);
+            } else {
+                KILN_CBLAS(trsm)
+                (CblasColMajor, CblasLeft, side, operation(form), diagonal, narrow(b.rows), narrow(b.columns),
+                 byCblas(core::Scalar(1).as<T>()), a.at<T>(i), narrow(a.leading), b.at<T>(i),
+                 narrow(b.leading));
+            }
         });
     });
 }
 
-// LAPACK's own gesv would hand back b unchanged for a singular matrix, as if it were the solution.
-void Algebra::gesv(const Matrices& a, const Matrices& b) {
-    const lapack_int order = narrow(a.rows);
+void Algebra::getrf(const Matrices& a, const Matrices& swaps) {
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        forParts(a, a.rows + b.columns, [&](Index first, Index last) {
-            const core::Workspace work = services_.workspace(order * sizeof(lapack_int));
-            auto* pivots = static_cast<lapack_int*>(work.get());
-            for (Index i = first; i < last; ++i) {
-                check(KILN_LAPACKE(getrf, getrf)(LAPACK_COL_MAJOR, order, order, a.at<T>(i),
-                                                 narrow(a.leading), pivots),
-                      "getrf");
-                check(KILN_LAPACKE(getrs, getrs)(LAPACK_COL_MAJOR, 'N', order, narrow(b.columns), a.at<T>(i),
-                                                 narrow(a.leading), pivots, b.at<T>(i), narrow(b.leading)),
-                      "getrs");
-            }
+        forEach(a, swaps.rows, [&](Index i) {
+            check(KILN_LAPACKE(getrf, getrf)(LAPACK_COL_MAJOR, narrow(a.rows), narrow(a.columns), a.at<T>(i),
+                                             narrow(a.leading), swaps.at<lapack_int>(i)),
+                  "getrf");
+        });
+    });
+}
+
+void Algebra::orderRows(const Matrices& swaps, const Matrices& order) {
+    for (Index i = 0; i < order.count; ++i) {
+        auto* rows = order.at<scalar::s32>(i);
+        std::iota(rows, rows + order.rows, 0);
+        for (Index step = 0; step < swaps.rows; ++step)
+            std::swap(rows[step], rows[swaps.at<scalar::s32>(i)[step] - 1]);
+    }
+}
+
+void Algebra::potrf(core::Triangle triangle, const Matrices& a, const Matrices& outcomes) {
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        forEach(a, a.rows, [&](Index i) {
+            *outcomes.at<lapack_int>(i) =
+                check(KILN_LAPACKE(potrf, potrf)(LAPACK_COL_MAJOR, triangle.upper ? 'U' : 'L', narrow(a.rows),
+                                                 a.at<T>(i), narrow(a.leading)),
+                      "potrf");
         });
     });
 }

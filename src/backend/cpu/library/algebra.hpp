@@ -20,7 +20,17 @@ public:
                const core::Matrices& c) override;
     void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
               const core::Matrices& b) override;
-    void gesv(const core::Matrices& a, const core::Matrices& b) override;
+    void getrf(const core::Matrices& a, const core::Matrices& swaps) override;
+    void orderRows(const core::Matrices& swaps, const core::Matrices& order) override;
+    void potrf(core::Triangle triangle, const core::Matrices& a, const core::Matrices& outcomes) override;
+
+    // In spectra.cpp.
+    void gesvd(const core::Matrices& a, const core::Matrices& s, const core::Matrices& u,
+               const core::Matrices& vt, const core::Matrices& outcomes) override;
+    void heevd(const core::Matrices& a, const core::Matrices& values, const core::Matrices& vectors,
+               const core::Matrices& outcomes) override;
+    void geev(const core::Matrices& a, const core::Matrices& values, const core::Matrices& vectors,
+              const core::Matrices& outcomes) override;
 
 protected:
     core::Services& services() const { return services_; }

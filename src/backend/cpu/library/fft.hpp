@@ -10,6 +10,7 @@ namespace kiln::cpu {
 
 /// As `Library::fft`.
 void runFftw(const core::Transform& transform, const void* in, void* out, core::Services& services);
+void keepFftwPlans(std::size_t count);
 
 std::string describeFftw();
 

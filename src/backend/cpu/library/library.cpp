@@ -2,7 +2,9 @@
 
 #include "backend/cpu/library/algebra.hpp"
 #include "backend/cpu/library/fft.hpp"
+#include "backend/cpu/library/filters.hpp"
 #include "backend/cpu/library/sort.hpp"
+#include "backend/cpu/library/sparse.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -29,6 +31,29 @@ public:
             core::fail(core::Status::notSupported,
                        "Fourier transforms are not supported on the CPU: Kiln was built with KILN_FFTW=OFF");
         }
+    }
+
+    bool hasFft() const override { return hasFftw; }
+
+    void keepFftPlans(std::size_t count) override {
+        if constexpr (hasFftw) keepFftwPlans(count);
+    }
+
+    void spmm(core::MatrixForm form, const core::SparseRows& a, const core::Matrices& b,
+              const core::Matrices& c) override {
+        multiplySparse(form, a, b, c);
+    }
+
+    void convolve(core::Type type, const scalar::Convolution& convolution) override {
+        convolveDirectly(type, convolution);
+    }
+
+    void recur(const core::Lines& lines, core::Index order, const void* feedback, void* values) override {
+        recurLines(lines, order, feedback, values);
+    }
+
+    void rankFilter(const core::RankFilter& filter, const void* in, void* out) override {
+        filterByRank(filter, in, out);
     }
 };
 

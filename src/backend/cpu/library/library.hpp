@@ -1,4 +1,4 @@
-// The CPU's library calls: BLAS, LAPACK, vqsort and FFTW.
+// The CPU's library calls: BLAS, LAPACK, vqsort, FFTW, and loops for filters and sparse products.
 #pragma once
 
 #include <memory>

@@ -52,6 +52,21 @@ __device__ __forceinline__ T fromLaneAbove(const T& value, int distance) {
     return shuffleWords(value, [=](unsigned word) { return __shfl_down_sync(FULL_MASK, word, distance); });
 }
 
+/// Gives every lane the same bits, if `combine` commutes.
+template <class T, class Combine>
+__device__ __forceinline__ T combineWarp(T value, Combine combine) {
+#pragma unroll
+    for (int distance = warpThreads / 2; distance > 0; distance /= 2) {
+        value = combine(value, shuffleWords(value, [=](unsigned word) {
+                            return __shfl_xor_sync(FULL_MASK, word, distance);
+                        }));
+    }
+    return value;
+}
+
+/// What each lane has written, the others can then read.
+__device__ inline void syncWarp() { __syncwarp(FULL_MASK); }
+
 template <class State>
 struct Prefix {
     State before;

@@ -50,17 +50,11 @@ private:
     core::Workspace memory_;
 };
 
-/// A factor for any of the types: a real one is the first part of a complex one, and f16 takes f32.
-core::Scalar factor(Type type, const core::Scalar& value) {
-    if (info(type).part == Type::f64) return core::Scalar(value.as<scalar::c64>());
-    return core::Scalar(value.as<scalar::c32>());
-}
-
 }  // namespace
 
 bool areManyAndSmall(const Matrices& batch) {
     const auto [shorter, longer] = std::minmax(batch.rows, batch.columns);
-    return batch.count > 1 && shorter <= 512 && longer <= 16 * batch.count;
+    return batch.count > 1 && shorter <= 512 && longer <= std::max<Index>(64, 16 * batch.count);
 }
 
 Blas::Blas(const Context& context) : context_(context) {
@@ -104,7 +98,7 @@ void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Mat
 }
 
 void Blas::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) {
-    const cublasFillMode_t fill = triangle.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+    const cublasFillMode_t fill = fillMode(triangle);
     const cublasDiagType_t diagonal = triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     const cublasOperation_t op = operation(form, a.type);
     core::dispatchBlas(a.type, [&]<class T>(T) {
@@ -141,23 +135,16 @@ void Blas::geqrfBatched(const Matrices& a, const Matrices& tau) {
     });
 }
 
-void Blas::gesvBatched(const Matrices& a, const Matrices& b) {
+void Blas::getrfBatched(const Matrices& a, const Matrices& swaps) {
     const AddressTable eachA(context_, a);
-    const AddressTable eachB(context_, b);
-    const core::Workspace work = context_.services.workspace((a.rows + 1) * a.count * sizeof(int));
-    auto* pivots = static_cast<int*>(work.get());
     // These stay unread: they tell only of zero pivots, which are no error. A bad argument shows in the
     // status.
-    int* zeroPivots = pivots + narrow(a.rows * a.count);
+    const core::Workspace zeroPivots = context_.services.workspace(a.count * sizeof(int));
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        checkBlas(KILN_CUBLAS(getrfBatched)(handle_.get(), narrow(a.rows), eachA.as<T>(), narrow(a.leading),
-                                            pivots, zeroPivots, narrow(a.count)),
-                  "getrfBatched");
-        int info = 0;
-        const cublasStatus_t status = KILN_CUBLAS(getrsBatched)(
-            handle_.get(), CUBLAS_OP_N, narrow(a.rows), narrow(b.columns), eachA.as<T>(), narrow(a.leading),
-            pivots, eachB.as<T>(), narrow(b.leading), &info, narrow(a.count));
-        checkBlas(status, "getrsBatched", info);
+        checkBlas(
+            KILN_CUBLAS(getrfBatched)(handle_.get(), narrow(a.rows), eachA.as<T>(), narrow(a.leading),
+                                      swaps.at<int>(0), static_cast<int*>(zeroPivots.get()), narrow(a.count)),
+            "getrfBatched");
     });
 }
 

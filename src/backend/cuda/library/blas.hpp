@@ -19,7 +19,8 @@ public:
     void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
               const core::Matrices& b);
     void geqrfBatched(const core::Matrices& a, const core::Matrices& tau);
-    void gesvBatched(const core::Matrices& a, const core::Matrices& b);
+    /// Of square matrices.
+    void getrfBatched(const core::Matrices& a, const core::Matrices& swaps);
 
 private:
     Context context_;

@@ -7,15 +7,17 @@
 #include <memory>
 #include <type_traits>
 
+#include "backend/cuda/module.hpp"
 #include "core/backend.hpp"
 #include "core/library.hpp"
 
 namespace kiln::cuda {
 
-/// Where a library's work is queued, and where its memory comes from.
+/// Where a library's work is queued, and where its memory and its kernels come from.
 struct Context {
     cudaStream_t stream;
     core::Services& services;
+    ModuleLoader& loader;
 
     /// Returns the status of `make`. Libraries allocate outside the pool, which may be holding the memory.
     template <class Make>
@@ -48,6 +50,16 @@ inline cudaDataType dataType(core::Type type) {
         name = core::versionFor<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
     });
     return name;
+}
+
+/// A factor for any of the types: a real one is the first part of a complex one, and f16 takes f32.
+inline core::Scalar factor(core::Type type, const core::Scalar& value) {
+    if (info(type).part == core::Type::f64) return core::Scalar(value.as<scalar::c64>());
+    return core::Scalar(value.as<scalar::c32>());
+}
+
+inline cublasFillMode_t fillMode(core::Triangle triangle) {
+    return triangle.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
 }
 
 /// cuSOLVER refuses a conjugate transpose of a real type.

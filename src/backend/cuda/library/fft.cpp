@@ -34,15 +34,19 @@ Fourier::Plan::Plan() { checkFft(cufftCreate(&handle), "cufftCreate"); }
 
 std::unique_ptr<Fourier::Plan> Fourier::makePlan(const core::Transform& transform) const {
     std::vector<long long> lengths = lengthsOf(transform);
-    const cudaDataType type = dataType(transform.type);
+    const cudaDataType signal = dataType(transform.type);
+    const cudaDataType spectrum = dataType(transform.spectrumType());
+    const bool isForward = transform.direction == core::Direction::forward;
     std::unique_ptr<Plan> plan;
     // A handle can be planned only once, so a second try takes a new one.
     const cufftResult planned = context_.retrying([&] {
         plan = std::make_unique<Plan>();
         checkFft(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");
+        // With no embedding the arrays are dense, and the strides and distances are ignored.
         return cufftXtMakePlanMany(plan->handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1,
-                                   transform.length(), type, nullptr, 1, transform.length(), type,
-                                   transform.count(), &plan->workBytes, type);
+                                   0, isForward ? signal : spectrum, nullptr, 1, 0,
+                                   isForward ? spectrum : signal, transform.count(), &plan->workBytes,
+                                   spectrum);
     });
     checkFft(planned, "cufftXtMakePlanMany");
     checkFft(cufftSetStream(plan->handle, context_.stream), "cufftSetStream");
@@ -50,11 +54,15 @@ std::unique_ptr<Fourier::Plan> Fourier::makePlan(const core::Transform& transfor
 }
 
 void Fourier::run(const core::Transform& transform, const void* in, void* out) {
-    const Plan& plan = *plans_.get(transform, [&] { return makePlan(transform); });
+    // One plan serves a complex transform in both directions.
+    core::Transform key = transform;
+    if (isComplex(key.type)) key.direction = core::Direction::forward;
+    const Plan& plan = *plans_.get(key, [&] { return makePlan(key); });
     const core::Workspace work = context_.services.workspace(plan.workBytes);
     if (work) checkFft(cufftSetWorkArea(plan.handle, work.get()), "cufftSetWorkArea");
-    // cuFFT's signatures have no const, but a complex transform leaves a separate input alone.
-    checkFft(cufftXtExec(plan.handle, const_cast<void*>(in), out, CUFFT_FORWARD), "cufftXtExec");
+    const int direction = transform.direction == core::Direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
+    // cuFFT's signatures have no const, but only a transform to real numbers overwrites a separate input.
+    checkFft(cufftXtExec(plan.handle, const_cast<void*>(in), out, direction), "cufftXtExec");
 }
 
 }  // namespace kiln::cuda

@@ -17,6 +17,7 @@ public:
 
     /// As `Library::fft`.
     void run(const core::Transform& transform, const void* in, void* out);
+    void keepPlans(std::size_t count) { plans_.setCapacity(count); }
 
 private:
     struct Plan {

@@ -3,10 +3,13 @@
 #include <mutex>
 #include <optional>
 
+#include "backend/cuda/kernels/geometry.cuh"
 #include "backend/cuda/library/blas.hpp"
 #include "backend/cuda/library/fft.hpp"
+#include "backend/cuda/library/named.hpp"
 #include "backend/cuda/library/solver.hpp"
 #include "backend/cuda/library/sort.hpp"
+#include "backend/cuda/library/sparse.hpp"
 #include "backend/cuda/status.hpp"
 
 namespace kiln::cuda {
@@ -61,10 +64,13 @@ struct Sorter {
 class CudaLibrary final : public core::Library {
 public:
     CudaLibrary(int device, const Context& context)
-        : blas_(device, context),
+        : services_(context.services),
+          blas_(device, context),
           solver_(device, context),
           sorter_(device, context),
-          fourier_(device, context) {}
+          fourier_(device, context),
+          sparse_(device, context),
+          named_(device, context) {}
 
     void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
               const core::Blend& blend) override {
@@ -76,29 +82,66 @@ public:
     void setMathMode(int mode) override { blas_->setMathMode(mode); }
 
     void geqrf(const Matrices& a, const Matrices& tau) override {
-        if (areManyAndSmall(a)) {
-            blas_->geqrfBatched(a, tau);
-        } else {
-            solver_->geqrf(a, tau);
-        }
+        if (suitWarps(a)) return named_->small("geqrf", {a, tau});
+        if (areManyAndSmall(a)) return blas_->geqrfBatched(a, tau);
+        solver_->geqrf(a, tau);
     }
 
-    void orgqr(const Matrices& a, const Matrices& tau) override { solver_->orgqr(a, tau); }
+    void orgqr(const Matrices& a, const Matrices& tau) override {
+        if (suitWarps(a.block(0, 0, a.rows, tau.rows)) && areManyAndSmall(a))
+            return named_->small("orgqr", {a, tau});
+        solver_->orgqr(a, tau);
+    }
 
     void ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
+        if (suitWarps(a) && areManyAndSmall(c))
+            return named_->small("ormqr", {a, tau, c}, {form != MatrixForm::plain});
         solver_->ormqr(form, a, tau, c);
     }
 
     void trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) override {
-        blas_->trsm(triangle, form, a, b);
+        if (!suitWarps(a) || b.columns > warpThreads) return blas_->trsm(triangle, form, a, b);
+        named_->small(
+            "trsm", {a, b},
+            {triangle.upper, triangle.unitDiagonal, form != MatrixForm::plain, form == MatrixForm::adjoint});
     }
 
-    void gesv(const Matrices& a, const Matrices& b) override {
-        if (areManyAndSmall(a) && areManyAndSmall(b)) {
-            blas_->gesvBatched(a, b);
-        } else {
-            solver_->gesv(a, b);
+    void getrf(const Matrices& a, const Matrices& swaps) override {
+        if (areManyAndSmall(a) && a.rows == a.columns) return blas_->getrfBatched(a, swaps);
+        if (suitWarps(a)) return named_->small("getrf", {a, swaps});
+        solver_->getrf(a, swaps);
+    }
+
+    void orderRows(const Matrices& swaps, const Matrices& order) override { named_->orderRows(swaps, order); }
+
+    void potrf(core::Triangle triangle, const Matrices& a, const Matrices& outcomes) override {
+        if (suitWarps(a)) return named_->small("potrf", {a, outcomes}, {triangle.upper});
+        solver_->potrf(triangle, a, outcomes);
+    }
+
+    void gesvd(const Matrices& a, const Matrices& s, const Matrices& u, const Matrices& vt,
+               const Matrices& outcomes) override {
+        if (suitWarps(a)) return named_->small("gesvd", {a, s, u, vt, outcomes});
+        solver_->gesvd(a, s, u, vt, outcomes);
+    }
+
+    void heevd(const Matrices& a, const Matrices& values, const Matrices& vectors,
+               const Matrices& outcomes) override {
+        if (!suitWarps(a)) return solver_->heevd(a, values, vectors, outcomes);
+        named_->small("heevd", {a, values, vectors, outcomes, scratch(a, a.type, a.columns).matrices});
+    }
+
+    void geev(const Matrices& a, const Matrices& values, const Matrices& vectors,
+              const Matrices& outcomes) override {
+        if constexpr (Solver::hasGeev) {
+            if (!suitWarps(a)) return solver_->geev(a, values, vectors, outcomes);
         }
+        named_->small("geev",
+                      {a, values, vectors, outcomes, scratch(a, values.type, 3 * a.columns).matrices});
+    }
+
+    void spmm(MatrixForm form, const core::SparseRows& a, const Matrices& b, const Matrices& c) override {
+        sparse_->multiply(form, a, b, c);
     }
 
     void sort(const core::Lines& lines, core::Order order, const void* in, void* out,
@@ -110,17 +153,47 @@ public:
         fourier_->run(transform, in, out);
     }
 
+    void keepFftPlans(std::size_t count) override { fourier_->keepPlans(count); }
+
+    void convolve(core::Type type, const scalar::Convolution& convolution) override {
+        named_->convolve(type, convolution);
+    }
+
+    void recur(const core::Lines& lines, core::Index order, const void* feedback, void* values) override {
+        named_->recur(lines, order, feedback, values);
+    }
+
+    void rankFilter(const core::RankFilter& filter, const void* in, void* out) override {
+        named_->rankFilter(filter, in, out);
+    }
+
 private:
+    struct Scratch {
+        core::Workspace memory;
+        Matrices matrices;
+    };
+
+    /// With the rows and the count of `batch`.
+    Scratch scratch(const Matrices& batch, core::Type type, core::Index columns) {
+        const core::Index elements = batch.rows * columns;
+        core::Workspace memory = services_.workspace(elements * batch.count * sizeOf(type));
+        return {memory, {type, memory.get(), batch.rows, columns, batch.rows, batch.count, elements}};
+    }
+
+    core::Services& services_;
     Guarded<Blas> blas_;
     Guarded<Solver> solver_;
     Guarded<Sorter> sorter_;
     Guarded<Fourier> fourier_;
+    Guarded<Sparse> sparse_;
+    Guarded<NamedKernels> named_;
 };
 
 }  // namespace
 
-std::unique_ptr<core::Library> makeLibrary(int device, cudaStream_t stream, core::Services& services) {
-    return std::make_unique<CudaLibrary>(device, Context{stream, services});
+std::unique_ptr<core::Library> makeLibrary(int device, cudaStream_t stream, core::Services& services,
+                                           ModuleLoader& loader) {
+    return std::make_unique<CudaLibrary>(device, Context{stream, services, loader});
 }
 
 }  // namespace kiln::cuda

@@ -50,8 +50,8 @@ public:
     Calls(const Calls&) = delete;
     Calls& operator=(const Calls&) = delete;
     ~Calls() {
-        // After an error, queued work may still be using these.
-        if (!hostWorkspaces_.empty()) cudaStreamSynchronize(context_.stream);
+        // After an error, queued work may still be using it.
+        if (hostWorkspace_) cudaStreamSynchronize(context_.stream);
     }
 
     /// For the 64-bit routines, which count in bytes, on the device and on the host.
@@ -61,10 +61,12 @@ public:
         std::size_t hostBytes = 0;
         checkSolver(routine.query(arguments..., &deviceBytes, &hostBytes), routine.name);
         const core::Workspace onDevice = context_.services.workspace(deviceBytes);
-        void* onHost = hostBytes == 0 ? nullptr : hostWorkspaces_.emplace_back(hostBytes).data();
-        checkSolver(
-            routine.call(arguments..., onDevice.get(), deviceBytes, onHost, hostBytes, outcome(routine.name)),
-            routine.name);
+        // Queued work may still be using the last call's.
+        if (hostWorkspace_) check(cudaStreamSynchronize(context_.stream), routine.name);
+        if (hostBytes > 0) hostWorkspace_ = std::make_unique_for_overwrite<std::byte[]>(hostBytes);
+        checkSolver(routine.call(arguments..., onDevice.get(), deviceBytes, hostWorkspace_.get(), hostBytes,
+                                 outcome(routine.name)),
+                    routine.name);
     }
 
     /// For the 32-bit routines, which count in elements. On a huge matrix their queries fail or overflow.
@@ -82,19 +84,22 @@ public:
             routine.name);
     }
 
-    template <class Call, class... Arguments>
-    void runWithoutWorkspace(const char* name, Call call, Arguments... arguments) {
-        checkSolver(call(arguments..., outcome(name)), name);
+    /// Hands each call's devInfo on, and finishes.
+    void finish(const Matrices& outcomes) {
+        check(cudaMemcpyAsync(outcomes.data, outcomes_.get(), names_.size() * sizeof(int),
+                              cudaMemcpyDeviceToDevice, context_.stream),
+              names_.back());
+        finish();
     }
 
-    /// Waits, and reads every devInfo. Only getrf gives a positive one, for a zero pivot, which is no error.
+    /// Waits, and reads every devInfo. A positive one tells of the matrix, and is no error.
     void finish() {
         std::vector<int> outcomes(names_.size());
         check(cudaMemcpyAsync(outcomes.data(), outcomes_.get(), outcomes.size() * sizeof(int),
                               cudaMemcpyDeviceToHost, context_.stream),
               names_.back());
         check(cudaStreamSynchronize(context_.stream), names_.back());
-        hostWorkspaces_.clear();
+        hostWorkspace_.reset();
         for (std::size_t i = 0; i < outcomes.size(); ++i) {
             if (outcomes[i] < 0)
                 core::fail(Status::internal, names_[i], " refused its argument ", -outcomes[i]);
@@ -110,7 +115,7 @@ private:
     const Context& context_;
     core::Workspace outcomes_;
     std::vector<const char*> names_;
-    std::vector<std::vector<std::byte>> hostWorkspaces_;
+    std::unique_ptr<std::byte[]> hostWorkspace_;
 };
 
 /// A matrix for orgqr and ormqr, which have no 64-bit forms.
@@ -133,6 +138,10 @@ cusolverStatus_t queryGetrf(cusolverDnHandle_t handle, cusolverDnParams_t params
                             cudaDataType computeType, std::size_t* deviceBytes, std::size_t* hostBytes) {
     return cusolverDnXgetrf_bufferSize(handle, params, rows, columns, type, a, leading, computeType,
                                        deviceBytes, hostBytes);
+}
+
+cusolverEigMode_t jobFor(const Matrices& vectors) {
+    return vectors.data != nullptr ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
 }  // namespace
@@ -191,19 +200,69 @@ void Solver::ormqr(core::MatrixForm form, const Matrices& a, const Matrices& tau
     calls.finish();
 }
 
-void Solver::gesv(const Matrices& a, const Matrices& b) {
+void Solver::getrf(const Matrices& a, const Matrices& swaps) {
     const cudaDataType type = dataType(a.type);
-    const core::Workspace work = context_.services.workspace(a.rows * sizeof(std::int64_t));
-    auto* pivots = static_cast<std::int64_t*>(work.get());
-    Calls calls(context_, 2 * a.count);
+    const core::Workspace work = context_.services.workspace(swaps.rows * a.count * sizeof(std::int64_t));
+    auto* wide = static_cast<std::int64_t*>(work.get());
+    Calls calls(context_, a.count);
     for (Index i = 0; i < a.count; ++i) {
         calls.run(Routine("cusolverDnXgetrf", queryGetrf, cusolverDnXgetrf), handle_.get(), defaults_.get(),
-                  a.rows, a.columns, type, a.address(i), a.leading, pivots, type);
-        calls.runWithoutWorkspace("cusolverDnXgetrs", cusolverDnXgetrs, handle_.get(), defaults_.get(),
-                                  CUBLAS_OP_N, a.rows, b.columns, type, a.address(i), a.leading, pivots, type,
-                                  b.address(i), b.leading);
+                  a.rows, a.columns, type, a.address(i), a.leading, wide + i * swaps.rows, type);
     }
+    // The low half of each comes first in memory.
+    check(cudaMemcpy2DAsync(swaps.data, sizeof(int), wide, sizeof *wide, sizeof(int), swaps.rows * a.count,
+                            cudaMemcpyDeviceToDevice, context_.stream),
+          "narrowing getrf's pivots");
     calls.finish();
 }
+
+void Solver::potrf(core::Triangle triangle, const Matrices& a, const Matrices& outcomes) {
+    const cudaDataType type = dataType(a.type);
+    Calls calls(context_, a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(KILN_ROUTINE(cusolverDnXpotrf), handle_.get(), defaults_.get(), fillMode(triangle), a.rows,
+                  type, a.address(i), a.leading, type);
+    }
+    calls.finish(outcomes);
+}
+
+void Solver::gesvd(const Matrices& a, const Matrices& s, const Matrices& u, const Matrices& vt,
+                   const Matrices& outcomes) {
+    const cudaDataType type = dataType(a.type);
+    const signed char job = u.data == nullptr ? 'N' : u.columns == u.rows ? 'A' : 'S';
+    Calls calls(context_, a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(KILN_ROUTINE(cusolverDnXgesvd), handle_.get(), defaults_.get(), job, job, a.rows, a.columns,
+                  type, a.address(i), a.leading, dataType(s.type), s.address(i), type, u.address(i),
+                  u.leading, type, vt.address(i), vt.leading, type);
+    }
+    calls.finish(outcomes);
+}
+
+void Solver::heevd(const Matrices& a, const Matrices& values, const Matrices& vectors,
+                   const Matrices& outcomes) {
+    const cudaDataType type = dataType(a.type);
+    Calls calls(context_, a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(KILN_ROUTINE(cusolverDnXsyevd), handle_.get(), defaults_.get(), jobFor(vectors),
+                  CUBLAS_FILL_MODE_LOWER, a.rows, type, a.address(i), a.leading, dataType(values.type),
+                  values.address(i), type);
+    }
+    calls.finish(outcomes);
+}
+
+#if KILN_HAS_GEEV
+void Solver::geev(const Matrices& a, const Matrices& values, const Matrices& vectors,
+                  const Matrices& outcomes) {
+    const cudaDataType type = dataType(a.type);
+    Calls calls(context_, a.count);
+    for (Index i = 0; i < a.count; ++i) {
+        calls.run(KILN_ROUTINE(cusolverDnXgeev), handle_.get(), defaults_.get(), CUSOLVER_EIG_MODE_NOVECTOR,
+                  jobFor(vectors), a.rows, type, a.address(i), a.leading, dataType(values.type),
+                  values.address(i), type, nullptr, a.rows, type, vectors.address(i), vectors.leading, type);
+    }
+    calls.finish(outcomes);
+}
+#endif
 
 }  // namespace kiln::cuda

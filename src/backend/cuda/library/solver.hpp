@@ -4,6 +4,8 @@
 
 #include "backend/cuda/library/context.hpp"
 
+#define KILN_HAS_GEEV (CUSOLVER_VERSION >= 11701)
+
 namespace kiln::cuda {
 
 /// cuSOLVER, for one thread at a time. The calls mean what those of core::Library do. Each queues its whole
@@ -16,7 +18,18 @@ public:
     void orgqr(const core::Matrices& a, const core::Matrices& tau);
     void ormqr(core::MatrixForm form, const core::Matrices& a, const core::Matrices& tau,
                const core::Matrices& c);
-    void gesv(const core::Matrices& a, const core::Matrices& b);
+    void getrf(const core::Matrices& a, const core::Matrices& swaps);
+    void potrf(core::Triangle triangle, const core::Matrices& a, const core::Matrices& outcomes);
+    void gesvd(const core::Matrices& a, const core::Matrices& s, const core::Matrices& u,
+               const core::Matrices& vt, const core::Matrices& outcomes);
+    void heevd(const core::Matrices& a, const core::Matrices& values, const core::Matrices& vectors,
+               const core::Matrices& outcomes);
+    /// Exists only if `hasGeev`.
+    void geev(const core::Matrices& a, const core::Matrices& values, const core::Matrices& vectors,
+              const core::Matrices& outcomes);
+
+    /// It came with CUDA 12.6.2.
+    static constexpr bool hasGeev = KILN_HAS_GEEV;
 
 private:
     Context context_;

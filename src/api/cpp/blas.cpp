@@ -1,4 +1,4 @@
-// af/blas.h and af/lapack.h
+// af/blas.h
 #include <limits>
 #include <span>
 
@@ -96,24 +96,6 @@ T dot(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {
 NUMBER_TYPES(INSTANTIATE)
 
 array transpose(const array& in, bool conjugate) { return MAKE(af_transpose, in, conjugate); }
-void transposeInPlace(array& in, bool conjugate) { CALL(af_transpose_inplace(&targetOf(in), conjugate)); }
-
-void qr(array& q, array& r, array& tau, const array& in) {
-    af_array factors[3] = {};
-    CALL(af_qr(&factors[0], &factors[1], &factors[2], toC(in)));
-    q.set(factors[0]);
-    r.set(factors[1]);
-    tau.set(factors[2]);
-}
-
-void qr(array& out, array& tau, const array& in) {
-    array packed = in;
-    tau = MAKE(af_qr_inplace, packed);
-    out = std::move(packed);
-}
-
-void qrInPlace(array& tau, array& in) { tau = MAKE(af_qr_inplace, &targetOf(in)); }
-array solve(const array& a, const array& b, matProp options) { return MAKE(af_solve, a, b, options); }
-bool isLAPACKAvailable() { return QUERY(af_is_lapack_available); }
+void transposeInPlace(array& in, bool conjugate) { CALL(af_transpose_inplace(&handleOf(in), conjugate)); }
 
 }  // namespace af

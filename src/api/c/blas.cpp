@@ -1,9 +1,9 @@
-// af/blas.h and af/lapack.h
-#include "ops/linalg.hpp"
+// af/blas.h
+#include "ops/blas.hpp"
 
 #include "api/c/call.hpp"
-#include "ops/blas.hpp"
 #include "ops/rearrange.hpp"
+#include "ops/sparse_arith.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -25,14 +25,10 @@ ops::Conjugate conjugateOf(af_mat_prop option, const char* name) {
          " is not supported; use AF_MAT_NONE or AF_MAT_CONJ");
 }
 
-core::Triangle triangleOf(af_mat_prop options) {
-    const int side = options & ~AF_MAT_DIAG_UNIT;
-    if (side != AF_MAT_UPPER && side != AF_MAT_LOWER) {
-        fail(Status::notSupported, "options of ", static_cast<int>(options),
-             " are not supported; use AF_MAT_NONE, or AF_MAT_UPPER or AF_MAT_LOWER with or without "
-             "AF_MAT_DIAG_UNIT");
-    }
-    return {.upper = side == AF_MAT_UPPER, .unitDiagonal = side != options};
+Array multiply(const Handle& lhs, Handle& rhs, ops::MatrixForm lhsForm, ops::MatrixForm rhsForm) {
+    if (lhs.isSparse()) return ops::matmul(lhs.sparse("lhs"), rhs.dense("rhs"), lhsForm, rhsForm);
+    if (rhs.isSparse()) return ops::matmul(lhs.values(), rhs.sparse("rhs"), lhsForm, rhsForm);
+    return ops::matmul(lhs.values(), rhs.values(), lhsForm, rhsForm);
 }
 
 Array dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
@@ -43,7 +39,7 @@ Array dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
 
 af_err af_matmul(af_array* out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
     return PRODUCE(out,
-                   ops::matmul(ARRAY(lhs), ARRAY(rhs), formOf(optLhs, "optLhs"), formOf(optRhs, "optRhs")));
+                   multiply(HANDLE(lhs), HANDLE(rhs), formOf(optLhs, "optLhs"), formOf(optRhs, "optRhs")));
 }
 
 af_err af_gemm(af_array* C, af_mat_prop opA, af_mat_prop opB, const void* alpha, af_array A, af_array B,
@@ -71,7 +67,8 @@ af_err af_dot_all(double* real, double* imag, af_array lhs, af_array rhs, af_mat
 }
 
 af_err af_transpose(af_array* out, af_array in, bool conjugate) {
-    return PRODUCE(out, ops::transpose(ARRAY(in), conjugate));
+    return PRODUCE(
+        out, HANDLE(in).transformed([&](const auto& matrix) { return ops::transpose(matrix, conjugate); }));
 }
 
 af_err af_transpose_inplace(af_array in, bool conjugate) {
@@ -82,25 +79,3 @@ af_err af_transpose_inplace(af_array in, bool conjugate) {
         overwrite(matrix, ops::transpose(matrix, conjugate));
     });
 }
-
-af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in) {
-    return guard(__func__, [&] {
-        Output orthogonal(q, "q"), triangular(r, "r"), scales(tau, "tau");
-        ops::Qr factors = ops::qr(ARRAY(in));
-        orthogonal.set(std::move(factors.q));
-        triangular.set(std::move(factors.r));
-        scales.set(std::move(factors.tau));
-    });
-}
-
-af_err af_qr_inplace(af_array* tau, af_array in) {
-    return GUARD(Output(tau, "tau").set(ops::qrInPlace(ARRAY(in))));
-}
-
-af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options) {
-    if (options == AF_MAT_NONE) return PRODUCE(x, ops::solve(ARRAY(a), ARRAY(b)));
-    return PRODUCE(x, ops::solveTriangular(ARRAY(a), ARRAY(b), triangleOf(options)));
-}
-
-// No build leaves it out.
-af_err af_is_lapack_available(bool* out) { return PRODUCE(out, true); }

@@ -1,0 +1,81 @@
+#include "backend/cuda/library/named.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "backend/cuda/jit/named.hpp"
+#include "backend/cuda/kernels/geometry.cuh"
+#include "backend/cuda/kernels/jobs.cuh"
+#include "backend/cuda/library/blas.hpp"
+
+namespace kiln::cuda {
+
+using core::ceilDiv;
+using core::Index;
+using core::Matrices;
+
+bool suitWarps(const Matrices& batch) {
+    constexpr Index longestShorterSide = 128;
+    constexpr Index mostElements = 1 << 20;
+    return areManyAndSmall(batch) && std::min(batch.rows, batch.columns) <= longestShorterSide &&
+           batch.rows * batch.columns <= mostElements;
+}
+
+template <class Job>
+void NamedKernels::launch(const std::string& source, Index blocks, dim3 threads, Job job) {
+    auto found = compiled_.find(source);
+    if (found == compiled_.end())
+        found = compiled_.emplace(source, context_.loader.load(source).function(namedEntry)).first;
+    void* arguments[] = {&job};
+    found->second.launch(core::narrow<int>(blocks, "a grid of thread blocks"), threads, context_.stream,
+                         arguments);
+}
+
+void NamedKernels::small(const char* routine, std::initializer_list<Matrices> operands,
+                         std::initializer_list<bool> flags) {
+    // Few, so that a short batch still spreads over the multiprocessors.
+    constexpr int warps = 2;
+    const Matrices& first = *operands.begin();
+    SmallJob job{{}, first.count};
+    std::ranges::transform(operands, job.operands, [](const Matrices& batch) {
+        const auto side = [](Index size) { return core::narrow<int>(size, "a kernel for small matrices"); };
+        const Index strideBytes = batch.stride * static_cast<Index>(sizeOf(batch.type));
+        return SmallJob::Batch{{batch.data, side(batch.rows), side(batch.columns), batch.leading},
+                               strideBytes};
+    });
+    launch(smallSource(routine, first.type, flags, operands.size()), ceilDiv(first.count, warps),
+           warps * warpThreads, job);
+}
+
+void NamedKernels::orderRows(const Matrices& swaps, const Matrices& order) {
+    launch(
+        rowOrderSource(), ceilDiv(order.rows * order.count, blockThreads), blockThreads,
+        RowOrderJob{swaps.at<scalar::s32>(0), order.at<scalar::s32>(0), swaps.rows, order.rows, order.count});
+}
+
+void NamedKernels::convolve(core::Type type, const scalar::Convolution& convolution) {
+    const auto& [x, y, z, w, signal, filter, out] = convolution;
+    const unsigned across = std::bit_ceil(static_cast<unsigned>(std::min<Index>(x.outputs, blockThreads)));
+    const dim3 threads(across, blockThreads / across);
+    const Index lines = ceilDiv(y.outputs, stripOf(type, convolution)) * z.outputs * w.outputs;
+    const Index blocksAlongRows = ceilDiv(x.outputs, threads.x);
+    launch(convolutionSource(type, convolution), blocksAlongRows * ceilDiv(lines, threads.y), threads,
+           ConvolutionJob{convolution, static_cast<unsigned>(blocksAlongRows)});
+}
+
+void NamedKernels::recur(const core::Lines& lines, Index order, const void* feedback, void* values) {
+    launch(recurrenceSource(lines.type, order), ceilDiv(lines.count, warpThreads), warpThreads,
+           RecurrenceJob{feedback, values, order, lines.length, lines.count});
+}
+
+void NamedKernels::rankFilter(const core::RankFilter& filter, const void* in, void* out) {
+    const core::Dims dims = filter.out();
+    core::dispatchKeys(filter.type, [&](auto code) {
+        launch(rankFilterSource(filter), ceilDiv(dims.elements(), blockThreads), blockThreads,
+               RankFilterJob{in, out, dims[0], dims[1], dims.elements(), static_cast<int>(filter.window[0]),
+                             static_cast<int>(filter.window[1]), static_cast<int>(filter.rank), code.flip,
+                             code.flipIfNegative, code.rotation});
+    });
+}
+
+}  // namespace kiln::cuda

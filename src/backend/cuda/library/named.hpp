@@ -1,0 +1,38 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <unordered_map>
+
+#include "backend/cuda/library/context.hpp"
+#include "backend/cuda/module.hpp"
+
+namespace kiln::cuda {
+
+/// Whether a warp for each matrix is quicker than any library.
+bool suitWarps(const core::Matrices& batch);
+
+/// The kernels that are written by hand, for one thread at a time. The calls mean what those of core::Library
+/// do.
+class NamedKernels {
+public:
+    explicit NamedKernels(const Context& context) : context_(context) {}
+
+    /// Runs a routine of kernels/small on a batch. `flags` are its template arguments after the type.
+    void small(const char* routine, std::initializer_list<core::Matrices> operands,
+               std::initializer_list<bool> flags = {});
+    void orderRows(const core::Matrices& swaps, const core::Matrices& order);
+
+    void convolve(core::Type type, const scalar::Convolution& convolution);
+    void recur(const core::Lines& lines, core::Index order, const void* feedback, void* values);
+    void rankFilter(const core::RankFilter& filter, const void* in, void* out);
+
+private:
+    template <class Job>
+    void launch(const std::string& source, core::Index blocks, dim3 threads, Job job);
+
+    Context context_;
+    std::unordered_map<std::string, Function> compiled_;
+};
+
+}  // namespace kiln::cuda

@@ -1,0 +1,92 @@
+#include "ops/filters.hpp"
+
+#include "core/graph.hpp"
+#include "ops/convolve.hpp"
+#include "ops/matrices.hpp"
+#include "ops/operators.hpp"
+#include "ops/rearrange.hpp"
+#include "ops/sort.hpp"
+
+namespace kiln::ops {
+namespace {
+
+/// Each output sorts its window afresh.
+constexpr Index largestWindow = 1 << 16;
+
+Array extended(const Array& in, const Dims& window, Edge edge) {
+    const Margins before{window[0] / 2, window[1] / 2};
+    const Margins after{window[0] - 1 - before[0], window[1] - 1 - before[1]};
+    if (edge == Edge::zero) return pad(in, before, after, Border::zero);
+
+    Dims dims = in.dims();
+    core::graph::Coordinates sources;
+    for (const int axis : {0, 1}) {
+        if (window[axis] == 1) continue;
+        const Index period = std::max<Index>(2 * (in.dims()[axis] - 1), 1);
+        dims[axis] += window[axis] - 1;
+        const Array phase =
+            (cast(coordinates(*in.device(), dims, axis), Type::s64) + (period - before[axis] % period)) %
+            period;
+        sources[axis] = binary(Op::min, phase, period - phase);
+    }
+    return core::graph::gather(in, dims, sources);
+}
+
+/// Cannot overflow. Integers round towards zero.
+Array midpoint(const Array& low, const Array& high) {
+    if (isFloating(low.type())) return select(binary(Op::equal, low, high), low, low / 2 + high / 2);
+    return select((low < 0) & (high > 0), (low + high) / 2, low / 2 + high / 2 + (low % 2 + high % 2) / 2);
+}
+
+}  // namespace
+
+Array fir(const Array& b, const Array& x) {
+    if (!b.isEmpty() && !x.isEmpty()) checkBatches(x, "x", b, "b", 1);
+    return convolve(x, b, 1, Extent::causal, Domain::automatic);
+}
+
+Array iir(Array b, Array a, Array x) {
+    if (a.type() != x.type() || b.type() != x.type()) {
+        fail(Status::argument, "types differ: b is ", b.type(), ", a is ", a.type(), ", x is ", x.type());
+    }
+    if (x.isEmpty()) return x;
+    if (!isLapackType(x.type())) fail(Status::type, "x is ", x.type(), ", but must be f32, f64, c32 or c64");
+    checkNotEmpty(b, "b", "coefficients");
+    checkNotEmpty(a, "a", "coefficients");
+    checkBatches(b, "b", a, "a", 1);
+    checkBatches(x, "x", a, "a", 1);
+    checkBatches(x, "x", b, "b", 1);
+    colocate({&b, &a, &x});
+
+    const Array leading = slices(a, 0, 0, 1);
+    const Index order = a.dims()[0] - 1;
+    Array y = fir(b / leading, x);
+    if (order == 0) return y;
+    const Array feedback = stretch(slices(a, 0, 1, order) / leading, y.dims().with(0, order)).contiguous();
+    const Index length = y.dims()[0];
+    libraryOf(y).recur({y.type(), length, y.elements() / length}, order, feedback.storage().data(),
+                       y.makeWritable().data());
+    return y;
+}
+
+Array medianFilter(const Array& in, Index rows, Index columns, Edge edge) {
+    if (rows < 1 || columns < 1 || rows > largestWindow / columns) {
+        fail(Status::argument, "the window is ", Dims(rows, columns), ", but must have 1 to ", largestWindow,
+             " elements");
+    }
+    checkOrdered(in, "in");
+    const Dims window(rows, columns);
+    if (in.isEmpty() || window.elements() == 1) return in;
+
+    const Array source = extended(in, window, edge).contiguous();
+    const auto ofRank = [&](Index rank) {
+        Array out = Array::allocate(*in.device(), in.type(), in.dims());
+        libraryOf(in).rankFilter({in.type(), source.dims(), window, rank}, source.storage().data(),
+                                 out.storage().data());
+        return out;
+    };
+    const Index middle = window.elements() / 2;
+    return window.elements() % 2 == 1 ? ofRank(middle) : midpoint(ofRank(middle - 1), ofRank(middle));
+}
+
+}  // namespace kiln::ops

@@ -1,0 +1,171 @@
+// A layer is a matrix product of the signal's patches, one in each row, with the filters.
+#include "ops/layer.hpp"
+
+#include <algorithm>
+
+#include "core/graph.hpp"
+#include "ops/blas.hpp"
+#include "ops/operators.hpp"
+#include "ops/rearrange.hpp"
+#include "ops/reduce.hpp"
+
+namespace kiln::ops {
+namespace {
+
+namespace graph = core::graph;
+using core::Layout;
+
+/// The patches hold each sample many times over, so only about this many elements of them exist at once.
+constexpr Index elementsAtOnce = Index{1} << 25;
+constexpr Index largestSpacing = Index{1} << 24;
+
+Index reachOf(const Dims& filter, const Spacing& spacing, int axis) {
+    return (filter[axis] - 1) * spacing.dilation[axis];
+}
+
+void checkSpacing(const std::array<Index, 2>& values, Index least, const char* argument) {
+    if (std::ranges::min(values) >= least && std::ranges::max(values) <= largestSpacing) return;
+    fail(Status::argument, argument, " is ", values[0], " and ", values[1], ", but each must be ", least,
+         " to ", largestSpacing);
+}
+
+Dims outputDims(const Array& signal, const Array& filter, const Spacing& spacing) {
+    checkSpacing(spacing.stride, 1, "stride");
+    checkSpacing(spacing.padding, 0, "padding");
+    checkSpacing(spacing.dilation, 1, "dilation");
+    if (info(signal.type()).kind != core::Kind::real)
+        fail(Status::type, "signal is ", signal.type(), ", but must be f16, f32 or f64");
+    if (signal.type() != filter.type())
+        fail(Status::differentTypes, "types differ: signal is ", signal.type(), ", filter is ",
+             filter.type());
+    if (signal.dims()[2] != filter.dims()[2]) {
+        fail(Status::size, "channels differ along axis 2: signal is ", signal.dims(), ", filter is ",
+             filter.dims());
+    }
+    if (signal.isEmpty() || filter.isEmpty()) return Dims(0);
+    Dims dims(0, 0, filter.dims()[3], signal.dims()[3]);
+    for (const int axis : {0, 1}) {
+        const Index room = signal.dims()[axis] + 2 * spacing.padding[axis] - 1;
+        if (filter.dims()[axis] - 1 > room / spacing.dilation[axis]) {
+            fail(Status::size, "filter is ", filter.dims(),
+                 ", and once dilated does not fit into the padded signal, which is ", signal.dims());
+        }
+        dims[axis] = (room - reachOf(filter.dims(), spacing, axis)) / spacing.stride[axis] + 1;
+    }
+    checkDims(dims, "the result");
+    return dims;
+}
+
+Array padded(const Array& signal, const Spacing& spacing) {
+    const Margins margins{spacing.padding[0], spacing.padding[1]};
+    return pad(signal, margins, margins, Border::zero).contiguous();
+}
+
+Array flipped(const Array& filter) { return flip(flip(filter, 0), 1); }
+
+/// Calls `visit(patches, dims, layout)` for parts of the output, which lie there as `layout` says. There is a
+/// matrix of patches for each image along axis 3. `source` needs no more padding.
+template <class Visit>
+void forEachPart(const Array& source, const Dims& filter, const Dims& out, const Spacing& spacing,
+                 const Visit& visit) {
+    const Index depth = filter[0] * filter[1] * filter[2];
+    const Index columnsAtOnce = std::clamp<Index>(elementsAtOnce / depth / out[0], 1, out[1]);
+    // Each image may have a product as large as the filters, too.
+    const Index imagesAtOnce = std::max<Index>(elementsAtOnce / depth / std::max(out[0] * out[1], out[2]), 1);
+    const core::Strides from = source.dims().denseStrides();
+    for (Index image = 0; image < out[3]; image += imagesAtOnce) {
+        for (Index column = 0; column < out[1]; column += columnsAtOnce) {
+            const Dims part(out[0], std::min(columnsAtOnce, out[1] - column), out[2],
+                            std::min(imagesAtOnce, out[3] - image));
+            const core::Space space{6, {part[0], part[1], filter[0], filter[1], filter[2], part[3]}};
+            const core::IndexMap map{column * spacing.stride[1] * from[1] + image * from[3],
+                                     {spacing.stride[0], spacing.stride[1] * from[1], spacing.dilation[0],
+                                      spacing.dilation[1] * from[1], from[2], from[3]}};
+            Layout layout = Layout::dense(out);
+            layout.offset = column * layout.strides[1] + image * layout.strides[3];
+            visit(graph::rearrange(source, Dims(part[0] * part[1], depth, 1, part[3]), space, map), part,
+                  layout);
+        }
+    }
+}
+
+/// With no flip, and no padding.
+Array correlate(const Array& source, const Array& filter, const Dims& dims, const Spacing& spacing) {
+    const Array weights = reshape(filter, Dims(filter.elements() / dims[2], dims[2])).contiguous();
+    Array out;
+    forEachPart(source, filter.dims(), dims, spacing,
+                [&](const Array& patches, const Dims& part, const Layout& layout) {
+                    const Array sums = reshape(matmul(patches, weights), part);
+                    if (part == dims) {
+                        out = sums;
+                        return;
+                    }
+                    if (out.isEmpty()) out = Array::allocate(*source.device(), source.type(), dims);
+                    out.assign(layout, sums);
+                });
+    return out;
+}
+
+Array filterGradient(const Array& incoming, const Array& signal, const Dims& filter, const Spacing& spacing) {
+    std::optional<Array> total;
+    forEachPart(padded(signal, spacing), filter, incoming.dims(), spacing,
+                [&](const Array& patches, const Dims& part, const Layout& layout) {
+                    const Array ofPart = reshape(graph::view(incoming, part, layout),
+                                                 Dims(part[0] * part[1], part[2], 1, part[3]));
+                    const Array sum =
+                        reduce(Reduction::sum, matmul(patches, ofPart, MatrixForm::transposed), 3);
+                    total = total ? *total + sum : sum;
+                    total->evaluate();
+                });
+    return cast(flipped(reshape(total.value(), filter)), signal.type());
+}
+
+/// A layer of its own, with channels and features exchanged, over the gradient spread out by the strides.
+Array signalGradient(const Array& incoming, const Dims& signal, const Array& filter, const Spacing& spacing) {
+    Dims whole = incoming.dims();
+    for (const int axis : {0, 1})
+        whole[axis] = signal[axis] + 2 * spacing.padding[axis] + reachOf(filter.dims(), spacing, axis);
+    checkDims(whole, "the padded signal");
+    Layout spread = Layout::dense(whole);
+    Layout unpadded = spread;
+    Dims read = whole;
+    for (const int axis : {0, 1}) {
+        spread.offset += reachOf(filter.dims(), spacing, axis) * spread.strides[axis];
+        spread.strides[axis] *= spacing.stride[axis];
+        unpadded.offset += spacing.padding[axis] * unpadded.strides[axis];
+        read[axis] -= 2 * spacing.padding[axis];
+    }
+    Array source = graph::constant(*incoming.device(), Scalar(0).as(incoming.type()), whole);
+    source.assign(spread, incoming);
+    return correlate(graph::view(source, read, unpadded).contiguous(), swapAxes(filter, 2, 3), signal,
+                     {{1, 1}, {}, spacing.dilation});
+}
+
+}  // namespace
+
+Array convolveLayer(Array signal, Array filter, const Spacing& spacing) {
+    const Dims dims = outputDims(signal, filter, spacing);
+    if (dims.elements() == 0) return Array::empty(signal.type());
+    colocate({&signal, &filter});
+    return correlate(padded(signal, spacing), flipped(filter), dims, spacing);
+}
+
+Array layerGradient(Gradient wanted, Array incoming, Array signal, Array filter, const Array& output,
+                    const Spacing& spacing) {
+    const Dims dims = outputDims(signal, filter, spacing);
+    for (const auto& [given, name] :
+         {std::pair(incoming.dims(), "incoming_gradient"), std::pair(output.dims(), "convolved_output")}) {
+        if (given != dims) fail(Status::size, name, " is ", given, ", but this layer's result is ", dims);
+    }
+    if (incoming.type() != signal.type()) {
+        fail(Status::differentTypes, "types differ: incoming_gradient is ", incoming.type(), ", signal is ",
+             signal.type());
+    }
+    if (dims.elements() == 0) return Array::empty(signal.type());
+    colocate({&incoming, &signal, &filter});
+    if (wanted == Gradient::filter) return filterGradient(incoming, signal, filter.dims(), spacing);
+    if (wanted == Gradient::signal) return signalGradient(incoming, signal.dims(), filter, spacing);
+    return cast(reduceOver(Reduction::sum, incoming, ~only(2) & allAxes), signal.type());
+}
+
+}  // namespace kiln::ops

@@ -1,0 +1,150 @@
+// QR leaves a square triangle R: that of `a`, or of its adjoint if it is wide. The rank is that of R with its
+// columns scaled to length 1, so it does not depend on the units of the data.
+#include "ops/least_squares.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/blas.hpp"
+#include "ops/diagonal.hpp"
+#include "ops/failures.hpp"
+#include "ops/norm.hpp"
+#include "ops/operators.hpp"
+#include "ops/qr.hpp"
+#include "ops/rearrange.hpp"
+#include "ops/svd.hpp"
+
+namespace kiln::ops {
+namespace {
+
+/// The x of form(R) x = b, where R is the square at the top left of `packed`.
+Array substitute(MatrixForm form, const Array& packed, const Array& b) {
+    const Index order = b.dims()[0];
+    Array x = b.copy();
+    libraryOf(x).trsm({.upper = true}, form, matricesOf(packed).block(0, 0, order, order), matricesOf(x));
+    return x;
+}
+
+/// R's diagonal bounds the least singular value from above, but can be far off. One step of inverse iteration
+/// rarely is, and it is rarer still that both miss by the margin.
+Array mayLackRank(const Array& packed, const Array& r, const Array& lengths, double tolerance) {
+    const Array scales = transpose(lengths);
+    const Array step = cast(coordinates(*r.device(), r.dims(), 0), scales.type());
+    const Array irregular = stretch(cast(unary(Op::sin, step * step + 1), r.type()), scales.dims());
+    const Array growth = unary(Op::abs, substitute(MatrixForm::plain, packed, irregular)) * scales;
+    const Array shrinkage = scales / unary(Op::abs, diagonalOf(r, 0));
+    const double margin = 32 + 2 * std::sqrt(static_cast<double>(r.dims()[0]));
+    const Array inverseOfLeast =
+        unary(Op::sqrt, reduce(Reduction::sum, growth * growth + shrinkage * shrinkage, 0));
+    return !(inverseOfLeast * (tolerance * margin) < 1);
+}
+
+/// R as U S V^H D, where D holds the lengths of its columns, with the negligible part of S dropped.
+class Truncated {
+public:
+    Truncated(const Array& r, const Array& lengths, double tolerance)
+        : scales_(transpose(withoutZeros(lengths))),
+          svd_(svd(r / transpose(scales_), Vectors::thin)),
+          isKept_(svd_.s > block(svd_.s, 0, 0, 1, 1) * tolerance) {}
+
+    Array rank() const {
+        return replaced(cast(reduce(Reduction::count, isKept_, 0), Type::s32),
+                        unary(Op::isNan, block(svd_.s, 0, 0, 1, 1)), -1);
+    }
+
+    /// The shortest x for which |form(R) x - b| is least.
+    Array solve(MatrixForm form, const Array& b) const {
+        constexpr MatrixForm adjoint = MatrixForm::adjoint;
+        if (form == adjoint) return matmul(svd_.u, divided(matmul(svd_.vt, withoutNullPart(b) / scales_)));
+        return withoutNullPart(matmul(svd_.vt, divided(matmul(svd_.u, b, adjoint)), adjoint) / scales_);
+    }
+
+private:
+    /// A column of zeros counts as being as long as the longest.
+    static Array withoutZeros(const Array& lengths) {
+        const Array longest = reduce(Reduction::max, lengths, 1);
+        return select(!lengths, replaced(longest, !longest, 1), lengths);
+    }
+
+    Array divided(const Array& in) const { return replaced(in / svd_.s, !isKept_, 0); }
+
+    /// Subtracts a combination of null vectors, which cannot change R x however inexact its weights are.
+    Array withoutNullPart(const Array& x) const {
+        // The null vectors come first. Rounding errors in them would be magnified by a short column's scale.
+        const Array v = flip(transpose(svd_.vt, true), 1);
+        const Array relative = scales_ / reduce(Reduction::max, scales_, 0);
+        const Array basis = replaced(v, unary(Op::abs, v) < 32 * epsilonOf(v.type()), 0) / relative;
+        const Array packed = basis.copy();
+        const Array tau = reflectInPlace(packed);
+
+        // Each matrix has its own number of them. Beyond it, the triangle becomes that of the identity.
+        const Array isBeyond = flip(isKept_, 0);
+        const Array onDiagonal =
+            binary(Op::equal, coordinates(*x.device(), v.dims(), 0), coordinates(*x.device(), v.dims(), 1));
+        const Array along = replaced(multiplyByQ(MatrixForm::adjoint, packed, tau, x.copy()), isBeyond, 0);
+        const Array leading = select(transpose(isBeyond), cast(onDiagonal, v.type()), packed).copy();
+        return x - matmul(basis, substitute(MatrixForm::plain, leading, along));
+    }
+
+    /// A column.
+    Array scales_;
+    Svd svd_;
+    Array isKept_;
+};
+
+/// The shortest x for which |form(R) x - b| is least.
+Fit fitTriangle(MatrixForm form, const Array& packed, const Array& b, const Array& failed, double tolerance) {
+    const Index order = b.dims()[0];
+    const Array r = block(packed, 0, 0, order, order);
+    const Array lengths = normAlong(triangle(r, Triangle::upper), only(0));
+    lengths.evaluate();
+    const Array x = substitute(form, packed, b);
+    if (!holdsAny(mayLackRank(packed, r, lengths, tolerance) | failed)) {
+        return {x, constantLike(failed, Scalar(static_cast<scalar::s32>(order)))};
+    }
+    const Truncated truncated(nanWhere(failed, triangle(r, Triangle::upper)), lengths, tolerance);
+    const Array rank = truncated.rank();
+    rank.evaluate();
+    return {nanWhere(rank < 0, select(rank < order, truncated.solve(form, b), x)), rank};
+}
+
+/// With a = Q R, the x of R x = Q^H b.
+Fit fitTall(const Array& a, const Array& b, double tolerance) {
+    const Index unknowns = a.dims()[1];
+    const Index sides = b.dims()[1];
+    // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
+    const bool together = sides <= unknowns;
+    const Array packed = together ? join(1, std::array{a, b}) : a.copy();
+    const Array failed = holdsNonFinite(block(packed, 0, 0, a.dims()[0], unknowns));
+    failed.evaluate();
+    const Array tau = reflectInPlace(packed);
+    const Array projected =
+        together ? block(packed, 0, unknowns, unknowns, sides)
+                 : block(multiplyByQ(MatrixForm::adjoint, packed, tau, b.copy()), 0, 0, unknowns, sides);
+    return fitTriangle(MatrixForm::plain, packed, projected, failed, tolerance);
+}
+
+/// With a^H = Q R, the shortest x is Q y, where R^H y = b and y is padded with zeros.
+Fit fitWide(const Array& a, const Array& b, double tolerance) {
+    const Array packed = transpose(a, true).copy();
+    const Array failed = holdsNonFinite(packed);
+    failed.evaluate();
+    const Array tau = reflectInPlace(packed);
+    const auto [y, rank] = fitTriangle(MatrixForm::adjoint, packed, b, failed, tolerance);
+    return {multiplyByQ(MatrixForm::plain, packed, tau, resized(y, a.dims()[1], b.dims()[1])), rank};
+}
+
+}  // namespace
+
+double defaultRankTolerance(const Array& a) {
+    return (2 + std::sqrt(static_cast<double>(std::max(a.dims()[0], a.dims()[1])))) * epsilonOf(a.type());
+}
+
+Fit fit(const Array& a, const Array& b, double tolerance) {
+    // In a factorization that includes b, a NaN in one of its columns could reach the others.
+    const Array finite = replaced(b, isNonFinite(b), 0);
+    const auto [x, rank] = (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(a, finite, tolerance);
+    return {nanWhere(holdsNonFinite(b, only(0)) | holdsNonFinite(x, only(0)), x).copy(), rank};
+}
+
+}  // namespace kiln::ops

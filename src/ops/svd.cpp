@@ -1,0 +1,85 @@
+#include "ops/svd.hpp"
+
+#include <algorithm>
+
+#include "ops/blas.hpp"
+#include "ops/diagonal.hpp"
+#include "ops/failures.hpp"
+#include "ops/operators.hpp"
+#include "ops/qr.hpp"
+#include "ops/rearrange.hpp"
+
+namespace kiln::ops {
+namespace {
+
+void checkTolerance(double tolerance) {
+    if (!(tolerance >= 0)) fail(Status::argument, "tol is ", tolerance, ", but must be 0 or more");
+}
+
+Svd byLibrary(const Array& in, Vectors vectors) {
+    const Index rows = in.dims()[0];
+    const Index columns = in.dims()[1];
+    Array work = in.copy();
+    Failures failures = Failures::screen(work);
+    const bool hasVectors = vectors != Vectors::none;
+    const Array u = batchLike(in, in.type(), rows,
+                              vectors == Vectors::full ? rows
+                              : hasVectors             ? columns
+                                                       : 0);
+    const Array s = batchLike(in, info(in.type()).part, columns);
+    const Array vt = batchLike(in, in.type(), columns, hasVectors ? columns : 0);
+    const Array outcomes = batchLike(in, Type::s32, 1);
+    libraryOf(in).gesvd(matricesOf(work), matricesOf(s), matricesOf(u), matricesOf(vt), matricesOf(outcomes));
+    failures.add(outcomes);
+    return {failures.marked(u), failures.marked(s), failures.marked(vt)};
+}
+
+/// R has the singular values of a tall matrix, and is far smaller.
+Svd throughQr(const Array& in, Vectors vectors) {
+    if (vectors == Vectors::none) {
+        Array packed = in;
+        qrInPlace(packed);
+        return byLibrary(triangle(block(packed, 0, 0, in.dims()[1], in.dims()[1]), Triangle::upper), vectors);
+    }
+    const Qr factors = qr(in, Vectors::thin);
+    const Svd ofR = byLibrary(factors.r, vectors);
+    return {matmul(factors.q, ofR.u), ofR.s, ofR.vt};
+}
+
+}  // namespace
+
+Svd svd(const Array& in, Vectors vectors) {
+    checkLapackType(in, "in");
+    if (in.isEmpty())
+        return {Array::empty(in.type()), Array::empty(info(in.type()).part), Array::empty(in.type())};
+    if (in.dims()[0] < in.dims()[1]) {
+        const auto [u, s, vt] = svd(transpose(in, true), vectors);
+        return {transpose(vt, true), s, transpose(u, true)};
+    }
+    const bool isTall = in.dims()[0] >= 2 * in.dims()[1];
+    return isTall && vectors != Vectors::full ? throughQr(in, vectors) : byLibrary(in, vectors);
+}
+
+Array pseudoinverse(const Array& in, double tolerance) {
+    checkLapackType(in, "in");
+    checkTolerance(tolerance);
+    if (in.isEmpty()) return in;
+    const auto [u, s, vt] = svd(in, Vectors::thin);
+    const Array least =
+        block(s, 0, 0, 1, 1) * (tolerance * static_cast<double>(std::max(in.dims()[0], in.dims()[1])));
+    return matmul(replaced(vt / s, (s < least) | !s, 0), u, MatrixForm::adjoint, MatrixForm::adjoint);
+}
+
+Index matrixRank(const Array& in, double tolerance) {
+    checkOneMatrix(in);
+    checkTolerance(tolerance);
+    const Array s = svd(in, Vectors::none).s;
+    if (s.isEmpty()) return 0;
+    const auto largest = firstElement(s).as<double>();
+    if (scalar::isNan(largest))
+        fail(Status::argument, "in has no rank: it holds a NaN or an infinity, or its SVD did not converge");
+    return reduceToScalar(Reduction::count, s > std::max(tolerance, 2 * epsilonOf(s.type()) * largest))
+        .as<scalar::s64>();
+}
+
+}  // namespace kiln::ops
