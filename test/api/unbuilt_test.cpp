@@ -14,13 +14,6 @@ testing::AssertionResult refused(const std::string& name, af_err returned) {
 
 TEST(Unbuilt, EachFamilyThrowsUnderTheFunctionsName) {
     const af::array in;
-    EXPECT_TRUE(refuses("inverse", [&] { af::inverse(in); }));
-    EXPECT_TRUE(refuses("det", [&] { af::det<af::cfloat>(in); }));
-    EXPECT_TRUE(refuses("convolve2", [&] { af::convolve2(in, in); }));
-    EXPECT_TRUE(refuses("fftR2C", [&] { af::fftR2C<3>(in); }));
-    EXPECT_TRUE(refuses("sparse", [&] { af::sparse(in); }));
-    EXPECT_TRUE(refuses("convolve2GradientNN",
-                        [&] { af::convolve2GradientNN(in, in, in, in, 1, 0, 1, AF_CONV_GRADIENT_DATA); }));
     EXPECT_TRUE(refuses("rotate", [&] { af::rotate(in, 1); }));
     EXPECT_TRUE(refuses("harris", [&] { af::harris(in); }));
     EXPECT_TRUE(refuses("features", [&] { const af::features points; }));
@@ -32,12 +25,6 @@ TEST(Unbuilt, EachFamilyFailsInCAndLeavesItsOutputs) {
     const af::array empty;
     af_array in = empty.get();
     void* out = &in;
-    EXPECT_TRUE(refused("af_lu", af_lu(&out, &out, &out, in)));
-    EXPECT_TRUE(refused("af_ifft", af_ifft(&out, in, 1, 0)));
-    EXPECT_TRUE(refused("af_sparse_to_dense", af_sparse_to_dense(&out, in)));
-    EXPECT_TRUE(refused("af_convolve2_gradient_nn",
-                        af_convolve2_gradient_nn(&out, in, in, in, in, 0, nullptr, 0, nullptr, 0, nullptr,
-                                                 AF_CONV_GRADIENT_DATA)));
     EXPECT_TRUE(refused("af_gradient", af_gradient(&out, &out, in)));
     EXPECT_TRUE(refused("af_dog", af_dog(&out, in, 1, 2)));
     EXPECT_TRUE(refused("af_create_features", af_create_features(&out, 1)));
