@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace kiln::test {
 
@@ -49,6 +50,43 @@ Host masked(Host in, const std::function<bool(dim_t, dim_t)>& keeps, Number othe
 
 Host identity(af::dtype type, const af::dim4& dims) { return masked({type, dims}, std::not_equal_to(), 1); }
 
+af::dtype partTypeOf(af::dtype type) { return type == c32 ? f32 : type == c64 ? f64 : type; }
+
+af::dim4 withShape(const af::dim4& dims, dim_t rows, dim_t columns) {
+    return {rows, columns, dims[2], dims[3]};
+}
+
+dim_t matrixCount(const Host& batch) { return batch.dims()[2] * batch.dims()[3]; }
+
+Host matrixAt(const Host& batch, dim_t index) {
+    Host out(batch.type(), {batch.dims()[0], batch.dims()[1]});
+    const std::size_t size = out.bytes().size();
+    std::memcpy(out.data(), &batch.bytes().at(index * size), size);
+    return out;
+}
+
+Host batchOf(const std::vector<Host>& matrices) {
+    const Host& first = matrices.at(0);
+    Host out(first.type(), {first.dims()[0], first.dims()[1], std::ssize(matrices)});
+    auto* next = static_cast<std::byte*>(out.data());
+    for (const Host& matrix : matrices) next = std::ranges::copy(matrix.bytes(), next).out;
+    return out;
+}
+
+Host corner(const Host& in, dim_t rows, dim_t columns) {
+    const af::dim4& dims = in.dims();
+    if (rows == dims[0] && columns == dims[1]) return in;
+    return model::slice(in, {model::Pick{0, rows}, {0, columns}, {0, dims[2]}, {0, dims[3]}});
+}
+
+Host times(const Host& in, Number factor) {
+    return model::map(in.type(), in, [&](Number value) { return value * factor; });
+}
+
+Host timesDiagonal(const Host& in, const Host& factors) {
+    return model::map(c64, in, model::transpose(factors), std::multiplies());
+}
+
 Host wellConditioned(af::dtype type, const af::dim4& dims, std::uint64_t seed) {
     const dim_t order = std::min(dims[0], dims[1]);
     const long double large = 4 * std::sqrt(static_cast<long double>(std::max(dims[0], dims[1])));
@@ -61,6 +99,15 @@ testing::AssertionResult near(const Host& actual, const Host& expected, double e
     for (dim_t i = 0; i < expected.elements(); ++i) largest = std::max(largest, std::abs(expected[i]));
     return matches(model::convert(c64, actual), model::convert(c64, expected),
                    {.absolute = epsilons * epsilonOf(actual.type()) * static_cast<double>(largest)});
+}
+
+testing::AssertionResult isAllNan(const Host& in) {
+    for (dim_t i = 0, count = in.elements(); i < count; ++i) {
+        const Number value = in[i];
+        if (!std::isnan(value.real()) && !std::isnan(value.imag()))
+            return testing::AssertionFailure() << "element " << i << " is " << value << " instead of NaN";
+    }
+    return testing::AssertionResult(in.elements() > 0) << "it has " << in.elements() << " elements";
 }
 
 }  // namespace kiln::test
