@@ -4,3 +4,10 @@ target_compile_definitions(regress_tests PRIVATE REGRESS_PATH="$<TARGET_FILE:reg
 target_compile_options(regress_tests PRIVATE -O0)
 add_dependencies(regress_tests regress)
 add_test(NAME regress COMMAND regress_tests --gtest_brief=1)
+
+# These check their own answers.
+add_test(NAME conjugate_gradient COMMAND conjugate_gradient)
+add_test(NAME pca COMMAND pca)
+if(KILN_FFTW)
+    add_test(NAME spectral_pde COMMAND spectral_pde)
+endif()
