@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Kiln VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
+option(KILN_BENCHMARKS "Build kiln_bench, which needs Google Benchmark" OFF)
 option(KILN_CUDA "Build the CUDA plug-in when a toolkit of 12.0 or later is found" ON)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -43,6 +44,9 @@ target_link_libraries(kiln_internal INTERFACE Boost::headers Threads::Threads)
 
 add_subdirectory(src)
 add_subdirectory(examples)
+if(KILN_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(test)

@@ -1,0 +1,43 @@
+// What is measured, and on which inputs.
+#pragma once
+
+#include <arrayfire.h>
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "contest.hpp"
+#include "peer.hpp"
+
+namespace kiln::bench {
+
+struct Case {
+    const char* name;
+    /// Makes the inputs, and lists the peer's calls.
+    std::function<Contest(Peer&, const af::dim4& shape)> prepare;
+    /// A backend that has no shape does not run the case.
+    std::optional<af::dim4> cpuShape;
+    std::optional<af::dim4> cudaShape;
+};
+
+std::vector<Case> productCases();
+std::vector<Case> solverCases();
+std::vector<Case> spectrumCases();
+std::vector<Case> signalCases();
+
+inline af::dim4 square(dim_t order, dim_t matrices = 1) { return {order, order, matrices}; }
+
+inline const af::dim4 smallBatch = square(32, 10'000);
+
+// Inputs. They are stored, so that making them is no part of a call.
+
+af::array stored(const af::array& array);
+af::array gaussian(const af::dim4& shape, af::dtype type = f32);
+/// Its singular values, and the size of its determinant, are near 1.
+af::array nearIdentity(const af::dim4& shape);
+/// `nearIdentity` with its rows shuffled. LU must swap them, and rounding cannot change its choice of pivots.
+af::array shuffledNearIdentity(const af::dim4& shape);
+af::array positiveDefinite(const af::dim4& shape);
+
+}  // namespace kiln::bench
