@@ -53,7 +53,7 @@ AFAPI af_err af_convolve3(af_array* out, af_array signal, af_array filter, af_co
 AFAPI af_err af_fft_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
 AFAPI af_err af_fft_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
 AFAPI af_err af_fft_convolve3(af_array* out, af_array signal, af_array filter, af_conv_mode mode);
-/// The filters are vectors, for axes 0 and 1.
+/// The filters are vectors, for axes 0 and 1. The signal has at least two axes.
 AFAPI af_err af_convolve2_sep(af_array* out, af_array col_filter, af_array row_filter, af_array signal,
                               af_conv_mode mode);
 /// A layer of a network, in f16, f32 or f64. `signal` is X x Y x channels x images, `filter` is x x y x
@@ -87,8 +87,9 @@ AFAPI af_err af_medfilt1(af_array* out, af_array in, dim_t wind_width, af_border
 /// the last. A position that is NaN gives NaN. `in` is f32, f64, c32 or c64, and `pos` is real of the same
 /// precision: a vector along that axis, or an array with the other extents of `in`.
 ///
-/// The methods are AF_INTERP_NEAREST, LOWER, LINEAR, LINEAR_COSINE, CUBIC and CUBIC_SPLINE (Catmull-Rom). The
-/// cubics repeat the samples at the ends. In two dimensions the BILINEAR and BICUBIC names mean the same.
+/// The methods are AF_INTERP_NEAREST, LOWER, LINEAR, LINEAR_COSINE, CUBIC and CUBIC_SPLINE (Catmull-Rom,
+/// whose slope at a sample is half the difference of its neighbours; that of CUBIC is the whole). The cubics
+/// repeat the samples at the ends. In two dimensions the BILINEAR and BICUBIC names mean the same.
 AFAPI af_err af_approx1(af_array* out, af_array in, af_array pos, af_interp_type method, float off_grid);
 AFAPI af_err af_approx2(af_array* out, af_array in, af_array pos0, af_array pos1, af_interp_type method,
                         float off_grid);

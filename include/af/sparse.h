@@ -15,7 +15,7 @@ KILN_BEGIN_C
 /// In CSR `rowIdx` holds nRows + 1 offsets, and in CSC `colIdx` holds nCols + 1. They run from 0 to the
 /// number of values and never fall. Offsets that do otherwise, or an index outside the matrix, give
 /// AF_ERR_ARG. Entries may stand in any order, and those at one place add up. The `get` functions return them
-/// as they were given.
+/// as they were given. The matrix may share the memory of `values`, so af_gemm into that array shows in it.
 AFAPI af_err af_create_sparse_array(af_array* out, dim_t nRows, dim_t nCols, af_array values, af_array rowIdx,
                                     af_array colIdx, af_storage stype);
 /// With afDevice, it takes over the three blocks if it succeeds.

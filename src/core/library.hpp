@@ -166,8 +166,8 @@ public:
         missing("potrf");
     }
 
-    // These three take a finite `a`, and overwrite it. Vectors that are not wanted have a null `data` and a
-    // stride of 0.
+    // These three take dense matrices and a finite `a`, which they may overwrite. Vectors that are not wanted
+    // have a null `data` and a stride of 0.
 
     /// `a` is not wide, `s` is real, `u` is square or has the shape of `a`, and `vt` is square.
     virtual void gesvd(const Matrices& /*a*/, const Matrices& /*s*/, const Matrices& /*u*/,

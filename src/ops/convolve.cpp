@@ -38,7 +38,13 @@ Type workingType(Type signal, Type filter) {
     return isComplex(filter) ? promote(real, Type::c32) : real;
 }
 
-Array asSignal(const Array& sums, Type signal) { return isComplex(sums.type()) ? sums : cast(sums, signal); }
+Array asSignal(const Array& sums, Type signal) {
+    if (isComplex(sums.type())) return sums;
+    if (signal != Type::b8) return cast(sums, signal);
+    // Arithmetic in b8 is that of bytes, but a cast would give 0 or 1.
+    const core::Storage bytes = cast(sums, Type::u8).storage();
+    return Array::copyOf(*sums.device(), Type::b8, sums.dims(), bytes.data(), core::Transfer::onDevice);
+}
 
 Array directly(const Array& signal, const Array& filter, int rank, const Window& window) {
     const core::Storage samples = signal.contiguous().storage();
@@ -134,6 +140,8 @@ Array convolveSeparably(Array signal, Array alongColumns, Array alongRows, Exten
     checkVector(alongColumns, "col_filter");
     checkVector(alongRows, "row_filter");
     if (signal.isEmpty() || alongColumns.isEmpty() || alongRows.isEmpty()) return signal;
+    if (signal.dims().rank() < 2)
+        fail(Status::argument, "signal is ", signal.dims(), ", but must have at least 2 axes");
     colocate({&signal, &alongColumns, &alongRows});
     const Array working =
         cast(signal, workingType(signal.type(), promote(alongColumns.type(), alongRows.type())));

@@ -30,6 +30,12 @@ double normOfAll(const Array& in, double p) {
     return firstElement(normAlong(in, allAxes, p)).as<double>();
 }
 
+/// The SVD works in `type`, whose range the result may exceed.
+double largestSingularValue(const Array& in, Type type) {
+    const double scale = normOfAll(in, infinity);
+    return scale == 0 ? 0 : scale * firstElement(svd(cast(in / scale, type), Vectors::none).s).as<double>();
+}
+
 }  // namespace
 
 Array normAlong(const Array& in, AxisSet axes, double p) {
@@ -58,8 +64,7 @@ double norm(const Array& in, Norm kind, double p, double q) {
         case Norm::vectorP: return normOfAll(wide, checkExponent(p, "p"));
         case Norm::matrix1: return normOfAll(normAlong(wide, only(0), 1), infinity);
         case Norm::matrixInfinity: return normOfAll(normAlong(wide, only(1), 1), infinity);
-        case Norm::matrix2:
-            return firstElement(svd(cast(in, promote(in.type(), Type::f32)), Vectors::none).s).as<double>();
+        case Norm::matrix2: return largestSingularValue(wide, promote(in.type(), Type::f32));
         case Norm::matrixPq:
             return normOfAll(normAlong(wide, only(0), checkExponent(p, "p")), checkExponent(q, "q"));
     }

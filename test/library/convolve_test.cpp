@@ -35,9 +35,8 @@ void expectConvolution(int rank, const Operand& signal, const Operand& filter, c
     const af::dtype type = isComplex(f.type()) ? complexTypeOf(s.type()) : s.type();
     const int axes = std::min<dim_t>({rank, s.dims().ndims(), f.dims().ndims()});
     for (const af::convMode mode : modes) {
-        const Host expected = model::map(type, convolution(s, f, axes, mode), [&](Number sum) {
-            return type == b8 ? Number(sum != Number(0)) : sum;
-        });
+        // Unlike a cast, this keeps the byte of a b8.
+        const Host expected = model::map(type, convolution(s, f, axes, mode), std::identity());
         for (const af::convDomain domain : domains) {
             EXPECT_TRUE(matches(convolveOfRank.at(rank - 1)(signal.array, filter.array, mode, domain),
                                 expected,

@@ -57,8 +57,6 @@ TEST_P(EighOfType, ReadsOnlyOneTriangle) {
     }
 }
 
-af::dtype complexTypeOf(af::dtype type) { return partTypeOf(type) == f32 ? c32 : c64; }
-
 /// Eigenvalues can be too ill-conditioned to compare, but the sums of their powers are traces.
 void expectSpectrum(const Host& values, const Host& in) {
     ASSERT_NO_FATAL_FAILURE(expectOrdered(values, complexTypeOf(in.type()), in.dims()));

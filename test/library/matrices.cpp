@@ -51,6 +51,7 @@ Host masked(Host in, const std::function<bool(dim_t, dim_t)>& keeps, Number othe
 Host identity(af::dtype type, const af::dim4& dims) { return masked({type, dims}, std::not_equal_to(), 1); }
 
 af::dtype partTypeOf(af::dtype type) { return type == c32 ? f32 : type == c64 ? f64 : type; }
+af::dtype complexTypeOf(af::dtype type) { return partTypeOf(type) == f64 ? c64 : c32; }
 
 af::dim4 withShape(const af::dim4& dims, dim_t rows, dim_t columns) {
     return {rows, columns, dims[2], dims[3]};

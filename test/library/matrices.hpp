@@ -18,6 +18,8 @@ Host masked(Host in, const std::function<bool(dim_t, dim_t)>& keeps, Number othe
 Host identity(af::dtype type, const af::dim4& dims);
 
 af::dtype partTypeOf(af::dtype type);
+/// Of the same precision; c32 for an integer.
+af::dtype complexTypeOf(af::dtype type);
 /// The same batch, of matrices of another shape.
 af::dim4 withShape(const af::dim4& dims, dim_t rows, dim_t columns);
 dim_t matrixCount(const Host& batch);

@@ -13,8 +13,6 @@ void FftTest::SetUp() {
     if (!IsSkipped() && !HasFailure() && !hasFft()) GTEST_SKIP() << "built with KILN_FFTW=OFF";
 }
 
-af::dtype complexTypeOf(af::dtype type) { return partTypeOf(type) == f64 ? c64 : c32; }
-
 Number stretchedAt(const Host& in, Coordinates at) {
     for (int axis = 0; axis < 4; ++axis) at[axis] %= in.dims()[axis];
     return in[in.indexOf(at)];

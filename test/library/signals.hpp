@@ -14,9 +14,6 @@ protected:
     void SetUp() override;
 };
 
-/// Of the same precision; c32 for an integer.
-af::dtype complexTypeOf(af::dtype type);
-
 /// The element at `at`, where extents of 1 stretch.
 Number stretchedAt(const Host& in, Coordinates at);
 /// The larger extent along each axis.

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "api/cpp/call.hpp"
-#include "ops/blas.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -11,7 +10,7 @@ using namespace kiln::api;
 namespace af {
 namespace {
 
-using Chain = std::span<const Array>;
+using Chain = std::span<const array>;
 
 /// Where to cut a chain of products so that it takes the fewest multiplications.
 struct Cut {
@@ -22,6 +21,8 @@ struct Cut {
 Cut cheapestCut(Chain chain) {
     if (chain.size() == 1) return {0, 0};
     Cut best{1, std::numeric_limits<double>::infinity()};
+    if (chain.size() == 2 && chain[0].issparse() && chain[1].issparse())
+        return best;  // There is no such product.
     for (std::size_t i = 1; i < chain.size(); ++i) {
         const double last = static_cast<double>(chain.front().dims()[0]) *
                             static_cast<double>(chain[i].dims()[0]) *
@@ -32,18 +33,18 @@ Cut cheapestCut(Chain chain) {
     return best;
 }
 
-Array multiply(Chain chain) {
+array multiply(Chain chain) {
     if (chain.size() == 1) return chain.front();
     const std::size_t cut = cheapestCut(chain).position;
-    return ops::matmul(multiply(chain.first(cut)), multiply(chain.subspan(cut)));
+    return matmul(multiply(chain.first(cut)), multiply(chain.subspan(cut)));
 }
 
-/// Checks the shapes first, since a message about a partial product would name one that the user never gave.
-Array checkAndMultiply(Chain chain) {
+/// A message about a partial product would name shapes that the user never gave.
+void checkShapes(Chain chain) {
     for (std::size_t second = 1; second < chain.size(); ++second) {
         for (std::size_t first = 0; first < second; ++first) {
-            const Dims& left = chain[first].dims();
-            const Dims& right = chain[second].dims();
+            const Dims& left = contentsOf(chain[first]).dims();
+            const Dims& right = contentsOf(chain[second]).dims();
             const auto refuse = [&](Status status, const char* what) {
                 fail(status, what, " differ: ", "abcd"[first], " is ", left, ", ", "abcd"[second], " is ",
                      right);
@@ -55,6 +56,10 @@ Array checkAndMultiply(Chain chain) {
             if (first + 1 == second && left[1] != right[0]) refuse(Status::size, "inner sizes");
         }
     }
+}
+
+array checkAndMultiply(Chain chain) {
+    checked("matmul", [&] { checkShapes(chain); });
     return multiply(chain);
 }
 
@@ -73,12 +78,10 @@ array matmulTT(const array& lhs, const array& rhs) {
     return MAKE(af_matmul, lhs, rhs, AF_MAT_TRANS, AF_MAT_TRANS);
 }
 
-array matmul(const array& a, const array& b, const array& c) {
-    return COMPUTE(checkAndMultiply(std::array{valueOf(a), valueOf(b), valueOf(c)}));
-}
+array matmul(const array& a, const array& b, const array& c) { return checkAndMultiply(std::array{a, b, c}); }
 
 array matmul(const array& a, const array& b, const array& c, const array& d) {
-    return COMPUTE(checkAndMultiply(std::array{valueOf(a), valueOf(b), valueOf(c), valueOf(d)}));
+    return checkAndMultiply(std::array{a, b, c, d});
 }
 
 array dot(const array& lhs, const array& rhs, matProp optLhs, matProp optRhs) {

@@ -49,6 +49,8 @@ void forEach(const Matrices& batch, Index depth, const Run& run) {
 struct Extras {
     Index reals = 0;
     Index integers = 0;
+    /// Elements of the matrix's type, which follow the routine's own work space.
+    Index spare = 0;
 };
 
 template <class T>
@@ -72,7 +74,7 @@ void forEachWithWorkspace(core::Services& services, const char* routine, const M
     const lapack_int size =
         narrow(static_cast<Index>(std::ceil(scalar::convert<double>(answer) * (1 + 0x1p-22))));
     forParts(batch, depth, [&](Index first, Index last) {
-        const core::Workspace data = services.workspace(size * sizeof(T));
+        const core::Workspace data = services.workspace((size + extras.spare) * sizeof(T));
         const core::Workspace reals = services.workspace(narrow(extras.reals) * sizeof(RealOf<T>));
         const core::Workspace integers = services.workspace(extras.integers * sizeof(lapack_int));
         const Work<T> work{static_cast<T*>(data.get()), size, static_cast<RealOf<T>*>(reals.get()),

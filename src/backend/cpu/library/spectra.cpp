@@ -23,21 +23,33 @@ void Algebra::gesvd(const Matrices& a, const Matrices& s, const Matrices& u, con
     if (job != 'N') checkWorkFits(4 * n * n + 7 * n + m);
     const Index reals = job == 'N' ? 7 * n : std::max(5 * n * n + 5 * n, 2 * m * n + 2 * n * n + n);
     core::dispatchBlas(a.type, [&]<class T>(T) {
+        // Given a row, the complex gemv of OpenBLAS 0.3.21 reads one element past its end, which for `a` and
+        // `vt` lies a whole column outside. So gesdd works on copies of those two, with a spare column behind
+        // them.
         const auto call = [&](Index i, const Work<T>& work) {
-            const auto with = [&](auto... more) {
-                return KILN_LAPACKE(gesdd, gesdd)(LAPACK_COL_MAJOR, job, narrow(m), narrow(n), a.at<T>(i),
-                                                  narrow(a.leading), s.at<RealOf<T>>(i), u.at<T>(i),
-                                                  narrow(u.leading), vt.at<T>(i), narrow(vt.leading),
-                                                  work.data, work.size, more...);
+            const auto gesdd = [&](T* matrix, T* rightVectors) {
+                const auto with = [&](auto... more) {
+                    return KILN_LAPACKE(gesdd, gesdd)(LAPACK_COL_MAJOR, job, narrow(m), narrow(n), matrix,
+                                                      narrow(m), s.at<RealOf<T>>(i), u.at<T>(i),
+                                                      narrow(u.leading), rightVectors, narrow(n), work.data,
+                                                      work.size, more..., work.integers);
+                };
+                if constexpr (scalar::isComplex<T>) {
+                    return with(work.reals);
+                } else {
+                    return with();
+                }
             };
-            if constexpr (scalar::isComplex<T>) {
-                return *outcomes.at<lapack_int>(i) = with(work.reals, work.integers);
-            } else {
-                return *outcomes.at<lapack_int>(i) = with(work.integers);
-            }
+            if (work.size < 0) return gesdd(nullptr, nullptr);
+            T* const rightVectors = work.data + work.size;
+            T* const matrix = rightVectors + n * vt.columns;
+            std::copy_n(a.at<T>(i), m * n, matrix);
+            const lapack_int info = *outcomes.at<lapack_int>(i) = gesdd(matrix, rightVectors);
+            std::copy_n(rightVectors, n * vt.columns, vt.at<T>(i));
+            return info;
         };
         forEachWithWorkspace<T>(services_, "gesdd", a, relativeCost * n, call,
-                                {scalar::isComplex<T> ? reals : 0, 8 * n});
+                                {scalar::isComplex<T> ? reals : 0, 8 * n, n * vt.columns + m * (n + 1)});
     });
 }
 
