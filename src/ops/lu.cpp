@@ -5,6 +5,7 @@
 #include <complex>
 #include <vector>
 
+#include "core/graph.hpp"
 #include "ops/diagonal.hpp"
 #include "ops/failures.hpp"
 #include "ops/operators.hpp"
@@ -15,6 +16,9 @@ namespace kiln::ops {
 namespace {
 
 using Number = std::complex<double>;
+
+/// Up to this size even LU in place works on a copy, so that it can start again.
+constexpr std::size_t mostBytesToCopy = std::size_t{1} << 28U;
 
 Number timesPowerOfTwo(Number value, long exponent) {
     return {std::scalbln(value.real(), exponent), std::scalbln(value.imag(), exponent)};
@@ -34,13 +38,65 @@ Number productOf(const std::vector<Number>& factors) {
     return timesPowerOfTwo(product, exponent);
 }
 
+/// `factors` is dense, and the caller's alone. Returns the swaps.
+Array eliminate(const Array& factors) {
+    const Index rows = core::narrow<scalar::s32>(factors.dims()[0], "the pivot of LU");
+    Array swaps = batchLike(factors, Type::s32, std::min(rows, factors.dims()[1]));
+    libraryOf(factors).getrf(matricesOf(factors), matricesOf(swaps));
+    return swaps;
+}
+
+Array eliminateWithCare(Array& factors) {
+    Failures failures = Failures::screen(factors);
+    Array swaps = eliminate(factors);
+    failures.add(holdsNonFinite(factors));
+    failures.mark(factors);
+    return swaps;
+}
+
+/// Libraries multiply by a pivot's reciprocal, which may overflow if the pivot is subnormal.
+Array hasSpoiltPivot(const Array& factors) {
+    const Index order = std::min(factors.dims()[0], factors.dims()[1]);
+    const Array sizes = unary(Op::abs, diagonalOf(block(factors, 0, 0, order, order), 0));
+    const double leastNormal = sizes.type() == Type::f32 ? 0x1p-126 : 0x1p-1022;
+    return reduce(Reduction::anyTrue, isNonFinite(sizes) | ((sizes > 0) & (sizes < leastNormal)), 0);
+}
+
+/// Equal columns leave equal rounding errors, which shrink at each step until they are subnormal. Moving each
+/// element by about a unit in its last place ends that.
+Array jittered(const Array& in) {
+    const Array position =
+        cast(core::graph::positions(*in.device(), Dims(in.dims()[0], in.dims()[1])), Type::f64);
+    return in + in * cast(unary(Op::sin, position * position) * epsilonOf(in.type()), info(in.type()).part);
+}
+
 }  // namespace
 
-Lu lu(const Array& in) {
-    Array packed = in;
-    const Array order = luInPlace(packed, Pivots::order);
-    if (in.isEmpty()) return {Array::empty(in.type()), Array::empty(in.type()), order};
+Array PackedLu::order() const {
+    Array rows = batchLike(swaps, Type::s32, factors.dims()[0]);
+    const Array dense = swaps.contiguous();
+    libraryOf(swaps).orderRows(matricesOf(dense), matricesOf(rows));
+    return rows;
+}
 
+PackedLu packedLu(const Array& in) {
+    Array factors = in.copy();
+    const Array isUnfit = holdsNonFinite(factors);
+    isUnfit.evaluate();
+    Array swaps = eliminate(factors);
+    const Array isSpoilt = isUnfit | hasSpoiltPivot(factors);
+    if (holdsAny(isSpoilt)) {
+        factors = select(isSpoilt, jittered(in), in).copy();
+        swaps = eliminateWithCare(factors);
+    }
+    return {factors, swaps};
+}
+
+Lu lu(const Array& in) {
+    checkLapackType(in, "in");
+    if (in.isEmpty()) return {Array::empty(in.type()), Array::empty(in.type()), Array::empty(Type::s32)};
+    const PackedLu both = packedLu(in);
+    const Array& packed = both.factors;
     const Index rows = in.dims()[0];
     const Index columns = in.dims()[1];
     const Index inner = std::min(rows, columns);
@@ -50,26 +106,22 @@ Lu lu(const Array& in) {
         nanWhere(failed, triangle(block(packed, 0, 0, rows, inner), Triangle::lower, true)),
         nanWhere(failed, triangle(block(packed, 0, 0, inner, columns), Triangle::upper))};
     core::evaluate(factors);
-    return {factors[0], factors[1], order};
+    return {factors[0], factors[1], both.order()};
 }
 
 Array luInPlace(Array& matrix, Pivots pivots) {
     checkLapackType(matrix, "in");
     if (matrix.isEmpty()) return Array::empty(Type::s32);
-    const Index rows = core::narrow<scalar::s32>(matrix.dims()[0], "the pivot of LU");
-    matrix.makeWritable();
-    const Failures failures = Failures::screen(matrix);
-    const Array swaps = batchLike(matrix, Type::s32, std::min(rows, matrix.dims()[1]));
-    libraryOf(matrix).getrf(matricesOf(matrix), matricesOf(swaps));
-    failures.mark(matrix);
-    return pivots == Pivots::swaps ? swaps : orderAfter(swaps, rows);
-}
-
-Array orderAfter(const Array& swaps, Index rows) {
-    Array order = batchLike(swaps, Type::s32, rows);
-    const Array dense = swaps.contiguous();
-    libraryOf(swaps).orderRows(matricesOf(dense), matricesOf(order));
-    return order;
+    PackedLu both;
+    if (matrix.bytes() <= mostBytesToCopy) {
+        both = packedLu(matrix);
+        overwrite(matrix, both.factors);
+    } else {
+        matrix.makeWritable();
+        both.swaps = eliminateWithCare(matrix);
+        both.factors = matrix;
+    }
+    return pivots == Pivots::swaps ? both.swaps : both.order();
 }
 
 Scalar determinant(const Array& in) {
@@ -78,8 +130,7 @@ Scalar determinant(const Array& in) {
     if (in.isEmpty()) return Scalar(1.0);
     checkSquare(in, "in");
 
-    Array packed = in;
-    const Array swaps = luInPlace(packed, Pivots::swaps);
+    const auto [packed, swaps] = packedLu(in);
     const Array pivots = cast(diagonalOf(packed, 0), Type::c64);
     const Array hasSwapped = binary(Op::notEqual, swaps, coordinates(*in.device(), swaps.dims(), 0, 1));
     std::vector<Number> factors(pivots.elements());

@@ -15,10 +15,19 @@ struct Lu {
 };
 
 Lu lu(const Array& in);
+
+struct PackedLu {
+    /// As LAPACK's getrf leaves them.
+    Array factors;
+    Array swaps;
+
+    Array order() const;
+};
+
+/// `in` is checked, and not empty. Waits.
+PackedLu packedLu(const Array& in);
 /// Leaves both factors in `matrix`, as LAPACK's getrf does. No other handle sees it.
 Array luInPlace(Array& matrix, Pivots pivots);
-/// Turns swaps, which are in range, into the order of that many rows.
-Array orderAfter(const Array& swaps, Index rows);
 
 /// Of one matrix: f64, or c64 if that is complex.
 Scalar determinant(const Array& in);

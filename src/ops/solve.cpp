@@ -65,8 +65,8 @@ Array solve(Array a, Array b) {
     if (!checkSystem(a, b)) return Array::empty(a.type());
     colocate({&a, &b});
     if (a.dims()[0] != a.dims()[1]) return fit(a, b, defaultRankTolerance(a)).x;
-    const Array order = luInPlace(a, Pivots::order);
-    return solveFactored(a, takeAlong(b, 0, order));
+    const PackedLu lu = packedLu(a);
+    return solveFactored(lu.factors, takeAlong(b, 0, lu.order()));
 }
 
 Array solveTriangular(Array a, Array b, core::Triangle triangle) {
@@ -81,17 +81,16 @@ Array solveLu(Array packed, Array swaps, Array b) {
     checkSquare(packed, "a");
     colocate({&packed, &swaps, &b});
     checkSwaps(swaps, packed);
-    return solveFactored(packed, takeAlong(b, 0, orderAfter(swaps, packed.dims()[0])));
+    return solveFactored(packed, takeAlong(b, 0, PackedLu{packed, swaps}.order()));
 }
 
 Array inverse(const Array& in) {
     checkLapackType(in, "in");
     if (in.isEmpty()) return in;
     checkSquare(in, "in");
-    Array packed = in;
-    const Array order = luInPlace(packed, Pivots::order);
-    return solveFactored(packed,
-                         cast(binary(Op::equal, order, coordinates(*in.device(), in.dims(), 1)), in.type()));
+    const PackedLu lu = packedLu(in);
+    return solveFactored(
+        lu.factors, cast(binary(Op::equal, lu.order(), coordinates(*in.device(), in.dims(), 1)), in.type()));
 }
 
 LeastSquares leastSquares(Array a, Array b, double tolerance) {

@@ -34,7 +34,8 @@ Svd byLibrary(const Array& in, Vectors vectors) {
     return {failures.marked(u), failures.marked(s), failures.marked(vt)};
 }
 
-/// R has the singular values of a tall matrix, and is far smaller.
+/// R has the singular values of a tall matrix, and is far smaller. Given one matrix, the libraries go this
+/// way themselves.
 Svd throughQr(const Array& in, Vectors vectors) {
     if (vectors == Vectors::none) {
         Array packed = in;
@@ -56,8 +57,8 @@ Svd svd(const Array& in, Vectors vectors) {
         const auto [u, s, vt] = svd(transpose(in, true), vectors);
         return {transpose(vt, true), s, transpose(u, true)};
     }
-    const bool isTall = in.dims()[0] >= 2 * in.dims()[1];
-    return isTall && vectors != Vectors::full ? throughQr(in, vectors) : byLibrary(in, vectors);
+    const bool areTall = in.dims()[0] >= 2 * in.dims()[1] && in.dims().rank() > 2;
+    return areTall && vectors != Vectors::full ? throughQr(in, vectors) : byLibrary(in, vectors);
 }
 
 Array pseudoinverse(const Array& in, double tolerance) {

@@ -103,6 +103,17 @@ TEST_P(Lu, FactorizesManyLargeMatricesOfWhichSomeAreSingular) {
     expectLu(makeOperand(in, View::dense));
 }
 
+// Their rounding errors are equal too, and shrink at each step until a pivot is subnormal.
+TEST_P(Lu, FactorizesEqualColumns) {
+    for (const af::dtype type : {f32, f64}) {
+        for (const std::uint64_t seed : {1, 2, 3, 4}) {
+            const Host column = Host::random(type, 70, seed);
+            expectLu(makeOperand(Host::generate(type, {70, 70}, [&](dim_t i) { return column[i % 70]; }),
+                                 View::dense));
+        }
+    }
+}
+
 Number determinant(const af::array& in) {
     double re = 0;
     double im = 0;

@@ -7,6 +7,7 @@
 #include "backend/cuda/kernels/small/jacobi.cuh"
 #include "backend/cuda/kernels/small/schur.cuh"
 #include "backend/cuda/kernels/small/triangular.cuh"
+#include "backend/cuda/kernels/small/tridiagonal.cuh"
 #include "core/library.hpp"
 
 namespace kiln::oracle {
@@ -15,8 +16,7 @@ namespace small = cuda::small;
 using core::Matrices;
 
 struct Alone {
-    static constexpr int size = 1;
-
+    static int size() { return 1; }
     static int member() { return 0; }
     static void sync() {}
     static auto combine(auto value, auto) { return value; }
@@ -43,9 +43,9 @@ public:
 
     void heevd(const Matrices& a, const Matrices& values, const Matrices& vectors,
                const Matrices& outcomes) override {
-        std::vector<scalar::c64> work(a.rows * a.columns);
+        std::vector<scalar::c64> work(a.rows * (a.columns + 2));
         forEach([]<class T>(T, auto... each) { small::heevd<Alone, T>(each...); }, a, values, vectors,
-                outcomes, Matrices{a.type, work.data(), a.rows, a.columns, a.rows});
+                outcomes, Matrices{a.type, work.data(), a.rows, a.columns + 2, a.rows});
     }
 
     void geev(const Matrices& a, const Matrices& values, const Matrices& vectors,

@@ -18,10 +18,10 @@ CUresult makingRoom(core::Services& services, Call call) {
 
 }  // namespace
 
-void Function::launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments) const {
-    constexpr unsigned dynamicSharedBytes = 0;
-    check(driver().launchKernel(handle_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                dynamicSharedBytes, stream, arguments, nullptr),
+void Function::launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments,
+                      unsigned sharedBytes) const {
+    check(driver().launchKernel(handle_, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes,
+                                stream, arguments, nullptr),
           "cuLaunchKernel");
 }
 

@@ -19,7 +19,7 @@ public:
 
     /// `arguments` points to each parameter in turn; they are copied before this returns.
     /// The kernel's device must be current, as it is inside Queue::run.
-    void launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments) const;
+    void launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments, unsigned sharedBytes = 0) const;
 
 private:
     CUfunction handle_ = nullptr;

@@ -21,7 +21,8 @@ void Algebra::gesvd(const Matrices& a, const Matrices& s, const Matrices& u, con
     const Index n = a.columns;
     const char job = u.data == nullptr ? 'N' : u.columns == m ? 'A' : 'S';
     if (job != 'N') checkWorkFits(4 * n * n + 7 * n + m);
-    const Index reals = job == 'N' ? 7 * n : std::max(5 * n * n + 5 * n, 2 * m * n + 2 * n * n + n);
+    const Index reals =
+        job == 'N' ? 7 * n : std::max(5 * n * n + 5 * n, m >= 2 * n ? 0 : 2 * m * n + 2 * n * n + n);
     core::dispatchBlas(a.type, [&]<class T>(T) {
         // Given a row, the complex gemv of OpenBLAS 0.3.21 reads one element past its end, which for `a` and
         // `vt` lies a whole column outside. So gesdd works on copies of those two, with a spare column behind

@@ -27,7 +27,7 @@ std::string smallSource(const char* routine, core::Type type, std::initializer_l
     std::string options;
     for (const bool flag : flags) options += flag ? ", true" : ", false";
     return sourceOf("batches.cuh", "SmallJob", "onSmallMatrices<", numbers,
-                    ">(job, [](auto... matrices) { small::", routine, "<Warp, scalar::", type, options,
+                    ">(job, [](auto... matrices) { small::", routine, "<Block, scalar::", type, options,
                     ">(matrices...); })");
 }
 
@@ -40,10 +40,12 @@ int stripOf(core::Type type, const scalar::Convolution& convolution) {
 }
 
 std::string convolutionSource(core::Type type, const scalar::Convolution& convolution) {
-    const int strip = stripOf(type, convolution);
-    const Index chunk = core::ceilDiv(convolution.y.taps, core::ceilDiv(convolution.y.taps, strip));
-    return sourceOf("filters.cuh", "ConvolutionJob", "convolve<scalar::", type, ", ", chunk, ", ", strip,
-                    ">(job)");
+    // A chunk's weights stay in registers.
+    const Index longest = sizeOf(type) == 4 ? 8 : sizeOf(type) == 8 ? 5 : 3;
+    const auto chunkOf = [&](Index taps) { return core::ceilDiv(taps, core::ceilDiv(taps, longest)); };
+    return sourceOf("filters.cuh", "ConvolutionJob", "convolve<scalar::", type, ", ",
+                    chunkOf(convolution.x.taps), ", ", chunkOf(convolution.y.taps), ", ",
+                    stripOf(type, convolution), ">(job)");
 }
 
 std::string recurrenceSource(core::Type type, Index order) {

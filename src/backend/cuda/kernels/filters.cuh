@@ -7,36 +7,80 @@ namespace kiln::cuda {
 
 using scalar::s64;
 
-/// Adds what `chunk` taps along axis 1, from `firstTap` on, give to a strip of outputs in row i. Their
-/// samples begin in column `top`.
-template <int chunk, bool isAtEdge, class T, int strip>
-__device__ __forceinline__ void addTaps(const scalar::Convolution& shape, const T* __restrict__ plane,
-                                        const T* __restrict__ filter, s64 i, s64 top, s64 firstTap,
-                                        T (&sums)[strip]) {
-    const scalar::ConvolutionAxis& x = shape.x;
-    const scalar::ConvolutionAxis& y = shape.y;
-    const T* corner = plane + top * y.signalStride + i + x.first;
-    for (s64 tap = x.firstTap(i), end = x.endTap(i); tap < end; ++tap) {
-        T samples[strip + chunk - 1];
+/// A rectangle of a filter's taps, and the samples that it meets on its way along a strip of outputs.
+template <class T, int rows, int columns, int strip>
+struct Chunk {
+    static constexpr int sampleColumns = strip + columns - 1;
+
+    const scalar::ConvolutionAxis& x;
+    const scalar::ConvolutionAxis& y;
+    /// Its first tap along each axis, and the first sample, which its last tap meets.
+    s64 rowTap, columnTap;
+    s64 row, column;
+
+    __device__ bool isWhole() const {
+        return row >= 0 && row + rows <= x.samples && rowTap + rows <= x.taps && column >= 0 &&
+               column + sampleColumns <= y.samples && columnTap + columns <= y.taps;
+    }
+
+    __device__ __forceinline__ void addWhole(T (&sums)[strip], const T* __restrict__ plane,
+                                             const T* __restrict__ filter) const {
+        T weights[rows][columns];
 #pragma unroll
-        for (int n = 0; n < strip + chunk - 1; ++n) {
-            const bool isInside = !isAtEdge || (top + n >= 0 && top + n < y.samples);
-            samples[n] = isInside ? corner[n * y.signalStride - tap] : T{};
-        }
+        for (int n = 0; n < rows * columns; ++n)
+            weights[n % rows][n / rows] = weightOf(filter, n % rows, n / rows);
+        const T* samples = plane + row + column * y.signalStride;
 #pragma unroll
-        for (int k = 0; k < chunk; ++k) {
-            if (isAtEdge && firstTap + k >= y.taps) break;
-            const T weight = filter[tap + (firstTap + k) * x.taps];
+        for (int j = 0; j < sampleColumns; ++j, samples += y.signalStride) {
 #pragma unroll
-            for (int n = 0; n < strip; ++n)
-                sums[n] = scalar::add(sums[n], scalar::mul(weight, samples[n + chunk - 1 - k]));
+            for (int i = 0; i < rows; ++i) spread(sums, samples[i], j, weights[i], 0);
         }
     }
-}
+
+    /// At an edge of the signal or of the filter. A tap that the filter lacks is skipped, since as a zero it
+    /// would make NaN of an infinity.
+    __device__ __forceinline__ void addPart(T (&sums)[strip], const T* __restrict__ plane,
+                                            const T* __restrict__ filter) const {
+        const auto within = [](s64 value, int count) {
+            return static_cast<int>(max(min(value, s64{count}), s64{0}));
+        };
+        const int firstWeight = within(columnTap + columns - y.taps, columns);
+        const int firstColumn = within(-column, sampleColumns);
+        const int endColumn = within(y.samples - column, sampleColumns);
+#pragma unroll 1
+        for (int i = within(max(-row, rowTap + rows - x.taps), rows); i < within(x.samples - row, rows);
+             ++i) {
+            T weights[columns];
+#pragma unroll
+            for (int k = 0; k < columns; ++k) weights[k] = k >= firstWeight ? weightOf(filter, i, k) : T{};
+            const T* samples = plane + row + i + column * y.signalStride;
+#pragma unroll
+            for (int j = 0; j < sampleColumns; ++j, samples += y.signalStride) {
+                spread(sums, j >= firstColumn && j < endColumn ? *samples : T{}, j, weights, firstWeight);
+            }
+        }
+    }
+
+private:
+    /// Counted as the samples are, from the chunk's last tap.
+    __device__ T weightOf(const T* filter, int i, int k) const {
+        return filter[rowTap + rows - 1 - i + (columnTap + columns - 1 - k) * x.taps];
+    }
+
+    /// Adds a sample of column j to all the outputs that it reaches.
+    __device__ __forceinline__ static void spread(T (&sums)[strip], T sample, int j,
+                                                  const T (&weights)[columns], int firstWeight) {
+#pragma unroll
+        for (int k = 0; k < columns; ++k) {
+            if (j - k >= 0 && j - k < strip && k >= firstWeight)
+                sums[j - k] = scalar::add(sums[j - k], scalar::mul(weights[k], sample));
+        }
+    }
+};
 
 /// A thread computes `strip` neighbours along axis 1, which have one filter. So a warp's loads run along
-/// memory, and each serves up to `chunk` outputs.
-template <class T, int chunk, int strip>
+/// memory, and each serves up to `columns` outputs.
+template <class T, int rows, int columns, int strip>
 __device__ void convolve(const ConvolutionJob& job) {
     const auto& [x, y, z, w, signal, filter, out] = job.convolution;
     const s64 strips = (y.outputs + strip - 1) / strip;
@@ -54,12 +98,15 @@ __device__ void convolve(const ConvolutionJob& job) {
             static_cast<const T*>(signal) + (k + z.first - depth) * z.signalStride + l * w.signalStride;
         const T* taps = static_cast<const T*>(filter) + depth * x.taps * y.taps + j * y.filterStride +
                         k * z.filterStride + l * w.filterStride;
-        for (s64 tap = 0; tap < y.taps; tap += chunk) {
-            const s64 top = j + y.first - tap - (chunk - 1);
-            if (top >= 0 && top + strip + chunk - 1 <= y.samples && tap + chunk <= y.taps) {
-                addTaps<chunk, false>(job.convolution, samples, taps, i, top, tap, sums);
-            } else {
-                addTaps<chunk, true>(job.convolution, samples, taps, i, top, tap, sums);
+        for (s64 columnTap = 0; columnTap < y.taps; columnTap += columns) {
+            for (s64 rowTap = 0; rowTap < x.taps; rowTap += rows) {
+                const Chunk<T, rows, columns, strip> chunk{x,
+                                                           y,
+                                                           rowTap,
+                                                           columnTap,
+                                                           i + x.first - rowTap - (rows - 1),
+                                                           j + y.first - columnTap - (columns - 1)};
+                chunk.isWhole() ? chunk.addWhole(sums, samples, taps) : chunk.addPart(sums, samples, taps);
             }
         }
     }

@@ -7,14 +7,21 @@
 
 namespace kiln::cuda {
 
+/// A block takes one matrix of each operand.
 struct SmallJob {
     struct Batch {
         small::AnyMatrix first;
         scalar::s64 strideBytes;
+        int elementBytes;
+        /// Where a block keeps its copy in shared memory, if it has one. Else -1.
+        int sharedOffset;
     };
     Batch operands[5];
-    scalar::s64 count;
 };
+
+/// From one column of such a copy to the next. Being odd, it spreads a row over the banks as well as a
+/// column.
+KILN_INLINE int sharedLeading(int rows) { return rows | 1; }
 
 struct RowOrderJob {
     const scalar::s32* swaps;

@@ -64,9 +64,6 @@ __device__ __forceinline__ T combineWarp(T value, Combine combine) {
     return value;
 }
 
-/// What each lane has written, the others can then read.
-__device__ inline void syncWarp() { __syncwarp(FULL_MASK); }
-
 template <class State>
 struct Prefix {
     State before;

@@ -16,8 +16,7 @@ using core::MatrixForm;
 using core::Status;
 using core::Type;
 
-void checkBlas(cublasStatus_t status, const char* routine, int info = 0) {
-    if (info < 0) core::fail(Status::internal, "cuBLAS's ", routine, " refused its argument ", -info);
+void checkBlas(cublasStatus_t status, const char* routine) {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     cudaGetLastError();
     const Status kind = status == CUBLAS_STATUS_ALLOC_FAILED    ? Status::noMemory
@@ -28,7 +27,7 @@ void checkBlas(cublasStatus_t status, const char* routine, int info = 0) {
 
 int narrow(Index size) { return core::narrow<int>(size, "a batched routine of cuBLAS"); }
 
-/// The address of each matrix, in device memory: how most batched routines take a batch.
+/// The address of each matrix, in device memory: how trsmBatched takes a batch.
 class AddressTable {
 public:
     AddressTable(const Context& context, const Matrices& batch)
@@ -120,31 +119,6 @@ void Blas::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, con
                                      one, a.at<Native<T>>(i), a.leading, b.at<Native<T>>(i), b.leading),
                 "trsm");
         }
-    });
-}
-
-void Blas::geqrfBatched(const Matrices& a, const Matrices& tau) {
-    const AddressTable eachA(context_, a);
-    const AddressTable eachTau(context_, tau);
-    core::dispatchBlas(a.type, [&]<class T>(T) {
-        int info = 0;
-        const cublasStatus_t status =
-            KILN_CUBLAS(geqrfBatched)(handle_.get(), narrow(a.rows), narrow(a.columns), eachA.as<T>(),
-                                      narrow(a.leading), eachTau.as<T>(), &info, narrow(a.count));
-        checkBlas(status, "geqrfBatched", info);
-    });
-}
-
-void Blas::getrfBatched(const Matrices& a, const Matrices& swaps) {
-    const AddressTable eachA(context_, a);
-    // These stay unread: they tell only of zero pivots, which are no error. A bad argument shows in the
-    // status.
-    const core::Workspace zeroPivots = context_.services.workspace(a.count * sizeof(int));
-    core::dispatchBlas(a.type, [&]<class T>(T) {
-        checkBlas(
-            KILN_CUBLAS(getrfBatched)(handle_.get(), narrow(a.rows), eachA.as<T>(), narrow(a.leading),
-                                      swaps.at<int>(0), static_cast<int*>(zeroPivots.get()), narrow(a.count)),
-            "getrfBatched");
     });
 }
 

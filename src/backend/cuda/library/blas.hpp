@@ -4,8 +4,7 @@
 
 namespace kiln::cuda {
 
-/// Whether one of cuBLAS's batched routines, which give each matrix a block of threads, is quicker than
-/// giving each in turn the whole device.
+/// Whether giving each matrix a block of threads is quicker than giving each in turn the whole device.
 bool areManyAndSmall(const core::Matrices& batch);
 
 /// cuBLAS, for one thread at a time. The calls mean what those of core::Library do.
@@ -18,9 +17,6 @@ public:
               const core::Matrices& b, const core::Matrices& c, const core::Blend& blend);
     void trsm(core::Triangle triangle, core::MatrixForm form, const core::Matrices& a,
               const core::Matrices& b);
-    void geqrfBatched(const core::Matrices& a, const core::Matrices& tau);
-    /// Of square matrices.
-    void getrfBatched(const core::Matrices& a, const core::Matrices& swaps);
 
 private:
     Context context_;

@@ -18,6 +18,11 @@ namespace {
 using core::Matrices;
 using core::MatrixForm;
 
+/// A single block is further behind the libraries where the method is an iteration.
+bool areManyAndSmallToIterate(const Matrices& batch) {
+    return areManyAndSmall(batch) && batch.columns <= 128;
+}
+
 /// Starts a library at its first use, and lends it to one thread at a time, with its device current.
 template <class Wrapper>
 class Guarded {
@@ -81,63 +86,60 @@ public:
 
     void setMathMode(int mode) override { blas_->setMathMode(mode); }
 
+    // Batches of small matrices go to kernels/small. The libraries lack most of its routines, and cuBLAS's
+    // batched LU of a complex matrix is wrong if that is singular or tiny.
+
     void geqrf(const Matrices& a, const Matrices& tau) override {
-        if (suitWarps(a)) return named_->small("geqrf", {a, tau});
-        if (areManyAndSmall(a)) return blas_->geqrfBatched(a, tau);
-        solver_->geqrf(a, tau);
+        areManyAndSmall(a) ? named_->small("geqrf", {busy(a), tau}) : solver_->geqrf(a, tau);
     }
 
     void orgqr(const Matrices& a, const Matrices& tau) override {
-        if (suitWarps(a.block(0, 0, a.rows, tau.rows)) && areManyAndSmall(a))
-            return named_->small("orgqr", {a, tau});
-        solver_->orgqr(a, tau);
+        areManyAndSmall(a) ? named_->small("orgqr", {busy(a), tau}) : solver_->orgqr(a, tau);
     }
 
     void ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
-        if (suitWarps(a) && areManyAndSmall(c))
-            return named_->small("ormqr", {a, tau, c}, {form != MatrixForm::plain});
-        solver_->ormqr(form, a, tau, c);
+        if (!areManyAndSmall(a) || !areManyAndSmall(c)) return solver_->ormqr(form, a, tau, c);
+        named_->small("ormqr", {a, tau, busy(c)}, {form != MatrixForm::plain});
     }
 
     void trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) override {
-        if (!suitWarps(a) || b.columns > warpThreads) return blas_->trsm(triangle, form, a, b);
+        if (!areManyAndSmall(a) || b.columns > warpThreads) return blas_->trsm(triangle, form, a, b);
         named_->small(
-            "trsm", {a, b},
+            "trsm", {a, busy(b)},
             {triangle.upper, triangle.unitDiagonal, form != MatrixForm::plain, form == MatrixForm::adjoint});
     }
 
     void getrf(const Matrices& a, const Matrices& swaps) override {
-        if (areManyAndSmall(a) && a.rows == a.columns) return blas_->getrfBatched(a, swaps);
-        if (suitWarps(a)) return named_->small("getrf", {a, swaps});
-        solver_->getrf(a, swaps);
+        areManyAndSmall(a) ? named_->small("getrf", {busy(a), swaps}) : solver_->getrf(a, swaps);
     }
 
     void orderRows(const Matrices& swaps, const Matrices& order) override { named_->orderRows(swaps, order); }
 
     void potrf(core::Triangle triangle, const Matrices& a, const Matrices& outcomes) override {
-        if (suitWarps(a)) return named_->small("potrf", {a, outcomes}, {triangle.upper});
-        solver_->potrf(triangle, a, outcomes);
+        if (!areManyAndSmall(a)) return solver_->potrf(triangle, a, outcomes);
+        named_->small("potrf", {busy(a), outcomes}, {triangle.upper});
     }
 
     void gesvd(const Matrices& a, const Matrices& s, const Matrices& u, const Matrices& vt,
                const Matrices& outcomes) override {
-        if (suitWarps(a)) return named_->small("gesvd", {a, s, u, vt, outcomes});
-        solver_->gesvd(a, s, u, vt, outcomes);
+        if (!areManyAndSmallToIterate(a)) return solver_->gesvd(a, s, u, vt, outcomes);
+        named_->small("gesvd", {busy(a), busy(s), u, busy(vt), outcomes});
     }
 
     void heevd(const Matrices& a, const Matrices& values, const Matrices& vectors,
                const Matrices& outcomes) override {
-        if (!suitWarps(a)) return solver_->heevd(a, values, vectors, outcomes);
-        named_->small("heevd", {a, values, vectors, outcomes, scratch(a, a.type, a.columns).matrices});
+        if (!areManyAndSmallToIterate(a)) return solver_->heevd(a, values, vectors, outcomes);
+        named_->small("heevd", {a, busy(values), busy(vectors), outcomes,
+                                busy(scratch(a, a.type, a.columns + 2).matrices)});
     }
 
     void geev(const Matrices& a, const Matrices& values, const Matrices& vectors,
               const Matrices& outcomes) override {
         if constexpr (Solver::hasGeev) {
-            if (!suitWarps(a)) return solver_->geev(a, values, vectors, outcomes);
+            if (!areManyAndSmallToIterate(a)) return solver_->geev(a, values, vectors, outcomes);
         }
         named_->small("geev",
-                      {a, values, vectors, outcomes, scratch(a, values.type, 3 * a.columns).matrices});
+                      {a, values, vectors, outcomes, busy(scratch(a, values.type, 3 * a.columns).matrices)});
     }
 
     void spmm(MatrixForm form, const core::SparseRows& a, const Matrices& b, const Matrices& c) override {

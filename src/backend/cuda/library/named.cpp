@@ -6,7 +6,6 @@
 #include "backend/cuda/jit/named.hpp"
 #include "backend/cuda/kernels/geometry.cuh"
 #include "backend/cuda/kernels/jobs.cuh"
-#include "backend/cuda/library/blas.hpp"
 
 namespace kiln::cuda {
 
@@ -14,37 +13,43 @@ using core::ceilDiv;
 using core::Index;
 using core::Matrices;
 
-bool suitWarps(const Matrices& batch) {
-    constexpr Index longestShorterSide = 128;
-    constexpr Index mostElements = 1 << 20;
-    return areManyAndSmall(batch) && std::min(batch.rows, batch.columns) <= longestShorterSide &&
-           batch.rows * batch.columns <= mostElements;
-}
-
 template <class Job>
-void NamedKernels::launch(const std::string& source, Index blocks, dim3 threads, Job job) {
+void NamedKernels::launch(const std::string& source, Index blocks, dim3 threads, Job job,
+                          unsigned sharedBytes) {
     auto found = compiled_.find(source);
     if (found == compiled_.end())
         found = compiled_.emplace(source, context_.loader.load(source).function(namedEntry)).first;
     void* arguments[] = {&job};
     found->second.launch(core::narrow<int>(blocks, "a grid of thread blocks"), threads, context_.stream,
-                         arguments);
+                         arguments, sharedBytes);
 }
 
-void NamedKernels::small(const char* routine, std::initializer_list<Matrices> operands,
+void NamedKernels::small(const char* routine, std::initializer_list<SmallOperand> operands,
                          std::initializer_list<bool> flags) {
-    // Few, so that a short batch still spreads over the multiprocessors.
-    constexpr int warps = 2;
-    const Matrices& first = *operands.begin();
-    SmallJob job{{}, first.count};
-    std::ranges::transform(operands, job.operands, [](const Matrices& batch) {
-        const auto side = [](Index size) { return core::narrow<int>(size, "a kernel for small matrices"); };
-        const Index strideBytes = batch.stride * static_cast<Index>(sizeOf(batch.type));
-        return SmallJob::Batch{{batch.data, side(batch.rows), side(batch.columns), batch.leading},
-                               strideBytes};
-    });
-    launch(smallSource(routine, first.type, flags, operands.size()), ceilDiv(first.count, warps),
-           warps * warpThreads, job);
+    // Every device gives a block 48 KiB, of which the crew itself takes a little.
+    constexpr Index sharedRoom = 47 << 10;
+    const auto side = [](Index size) { return core::narrow<int>(size, "a kernel for small matrices"); };
+    Index sharedBytes = 0;
+    SmallJob job{};
+    SmallJob::Batch* next = job.operands;
+    for (const auto& [batch, isBusy] : operands) {
+        const auto elementBytes = static_cast<int>(sizeOf(batch.type));
+        const Index bytes = core::roundUp(sharedLeading(side(batch.rows)) * batch.columns * elementBytes,
+                                          sizeof(scalar::c64));
+        const bool isShared = isBusy && sharedBytes + bytes <= sharedRoom;
+        *next++ = {{batch.data, side(batch.rows), side(batch.columns), batch.leading},
+                   batch.stride * elementBytes,
+                   elementBytes,
+                   isShared ? static_cast<int>(sharedBytes) : -1};
+        if (isShared) sharedBytes += bytes;
+    }
+    // Members share out the rows. Up to two rows each, one warp is quicker for needing no barrier in its
+    // sums.
+    const Matrices& first = operands.begin()->matrices;
+    const Index threads = first.rows <= 2 * warpThreads
+                              ? warpThreads
+                              : std::min<Index>(core::roundUp(first.rows, warpThreads), blockThreads);
+    launch(smallSource(routine, first.type, flags, operands.size()), first.count, threads, job, sharedBytes);
 }
 
 void NamedKernels::orderRows(const Matrices& swaps, const Matrices& order) {

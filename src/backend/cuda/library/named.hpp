@@ -9,8 +9,19 @@
 
 namespace kiln::cuda {
 
-/// Whether a warp for each matrix is quicker than any library.
-bool suitWarps(const core::Matrices& batch);
+/// An operand of a routine of kernels/small.
+struct SmallOperand {
+    SmallOperand(const core::Matrices& itsMatrices) : matrices(itsMatrices) {}
+
+    core::Matrices matrices;
+    /// The routine rewrites it many times, so it is worth a place in shared memory if there is room.
+    bool isBusy = false;
+};
+
+inline SmallOperand busy(SmallOperand operand) {
+    operand.isBusy = operand.matrices.data != nullptr;
+    return operand;
+}
 
 /// The kernels that are written by hand, for one thread at a time. The calls mean what those of core::Library
 /// do.
@@ -19,7 +30,7 @@ public:
     explicit NamedKernels(const Context& context) : context_(context) {}
 
     /// Runs a routine of kernels/small on a batch. `flags` are its template arguments after the type.
-    void small(const char* routine, std::initializer_list<core::Matrices> operands,
+    void small(const char* routine, std::initializer_list<SmallOperand> operands,
                std::initializer_list<bool> flags = {});
     void orderRows(const core::Matrices& swaps, const core::Matrices& order);
 
@@ -29,7 +40,8 @@ public:
 
 private:
     template <class Job>
-    void launch(const std::string& source, core::Index blocks, dim3 threads, Job job);
+    void launch(const std::string& source, core::Index blocks, dim3 threads, Job job,
+                unsigned sharedBytes = 0);
 
     Context context_;
     std::unordered_map<std::string, Function> compiled_;

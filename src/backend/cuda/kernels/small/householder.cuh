@@ -36,7 +36,7 @@ void reflect(Matrix<T> v, T tau, Matrix<T> c) {
     for (int j = 0; j < c.columns; ++j) {
         const T factor = tau * sumOf<Crew>(c.rows, [&](int i) { return conjugate(along(i)) * c(i, j); });
         // Each member changes only the rows that it has read.
-        for (int i = Crew::member(); i < c.rows; i += Crew::size) c(i, j) = c(i, j) - along(i) * factor;
+        for (int i = Crew::member(); i < c.rows; i += Crew::size()) c(i, j) = c(i, j) - along(i) * factor;
     }
     Crew::sync();
 }

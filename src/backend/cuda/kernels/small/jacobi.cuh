@@ -1,77 +1,57 @@
-// Singular values, and eigenvalues of Hermitian matrices, by sweeps of Jacobi rotations.
+// Singular values, by one-sided Jacobi rotations.
 #pragma once
 
 #include "backend/cuda/kernels/small/householder.cuh"
 
 namespace kiln::cuda::small {
 
-/// Diagonalizes the Hermitian matrix that has `first` and `second` on its diagonal and `above`, not 0, above
-/// it.
+/// Turns columns p and q of `a`, and of `v`, so that those of `a` are orthogonal. Returns false if they
+/// already are, or if one is negligible in a normalized matrix. One member does this alone.
 template <class T>
-struct Diagonalizer {
-    Rotation<T> rotation;
-    /// What the first element of the diagonal loses, and the second gains.
-    Real<T> transfer;
-
-    Diagonalizer(Real<T> first, Real<T> second, T above) {
-        const Real<T> size = scalar::abs(above);
-        const Real<T> ratio = (second - first) / (2 * size);
-        const Real<T> tangent =
-            ::copysign(Real<T>{1}, ratio) / (scalar::abs(ratio) + scalar::hypot(Real<T>{1}, ratio));
-        const Real<T> cosine = 1 / scalar::sqrt(1 + tangent * tangent);
-        rotation = {number<T>(cosine), conjugate(above) * (-cosine * tangent / size)};
-        transfer = tangent * size;
+bool turnApart(Matrix<T> a, Matrix<T> v, int p, int q, Real<T> tolerance) {
+    using R = Real<T>;
+    constexpr R negligible = epsilon<T> * epsilon<T> / 256;
+    R first = 0;
+    R second = 0;
+    T overlap{};
+    for (int i = 0; i < a.rows; ++i) {
+        first += squared(a(i, p));
+        second += squared(a(i, q));
+        overlap = overlap + conjugate(a(i, p)) * a(i, q);
     }
-};
+    const R size = scalar::abs(overlap);
+    if (first < negligible || second < negligible || size <= tolerance * scalar::sqrt(first * second))
+        return false;
 
-/// Visits all pairs of columns until `rotate` finds nothing to do for any, and returns whether that came.
-template <class Rotate>
-bool sweep(int columns, Rotate rotate) {
-    constexpr int mostSweeps = 60;  // Ten are usual.
-    for (int round = 0; round < mostSweeps; ++round) {
-        bool hasRotated = false;
-        for (int p = 0; p < columns; ++p) {
-            for (int q = p + 1; q < columns; ++q) hasRotated |= rotate(p, q);
-        }
-        if (!hasRotated) return true;
-    }
-    return false;
+    const R ratio = (second - first) / (2 * size);
+    const R tangent = ::copysign(R{1}, ratio) / (scalar::abs(ratio) + scalar::hypot(R{1}, ratio));
+    const R cosine = 1 / scalar::sqrt(1 + tangent * tangent);
+    const Rotation<T> rotation{number<T>(cosine), conjugate(overlap) * (-cosine * tangent / size)};
+    for (int i = 0; i < a.rows; ++i) rotation.turn(a(i, p), a(i, q));
+    for (int i = 0; v.isWanted() && i < v.rows; ++i) rotation.turn(v(i, p), v(i, q));
+    return true;
 }
 
-/// Sorts `values`, and the columns of the matrices with them.
-template <class Crew, bool descending, class R, class... Matrices>
-void sortColumns(Matrix<R> values, Matrices... matrices) {
-    for (int k = 0; k < values.rows; ++k) {
-        int best = k;
-        for (int j = k + 1; j < values.rows; ++j) {
-            if (descending ? values(j) > values(best) : values(j) < values(best)) best = j;
-        }
-        if (best == k) continue;
-        once<Crew>([&] { exchange(values(k), values(best)); });
-        const auto follow = [&](auto a) {
-            if (a.isWanted()) forEach<Crew>(a.rows, [&](int i) { exchange(a(i, k), a(i, best)); });
-        };
-        (follow(matrices), ...);
-    }
-}
-
-/// Turns the columns of `a`, which is normalized, until they are orthogonal, and `v` with them.
+/// Sweeps over all pairs of columns until they are orthogonal, and returns whether that came. The columns
+/// meet as the teams of a league do, so that the pairs of one round have none in common.
 template <class Crew, class T>
 bool orthogonalize(Matrix<T> a, Matrix<T> v) {
-    constexpr Real<T> negligible = epsilon<T> * epsilon<T> / 256;
-    return sweep(a.columns, [&](int p, int q) {
-        const Real<T> first = sumOf<Crew>(a.rows, [&](int i) { return squared(a(i, p)); });
-        const Real<T> second = sumOf<Crew>(a.rows, [&](int i) { return squared(a(i, q)); });
-        const T overlap = sumOf<Crew>(a.rows, [&](int i) { return conjugate(a(i, p)) * a(i, q); });
-        if (first < negligible || second < negligible ||
-            sizeOf(overlap) <= 4 * epsilon<T> * scalar::sqrt(first * second)) {
-            return false;
+    constexpr int mostSweeps = 60;  // Ten are usual.
+    const Real<T> tolerance =
+        epsilon<T> * scalar::max(Real<T>{4}, scalar::sqrt(static_cast<Real<T>>(a.rows)));
+    const int rounds = (a.columns - 1) | 1;
+    for (int sweep = 0; sweep < mostSweeps; ++sweep) {
+        int turns = 0;
+        for (int round = 0; round < rounds; ++round) {
+            forEach<Crew>((rounds + 1) / 2, [&](int pair) {
+                const int p = (round + pair) % rounds;
+                const int q = pair == 0 ? rounds : (round + rounds - pair) % rounds;
+                if (q < a.columns) turns += turnApart(a, v, scalar::min(p, q), scalar::max(p, q), tolerance);
+            });
         }
-        const Rotation<T> rotation = Diagonalizer<T>(first, second, overlap).rotation;
-        rotation.template turnColumns<Crew>(a, p, q);
-        rotation.template turnColumns<Crew>(v, p, q);
-        return true;
-    });
+        if (Crew::combine(turns, [](int some, int others) { return some + others; }) == 0) return true;
+    }
+    return false;
 }
 
 template <class Crew, class T>
@@ -103,36 +83,6 @@ void gesvd(Matrix<T> a, Matrix<Real<T>> s, Matrix<T> u, Matrix<T> vt, Matrix<s32
         vt(i, j) = conjugate(v(j, i));
         vt(j, i) = conjugate(below);
     });
-}
-
-/// `work` has the shape of `a`.
-template <class Crew, class T>
-void heevd(Matrix<T> a, Matrix<Real<T>> values, Matrix<T> vectors, Matrix<s32> outcome, Matrix<T> work) {
-    forEachElement<Crew>(a, [&](int i, int j) {
-        work(i, j) = i > j ? a(i, j) : i < j ? conjugate(a(j, i)) : number<T>(realPart(a(i, i)));
-    });
-    const Real<T> scale = normalize<Crew>(work);
-    setIdentity<Crew>(vectors);
-    const bool hasConverged = sweep(a.columns, [&](int p, int q) {
-        if (sizeOf(work(p, q)) <= epsilon<T> / 4) return false;
-        const Diagonalizer<T> step(realPart(work(p, p)), realPart(work(q, q)), work(p, q));
-        Crew::sync();
-        forEach<Crew>(a.rows, [&](int i) {
-            if (i == p || i == q) {
-                work(i, i) = work(i, i) + number<T>(i == p ? -step.transfer : step.transfer);
-                work(i, p + q - i) = {};
-                return;
-            }
-            step.rotation.turn(work(i, p), work(i, q));
-            work(p, i) = conjugate(work(i, p));
-            work(q, i) = conjugate(work(i, q));
-        });
-        step.rotation.template turnColumns<Crew>(vectors, p, q);
-        return true;
-    });
-    once<Crew>([&] { outcome(0) = hasConverged ? 0 : 1; });
-    forEach<Crew>(a.rows, [&](int i) { values(i) = realPart(work(i, i)) * scale; });
-    sortColumns<Crew, false>(values, vectors);
 }
 
 }  // namespace kiln::cuda::small

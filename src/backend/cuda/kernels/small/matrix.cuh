@@ -2,8 +2,8 @@
 // The routines mean what those of core::Library do. All members of a crew call them, and take the same
 // branches.
 //
-// A Crew has `size`, `member()`, `sync()`, and `combine(value, function)`, which gives every member the
-// result. On a GPU it is a warp. The tests' oracle is a crew of one, so nothing here may need a GPU's
+// A Crew has `size()`, `member()`, `sync()`, and `combine(value, function)`, which gives every member the
+// result. On a GPU it is a block. The tests' oracle is a crew of one, so nothing here may need a GPU's
 // compiler.
 #pragma once
 
@@ -97,14 +97,14 @@ void exchange(T& a, T& b) {
 /// Shares out the numbers below `count`, and waits for all of them.
 template <class Crew, class Body>
 void forEach(int count, Body body) {
-    for (int i = Crew::member(); i < count; i += Crew::size) body(i);
+    for (int i = Crew::member(); i < count; i += Crew::size()) body(i);
     Crew::sync();
 }
 
 template <class Crew, class T, class Body>
 void forEachElement(Matrix<T> a, Body body) {
     for (int j = 0; j < a.columns; ++j) {
-        for (int i = Crew::member(); i < a.rows; i += Crew::size) body(i, j);
+        for (int i = Crew::member(); i < a.rows; i += Crew::size()) body(i, j);
     }
     Crew::sync();
 }
@@ -119,7 +119,7 @@ void once(Body body) {
 template <class Crew, class Term>
 auto sumOf(int count, Term term) {
     decltype(term(0)) sum{};
-    for (int i = Crew::member(); i < count; i += Crew::size) sum = sum + term(i);
+    for (int i = Crew::member(); i < count; i += Crew::size()) sum = sum + term(i);
     return Crew::combine(sum, [](auto a, auto b) { return a + b; });
 }
 
@@ -128,7 +128,7 @@ template <class Crew, class Term>
 auto largestOf(int count, Term term) {
     const auto larger = [](auto a, auto b) { return b > a ? b : a; };
     decltype(term(0)) largest = 0;
-    for (int i = Crew::member(); i < count; i += Crew::size) largest = larger(largest, term(i));
+    for (int i = Crew::member(); i < count; i += Crew::size()) largest = larger(largest, term(i));
     return Crew::combine(largest, larger);
 }
 
@@ -156,6 +156,23 @@ Real<T> normalize(Matrix<T> a) {
 template <class Crew, class T>
 void setIdentity(Matrix<T> a) {
     if (a.isWanted()) forEachElement<Crew>(a, [&](int i, int j) { a(i, j) = number<T>(i == j ? 1 : 0); });
+}
+
+/// Sorts `values`, and the columns of the matrices with them.
+template <class Crew, bool descending, class R, class... Matrices>
+void sortColumns(Matrix<R> values, Matrices... matrices) {
+    for (int k = 0; k < values.rows; ++k) {
+        int best = k;
+        for (int j = k + 1; j < values.rows; ++j) {
+            if (descending ? values(j) > values(best) : values(j) < values(best)) best = j;
+        }
+        if (best == k) continue;
+        once<Crew>([&] { exchange(values(k), values(best)); });
+        const auto follow = [&](auto a) {
+            if (a.isWanted()) forEach<Crew>(a.rows, [&](int i) { exchange(a(i, k), a(i, best)); });
+        };
+        (follow(matrices), ...);
+    }
 }
 
 /// The unitary matrix whose first column is (a, b).
