@@ -105,6 +105,7 @@ std::vector<Case> spectrumCases() {
         {"svd", svd<Vectors::full>, square(512), square(1024)},
         {"svd_batch", svd<Vectors::full>, std::nullopt, smallBatch},
         {"thin_svd", svd<Vectors::thin>, dim4(100'000, 64), dim4(1'000'000, 64)},
+        {"thin_svd", svd<Vectors::thin>, dim4(16'384, 128), dim4(65'536, 256)},
         {"singular_values", singularValues, square(1024), square(2048)},
         {"rank", rank, square(1024), square(2048)},
         {"pinverse", pinverse, dim4(1024, 512), dim4(2048, 1024)},

@@ -1,6 +1,7 @@
 # Writes each cpp block of the Markdown file INPUT to OUTPUT as an EXAMPLE, and each line of the form
 # `expression;  // => result` in it as a STATES. Errors and failures point at the Markdown's own lines.
 file(READ ${INPUT} text)
+get_filename_component(page ${INPUT} NAME_WE)
 set(opening "```cpp\n")
 string(LENGTH "${opening}" opening_length)
 set(examples "")
@@ -23,7 +24,7 @@ while(NOT start EQUAL -1)
     if(code MATCHES "=>")
         message(FATAL_ERROR "${INPUT}:${line}: a result must follow its expression, on one line")
     endif()
-    string(APPEND examples "#line ${line} \"${INPUT}\"\nEXAMPLE(Line${line}) {\n${code}}\n")
+    string(APPEND examples "#line ${line} \"${INPUT}\"\nEXAMPLE(${page}Line${line}) {\n${code}}\n")
     string(FIND "${rest}" "${opening}" start)
 endwhile()
 file(WRITE ${OUTPUT} "${examples}")

@@ -1,4 +1,4 @@
-// Runs the examples of docs/guide.md, and checks each result that they state.
+// Runs the examples of docs/guide.md and docs/numerics.md, and checks each result that they state.
 #include <iomanip>
 #include <sstream>
 
@@ -58,5 +58,6 @@ using namespace af;
 KILN_SUITE(Guide, kiln::test::everyBackend());
 
 #include "guide_examples.inc"
+#include "numerics_examples.inc"
 
 }  // namespace
