@@ -1,4 +1,4 @@
-// FFTW transforms dense lines here, and nothing else. Unless it is given seconds to measure, its own plans
+// FFTW transforms only dense lines and small tiles here. Unless it is given seconds to measure, its own plans
 // for several axes stride through memory, which is many times slower at sizes that are powers of two.
 #include "backend/cpu/library/fft.hpp"
 
@@ -21,8 +21,6 @@ using core::Direction;
 using core::Index;
 
 constexpr Index elementsOfTask = 1 << 13;
-/// Neighbouring lines are gathered together, so that each cache line is fetched once.
-constexpr Index linesOfTile = 16;
 /// Keeps each line aligned like the one that was planned for, and the lines of a tile on different cache
 /// sets.
 constexpr Index padding = 8;
@@ -30,6 +28,8 @@ constexpr Index padding = 8;
 constexpr std::uintptr_t alignment = 16;
 /// From this length on, a line is worth sharing out among threads.
 constexpr Index longLine = 1 << 16;
+/// Up to this length, FFTW is quickest on several lines side by side, with one in each lane of its vectors.
+constexpr Index shortLine = 256;
 
 struct LineShape {
     /// Of the signal.
@@ -37,6 +37,9 @@ struct LineShape {
     core::Type type;
     Direction direction;
     int threads;
+    /// So many lines lie side by side, and a line's elements are `step` apart.
+    Index lines;
+    Index step;
 
     bool operator==(const LineShape&) const = default;
 };
@@ -61,15 +64,17 @@ Plans& plans() {
     return *only;
 }
 
-/// The transform of one aligned line into another. In and Out are complex, or one of them is real.
+/// The transform of one aligned line, or tile of lines, into another. In and Out are complex, or one of them
+/// is real.
 template <class In, class Out>
 class LinePlan {
 public:
     static constexpr bool isComplex = std::is_same_v<In, Out>;
 
-    LinePlan(Index length, Direction direction, int threads, core::Services& services) {
-        const LineShape shape{length, core::typeOf<std::conditional_t<isComplex, In, Real>>, direction,
-                              threads};
+    LinePlan(Index length, Direction direction, int threads, core::Services& services, Index lines = 1,
+             Index step = 1) {
+        const LineShape shape{
+            length, core::typeOf<std::conditional_t<isComplex, In, Real>>, direction, threads, lines, step};
         const std::lock_guard lock(plans().mutex);
         plan_ = plans().cache.get(shape, [&] { return make(shape, services); });
     }
@@ -85,9 +90,8 @@ private:
     using Real = core::RealOf<In>;
 
     static auto pick(auto complex, auto fromReal, auto toReal) {
-        return std::get < isComplex     ? 0
-               : scalar::isComplex<Out> ? 1
-                                        : 2 > (std::tuple(complex, fromReal, toReal));
+        constexpr int which = isComplex ? 0 : scalar::isComplex<Out> ? 1 : 2;
+        return std::get<which>(std::tuple(complex, fromReal, toReal));
     }
 
     template <class Element>
@@ -96,13 +100,14 @@ private:
     }
 
     static std::shared_ptr<void> make(const LineShape& shape, core::Services& services) {
-        const core::Workspace in = services.workspace(shape.length * sizeof(In));
-        const core::Workspace out = services.workspace(shape.length * sizeof(Out));
-        const fftw_iodim64 line{shape.length, 1, 1};
+        const core::Workspace in = services.workspace(shape.length * shape.step * sizeof(In));
+        const core::Workspace out = services.workspace(shape.length * shape.step * sizeof(Out));
+        const fftw_iodim64 line{shape.length, shape.step, shape.step};
+        const fftw_iodim64 tile{shape.lines, 1, 1};
         const auto planWith = [&](auto... sign) {
             // Estimating gives the same plan, and so the same bits, on every run.
             return pick(KILN_FFTW_CALL(plan_guru64_dft), KILN_FFTW_CALL(plan_guru64_dft_r2c),
-                        KILN_FFTW_CALL(plan_guru64_dft_c2r))(1, &line, 0, nullptr, native<In>(in.get()),
+                        KILN_FFTW_CALL(plan_guru64_dft_c2r))(1, &line, 1, &tile, native<In>(in.get()),
                                                              native<Out>(out.get()), sign..., FFTW_ESTIMATE);
         };
         // The setting is the process's, and so its user's too.
@@ -160,39 +165,78 @@ void transformColumns(const core::Transform& transform, const In* in, Out* out, 
         });
 }
 
-/// Along a later axis of a spectrum, in place.
-template <class Complex>
-void transformAcross(const core::Transform& transform, int axis, Complex* values, core::Services& services) {
-    const core::Dims dims = transform.spectrumDims();
-    const Index length = dims[axis];
-    const Index stride = dims.denseStrides()[axis];
-    const Index width = std::min(stride, linesOfTile);
-    const Index tilesOfSlab = core::ceilDiv(stride, width);
-    const Index tiles = tilesOfSlab * (dims.elements() / (stride * length));
-    const Index pitch = core::roundUp(length, padding) + padding;
-    const LinePlan<Complex, Complex> plan(length, transform.direction, 1, services);
+/// The lines along a later axis of a spectrum, in groups of neighbours, so that each cache line is fetched
+/// once.
+struct Tiles {
+    Tiles(const core::Dims& dims, int axis, Index mostLines)
+        : length(dims[axis]),
+          stride(dims.denseStrides()[axis]),
+          ofSlab(core::ceilDiv(stride, mostLines)),
+          width(core::ceilDiv(stride, ofSlab)),
+          count(ofSlab * (dims.elements() / (stride * length))) {}
 
-    parallelFor(tiles, core::ceilDiv(elementsOfTask, width * length), [&](Index firstTile, Index lastTile) {
-        // Each line is transformed into the place of the one before it.
-        const core::Workspace work = services.workspace((width + 1) * pitch * sizeof(Complex));
-        auto* const results = static_cast<Complex*>(work.get());
-        Complex* const operands = results + pitch;
-        for (Index tile = firstTile; tile < lastTile; ++tile) {
-            const Index firstLine = tile % tilesOfSlab * width;
-            const Index lines = std::min(width, stride - firstLine);
-            const Index start = tile / tilesOfSlab * stride * length + firstLine;
-            const auto forEachElement = [&](auto move) {
-                for (Index i = 0; i < length; ++i) {
-                    for (Index line = 0; line < lines; ++line)
-                        move(start + i * stride + line, line * pitch + i);
-                }
-            };
-            forEachElement([=](Index inArray, Index inTile) { operands[inTile] = values[inArray]; });
-            for (Index line = 0; line < lines; ++line)
-                plan.run(operands + line * pitch, results + line * pitch);
-            forEachElement([=](Index inArray, Index inTile) { values[inArray] = results[inTile]; });
-        }
-    });
+    /// Calls `run(start, lines, work)` for each tile, with `workElements` of its thread's own.
+    template <class Complex>
+    void forEach(Complex* values, Index workElements, core::Services& services, const auto& run) const {
+        parallelFor(count, core::ceilDiv(elementsOfTask, width * length), [&](Index first, Index last) {
+            const core::Workspace work = services.workspace(workElements * sizeof(Complex));
+            for (Index tile = first; tile < last; ++tile) {
+                const Index firstLine = tile % ofSlab * width;
+                run(values + tile / ofSlab * stride * length + firstLine, std::min(width, stride - firstLine),
+                    static_cast<Complex*>(work.get()));
+            }
+        });
+    }
+
+    Index length;
+    Index stride;
+    Index ofSlab;
+    Index width;
+    Index count;
+};
+
+template <class Complex>
+void transformSideBySide(const core::Transform& transform, int axis, Complex* values,
+                         core::Services& services) {
+    const Tiles tiles(transform.spectrumDims(), axis, 64);
+    const Index lanes = core::roundUp(tiles.width, padding);
+    const Index step = lanes + padding;
+    const LinePlan<Complex, Complex> plan(tiles.length, transform.direction, 1, services, lanes, step);
+
+    tiles.forEach(values, 2 * tiles.length * step, services,
+                  [&](Complex* start, Index lines, Complex* operands) {
+                      Complex* const results = operands + tiles.length * step;
+                      for (Index i = 0; i < tiles.length; ++i)
+                          std::fill_n(std::copy_n(start + i * tiles.stride, lines, operands + i * step),
+                                      lanes - lines, Complex{});
+                      plan.run(operands, results);
+                      for (Index i = 0; i < tiles.length; ++i)
+                          std::copy_n(results + i * step, lines, start + i * tiles.stride);
+                  });
+}
+
+template <class Complex>
+void transformOneByOne(const core::Transform& transform, int axis, Complex* values,
+                       core::Services& services) {
+    const Tiles tiles(transform.spectrumDims(), axis, 16);
+    const Index pitch = core::roundUp(tiles.length, padding) + padding;
+    const LinePlan<Complex, Complex> plan(tiles.length, transform.direction, 1, services);
+
+    tiles.forEach(values, (tiles.width + 1) * pitch, services,
+                  [&](Complex* start, Index lines, Complex* results) {
+                      // Each line is transformed into the place of the one before it.
+                      Complex* const operands = results + pitch;
+                      const auto forEachElement = [&](auto move) {
+                          for (Index i = 0; i < tiles.length; ++i) {
+                              for (Index line = 0; line < lines; ++line)
+                                  move(i * tiles.stride + line, line * pitch + i);
+                          }
+                      };
+                      forEachElement([=](Index inArray, Index inTile) { operands[inTile] = start[inArray]; });
+                      for (Index line = 0; line < lines; ++line)
+                          plan.run(operands + line * pitch, results + line * pitch);
+                      forEachElement([=](Index inArray, Index inTile) { start[inArray] = results[inTile]; });
+                  });
 }
 
 /// Without its axes of one element, so that the first axis is one that has work.
@@ -211,8 +255,12 @@ template <class Signal>
 void transformAxes(const core::Transform& transform, const void* in, void* out, core::Services& services) {
     using Complex = scalar::Complex<core::RealOf<Signal>>;
     const auto transformLaterAxes = [&](void* spectrum) {
-        for (int axis = 1; axis < transform.rank; ++axis)
-            transformAcross(transform, axis, static_cast<Complex*>(spectrum), services);
+        for (int axis = 1; axis < transform.rank; ++axis) {
+            const bool suitsLanes =
+                transform.dims[axis] <= shortLine && transform.spectrumDims().denseStrides()[axis] >= padding;
+            const auto across = suitsLanes ? transformSideBySide<Complex> : transformOneByOne<Complex>;
+            across(transform, axis, static_cast<Complex*>(spectrum), services);
+        }
     };
     if (scalar::isComplex<Signal> || transform.direction == Direction::forward) {
         transformColumns(transform, static_cast<const Signal*>(in), static_cast<Complex*>(out), services);

@@ -11,11 +11,12 @@ namespace {
 using core::concat;
 using core::Index;
 
+/// Unless it is asked to leave room for two blocks, the compiler gives a convolution every register.
 template <class... Parts>
 std::string sourceOf(const char* header, const char* job, const Parts&... call) {
     return concat("#include \"backend/cuda/kernels/", header,
                   "\"\n\nnamespace kiln::cuda {\nextern \"C\" __global__ void __launch_bounds__(",
-                  blockThreads, ") ", namedEntry, "(const ", job, " job) {\n    ", call..., ";\n}\n}\n");
+                  blockThreads, ", 2) ", namedEntry, "(const ", job, " job) {\n    ", call..., ";\n}\n}\n");
 }
 
 }  // namespace
