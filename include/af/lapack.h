@@ -6,8 +6,9 @@
 // A matrix that has no answer is no error. Every floating-point result for it is NaN, and the rest of its
 // batch is not affected. That is so if it holds a NaN or an infinity where it is read, if it is to be
 // inverted or solved with and has a pivot of exactly zero, if it is given to `cholesky` and is not positive
-// definite, and if an iteration fails to converge. A column of a solution that would hold a NaN or an
-// infinity is NaN throughout.
+// definite, if its LU factors or singular values overflow, and if an iteration fails to converge. A column of
+// a solution that would hold a NaN or an infinity is NaN throughout, and so may be one that needs a subnormal
+// pivot.
 #pragma once
 
 #include <af/array.h>
@@ -49,10 +50,12 @@ AFAPI af_err af_inverse(af_array* out, af_array in, af_mat_prop options);
 /// Singular values below `tol` max(M, N) times the largest count as zero.
 AFAPI af_err af_pinverse(af_array* out, af_array in, double tol, af_mat_prop options);
 
-/// The number of singular values that are above `tol`, and above the rounding error of the largest. As a
+/// The number of singular values that are above `tol`, and above what rounding can cause: the
+/// Frobenius norm times twice the type's epsilon, plus the largest times max(M, N) times that of f64. As a
 /// count cannot be NaN, a matrix that has no answer gives AF_ERR_ARG.
 AFAPI af_err af_rank(unsigned* rank, af_array in, double tol);
-/// Overflows or underflows only if the determinant itself is beyond a double. It is 1 for an empty matrix.
+/// Overflows or underflows only if the determinant itself is beyond a double, or a factor beyond the type. It
+/// is 1 for an empty matrix.
 AFAPI af_err af_det(double* det_real, double* det_imag, af_array in);
 /// Takes f16 too. A vector norm is over all elements. AF_NORM_MATRIX_L_PQ is the q-norm of the columns'
 /// p-norms; `p` and `q` are above 0, and may be infinite. No norm overflows or underflows on the way. A NaN

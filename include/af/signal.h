@@ -42,7 +42,8 @@ AFAPI af_err af_set_fft_plan_cache_size(size_t cache_size);
 ///
 /// The result has the signal's type, or the complex type of its precision if the filter is complex. An
 /// integer result is truncated in the spatial domain and rounded in the frequency domain, which AF_CONV_AUTO
-/// takes for a filter of more than 320 elements. There one NaN or infinity spoils the whole result.
+/// takes for a filter of more than 320 elements. There one NaN or infinity spoils the whole result. In the
+/// spatial domain, one in the filter may spoil the outputs for which it lies beyond an edge.
 AFAPI af_err af_convolve1(af_array* out, af_array signal, af_array filter, af_conv_mode mode,
                           af_conv_domain domain);
 AFAPI af_err af_convolve2(af_array* out, af_array signal, af_array filter, af_conv_mode mode,

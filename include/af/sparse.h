@@ -3,9 +3,9 @@
 // Beyond the functions here, a sparse array can be asked for its shape and type, and be copied, cast,
 // evaluated, printed, transposed, moved by kiln::to, and multiplied by `matmul` with a dense array on either
 // side. With another of its shape, the operators +, - and * give a sparse array in the storage of the left
-// one. With a dense array or a number, + and - give a dense array, while * and division by it give a sparse
-// one with the same entries. Division by a sparse array is AF_ERR_NOT_SUPPORTED, and any other use
-// AF_ERR_ARG.
+// one. With a dense array or a number, + and - give a dense array, and so does negation, while * and division
+// by it give a sparse one with the same entries. Division by a sparse array is AF_ERR_NOT_SUPPORTED, and any
+// other use AF_ERR_ARG.
 #pragma once
 
 #include <af/defines.h>
@@ -24,7 +24,7 @@ AFAPI af_err af_create_sparse_array_from_ptr(af_array* out, dim_t nRows, dim_t n
                                              af_dtype type, af_storage stype, af_source src);
 /// Keeps the elements that are not zero: row after row in CSR, and column after column otherwise.
 AFAPI af_err af_create_sparse_array_from_dense(af_array* out, af_array dense, af_storage stype);
-/// A change of storage gives that same order, and one entry for each place. `in` may be dense, and
+/// Gives one entry for each place, and on a change of storage that same order. `in` may be dense, and
 /// `destStorage` may be AF_STORAGE_DENSE.
 AFAPI af_err af_sparse_convert_to(af_array* out, af_array in, af_storage destStorage);
 AFAPI af_err af_sparse_to_dense(af_array* out, af_array sparse);

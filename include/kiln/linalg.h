@@ -48,7 +48,8 @@ AFAPI af::array eig(const af::array& in);
 ///
 /// The rank does not depend on units. It is that of `a` with its columns, or its rows if it is wide, scaled
 /// to length 1, where singular values of at most `tol` times the largest count as zero. A negative `tol`
-/// means 2 + sqrt(max(M, N)) times the type's epsilon.
+/// means 2 + sqrt(max(M, N)) times the type's epsilon, plus max(M, N) times that of f64. Where the rank of an
+/// f32 or c32 matrix is in doubt, its batch is solved in double precision.
 AFAPI void lstsq(af::array& x, af::array& residuals, af::array& rank, const af::array& a, const af::array& b,
                  double tol = -1);
 

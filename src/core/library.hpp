@@ -95,6 +95,9 @@ struct Transform {
 
 /// Each output is the one of a given rank in a window of a dense array, which begins at its coordinates.
 struct RankFilter {
+    /// From so many rows on, sliding a sorted window is quicker than sorting each afresh.
+    static constexpr Index longWindow = 128;
+
     Type type;
     Dims in;
     /// Along axes 0 and 1.

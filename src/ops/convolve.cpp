@@ -71,6 +71,13 @@ Array directly(const Array& signal, const Array& filter, int rank, const Window&
     return out;
 }
 
+Array transposedDirectly(const Array& signal, const Array& filter, int rank, const Window& window) {
+    Window turned = window;
+    std::swap(turned.dims[0], turned.dims[1]);
+    std::swap(turned.first[0], turned.first[1]);
+    return transpose(directly(transpose(signal), transpose(filter), std::max(rank, 2), turned));
+}
+
 /// The least length from `least` on that is 1, 3, 5, 7, 9 or 15 times a power of two, and even.
 Index quickLength(Index least) {
     if (least == 1) return 1;
@@ -129,7 +136,11 @@ Array convolve(Array signal, Array filter, int rank, Extent extent, Domain domai
     const Type type = workingType(signal.type(), filter.type());
     const bool isLong = filter.dims().denseStrides()[rank] > mostDirectTaps && libraryOf(signal).hasFft();
     if (domain == Domain::spatial || (domain == Domain::automatic && !isLong)) {
-        return asSignal(directly(cast(signal, type), cast(filter, type), rank, window), signal.type());
+        // Axis 0 cannot run through a batch of filters.
+        const bool turns = hasShortColumns(window.dims) && (rank > 1 || filter.dims()[1] == 1);
+        return asSignal(
+            (turns ? transposedDirectly : directly)(cast(signal, type), cast(filter, type), rank, window),
+            signal.type());
     }
     const Array sums = byFourier(cast(signal, type), cast(filter, type), rank, window);
     return asSignal(isFloating(signal.type()) || isComplex(type) ? sums : unary(Op::round, sums),

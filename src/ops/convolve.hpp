@@ -19,4 +19,7 @@ void checkBatches(const Array& signal, const char* signalName, const Array& filt
 Array convolve(Array signal, Array filter, int rank, Extent extent, Domain domain);
 Array convolveSeparably(Array signal, Array alongColumns, Array alongRows, Extent extent);
 
+/// Filters spread their lanes along axis 0, so such an array is worth transposing first.
+inline bool hasShortColumns(const Dims& dims) { return dims[0] < 16 && dims[1] >= 8 * dims[0]; }
+
 }  // namespace kiln::ops

@@ -109,6 +109,9 @@ private:
             }
             const char letter = letters[axis];
             Index& extent = extents_.try_emplace(letter, 1).first->second;
+            if (dims[axis] != dims[static_cast<int>(letters.find(letter))])
+                fail(Status::size, "operand ", number, " is ", dims, ", but its axes that have the letter ",
+                     letter, " must be equally long");
             if (dims[axis] == 1) continue;
             if (extent != 1 && extent != dims[axis]) {
                 fail(Status::size, "operand ", number, " is ", dims, ", but the extent of ", letter, " is ",

@@ -10,7 +10,7 @@
 namespace kiln::ops {
 namespace {
 
-/// Each output sorts its window afresh.
+/// The work for each output grows with its window.
 constexpr Index largestWindow = 1 << 16;
 
 Array extended(const Array& in, const Dims& window, Edge edge) {
@@ -38,6 +38,18 @@ Array midpoint(const Array& low, const Array& high) {
     return select((low < 0) & (high > 0), (low + high) / 2, low / 2 + high / 2 + (low % 2 + high % 2) / 2);
 }
 
+Array medians(const Array& in, const Dims& window, Edge edge) {
+    const Array source = extended(in, window, edge).contiguous();
+    const auto ofRank = [&](Index rank) {
+        Array out = Array::allocate(*in.device(), in.type(), in.dims());
+        libraryOf(in).rankFilter({in.type(), source.dims(), window, rank}, source.storage().data(),
+                                 out.storage().data());
+        return out;
+    };
+    const Index middle = window.elements() / 2;
+    return window.elements() % 2 == 1 ? ofRank(middle) : midpoint(ofRank(middle - 1), ofRank(middle));
+}
+
 }  // namespace
 
 Array fir(const Array& b, const Array& x) {
@@ -60,7 +72,8 @@ Array iir(Array b, Array a, Array x) {
 
     const Array leading = slices(a, 0, 0, 1);
     const Index order = a.dims()[0] - 1;
-    Array y = fir(b / leading, x);
+    // By FFT, a NaN would spoil the outputs before it.
+    Array y = convolve(x, b / leading, 1, Extent::causal, Domain::spatial);
     if (order == 0) return y;
     const Array feedback = stretch(slices(a, 0, 1, order) / leading, y.dims().with(0, order)).contiguous();
     const Index length = y.dims()[0];
@@ -78,15 +91,12 @@ Array medianFilter(const Array& in, Index rows, Index columns, Edge edge) {
     const Dims window(rows, columns);
     if (in.isEmpty() || window.elements() == 1) return in;
 
-    const Array source = extended(in, window, edge).contiguous();
-    const auto ofRank = [&](Index rank) {
-        Array out = Array::allocate(*in.device(), in.type(), in.dims());
-        libraryOf(in).rankFilter({in.type(), source.dims(), window, rank}, source.storage().data(),
-                                 out.storage().data());
-        return out;
-    };
-    const Index middle = window.elements() / 2;
-    return window.elements() % 2 == 1 ? ofRank(middle) : midpoint(ofRank(middle - 1), ofRank(middle));
+    // A long window can slide only along axis 0.
+    if (columns >= core::RankFilter::longWindow
+            ? columns > rows
+            : rows < core::RankFilter::longWindow && hasShortColumns(in.dims()))
+        return transpose(medians(transpose(in), Dims(columns, rows), edge));
+    return medians(in, window, edge);
 }
 
 }  // namespace kiln::ops

@@ -86,7 +86,9 @@ Dims resultDims(const Array& in, const std::vector<Query>& queries) {
     Dims shared;
     for (const Query& query : queries) dims[query.axis] = shared[query.axis] = given[query.axis];
     if (given != dims && given != shared && given.elements() > 0 && !in.isEmpty()) {
-        fail(Status::size, first.name, " is ", given, ", but must be ", shared, " or ", dims, ", as in is ",
+        fail(Status::size, first.name, " is ", given,
+             ", but along the axes that are not interpolated its extents must all be 1, or all be those of "
+             "in, which is ",
              in.dims());
     }
     checkDims(dims, "the result");

@@ -2,6 +2,7 @@
 #include "ops/layer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/graph.hpp"
 #include "ops/blas.hpp"
@@ -69,22 +70,26 @@ template <class Visit>
 void forEachPart(const Array& source, const Dims& filter, const Dims& out, const Spacing& spacing,
                  const Visit& visit) {
     const Index depth = filter[0] * filter[1] * filter[2];
-    const Index columnsAtOnce = std::clamp<Index>(elementsAtOnce / depth / out[0], 1, out[1]);
     // Each image may have a product as large as the filters, too.
-    const Index imagesAtOnce = std::max<Index>(elementsAtOnce / depth / std::max(out[0] * out[1], out[2]), 1);
+    const Dims atOnce(std::clamp<Index>(elementsAtOnce / depth, 1, out[0]),
+                      std::clamp<Index>(elementsAtOnce / depth / out[0], 1, out[1]), out[2],
+                      std::max<Index>(elementsAtOnce / depth / std::max(out[0] * out[1], out[2]), 1));
     const core::Strides from = source.dims().denseStrides();
-    for (Index image = 0; image < out[3]; image += imagesAtOnce) {
-        for (Index column = 0; column < out[1]; column += columnsAtOnce) {
-            const Dims part(out[0], std::min(columnsAtOnce, out[1] - column), out[2],
-                            std::min(imagesAtOnce, out[3] - image));
-            const core::Space space{6, {part[0], part[1], filter[0], filter[1], filter[2], part[3]}};
-            const core::IndexMap map{column * spacing.stride[1] * from[1] + image * from[3],
-                                     {spacing.stride[0], spacing.stride[1] * from[1], spacing.dilation[0],
-                                      spacing.dilation[1] * from[1], from[2], from[3]}};
-            Layout layout = Layout::dense(out);
-            layout.offset = column * layout.strides[1] + image * layout.strides[3];
-            visit(graph::rearrange(source, Dims(part[0] * part[1], depth, 1, part[3]), space, map), part,
-                  layout);
+    const auto visitAt = [&](Index row, Index column, Index image) {
+        const Dims part(std::min(atOnce[0], out[0] - row), std::min(atOnce[1], out[1] - column), out[2],
+                        std::min(atOnce[3], out[3] - image));
+        const core::Space space{6, {part[0], part[1], filter[0], filter[1], filter[2], part[3]}};
+        const core::IndexMap map{
+            row * spacing.stride[0] + column * spacing.stride[1] * from[1] + image * from[3],
+            {spacing.stride[0], spacing.stride[1] * from[1], spacing.dilation[0],
+             spacing.dilation[1] * from[1], from[2], from[3]}};
+        Layout layout = Layout::dense(out);
+        layout.offset = row + column * layout.strides[1] + image * layout.strides[3];
+        visit(graph::rearrange(source, Dims(part[0] * part[1], depth, 1, part[3]), space, map), part, layout);
+    };
+    for (Index image = 0; image < out[3]; image += atOnce[3]) {
+        for (Index column = 0; column < out[1]; column += atOnce[1]) {
+            for (Index row = 0; row < out[0]; row += atOnce[0]) visitAt(row, column, image);
         }
     }
 }
@@ -120,25 +125,63 @@ Array filterGradient(const Array& incoming, const Array& signal, const Dims& fil
     return cast(flipped(reshape(total.value(), filter)), signal.type());
 }
 
-/// A layer of its own, with channels and features exchanged, over the gradient spread out by the strides.
+/// Along one axis, the taps whose samples are a whole number of strides apart form a phase. Tap r + m `count`
+/// is number m of phase r, and the phase's samples are r dilation + q stride.
+struct Phases {
+    Phases(Index filterTaps, Index stride, Index dilation)
+        : count(std::min(stride / std::gcd(stride, dilation), filterTaps)),
+          taps(core::ceilDiv(filterTaps, count)),
+          step(dilation / std::gcd(stride, dilation)) {}
+
+    Index reach() const { return (taps - 1) * step; }
+
+    Index count;
+    Index taps;
+    /// From one of its taps to the next, in strides.
+    Index step;
+};
+
+/// The gradient of each phase's samples is a layer with a stride of 1. The result's planes are the phases
+/// along axis 0, then those along axis 1, then the channels.
+Array gradientByPhase(const Array& incoming, const Array& filter, const Phases& x, const Phases& y) {
+    const Index channels = filter.dims()[2];
+    const Index planes = x.count * y.count * channels;
+    const Array taps = resized(flipped(filter), x.count * x.taps, y.count * y.taps);
+    const core::Strides from = taps.dims().denseStrides();
+    const Array backwards =
+        graph::rearrange(taps, Dims(x.taps, y.taps, filter.dims()[3], planes),
+                         {6, {x.taps, y.taps, filter.dims()[3], x.count, y.count, channels}},
+                         {(x.taps - 1) * x.count + (y.taps - 1) * y.count * from[1],
+                          {-x.count, -y.count * from[1], from[3], 1, from[1], from[2]}});
+    const Dims& dims = incoming.dims();
+    return correlate(padded(incoming, {{1, 1}, {x.reach(), y.reach()}, {1, 1}}), backwards,
+                     Dims(dims[0] + x.reach(), dims[1] + y.reach(), planes, dims[3]),
+                     {{1, 1}, {}, {x.step, y.step}});
+}
+
 Array signalGradient(const Array& incoming, const Dims& signal, const Array& filter, const Spacing& spacing) {
-    Dims whole = incoming.dims();
-    for (const int axis : {0, 1})
-        whole[axis] = signal[axis] + 2 * spacing.padding[axis] + reachOf(filter.dims(), spacing, axis);
-    checkDims(whole, "the padded signal");
-    Layout spread = Layout::dense(whole);
-    Layout unpadded = spread;
-    Dims read = whole;
+    const auto& [stride, padding, dilation] = spacing;
+    const std::array phases{Phases(filter.dims()[0], stride[0], dilation[0]),
+                            Phases(filter.dims()[1], stride[1], dilation[1])};
+    const Array byPhase = gradientByPhase(incoming, filter, phases[0], phases[1]);
+
+    Dims whole = signal;
     for (const int axis : {0, 1}) {
-        spread.offset += reachOf(filter.dims(), spacing, axis) * spread.strides[axis];
-        spread.strides[axis] *= spacing.stride[axis];
-        unpadded.offset += spacing.padding[axis] * unpadded.strides[axis];
-        read[axis] -= 2 * spacing.padding[axis];
+        whole[axis] =
+            std::max(signal[axis] + padding[axis], (byPhase.dims()[axis] - 1) * stride[axis] +
+                                                       (phases[axis].count - 1) * dilation[axis] + 1);
     }
-    Array source = graph::constant(*incoming.device(), Scalar(0).as(incoming.type()), whole);
-    source.assign(spread, incoming);
-    return correlate(graph::view(source, read, unpadded).contiguous(), swapAxes(filter, 2, 3), signal,
-                     {{1, 1}, {}, spacing.dilation});
+    checkDims(whole, "the padded signal");
+    Array gradient = graph::constant(*incoming.device(), Scalar(0).as(incoming.type()), whole);
+    const Dims part(byPhase.dims()[0], byPhase.dims()[1], phases[0].count, signal[2] * signal[3]);
+    const core::Strides from = part.denseStrides();
+    for (Index phase = 0; phase < phases[1].count; ++phase) {
+        gradient.assign(
+            {phase * dilation[1] * whole[0],
+             {stride[0], stride[1] * whole[0], dilation[0], whole[0] * whole[1]}},
+            graph::view(byPhase, part, {phase * from[3], {1, from[1], from[2], phases[1].count * from[3]}}));
+    }
+    return block(gradient, padding[0], padding[1], signal[0], signal[1]).contiguous();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "ops/blas.hpp"
 #include "ops/diagonal.hpp"
@@ -16,6 +17,13 @@
 
 namespace kiln::ops {
 namespace {
+
+struct Precision {
+    /// Singular values of at most this, relative to the largest, count as zero.
+    double tolerance;
+    /// Of the user's type.
+    double epsilon;
+};
 
 /// The x of form(R) x = b, where R is the square at the top left of `packed`.
 Array substitute(MatrixForm form, const Array& packed, const Array& b) {
@@ -42,10 +50,11 @@ Array mayLackRank(const Array& packed, const Array& r, const Array& lengths, dou
 /// R as U S V^H D, where D holds the lengths of its columns, with the negligible part of S dropped.
 class Truncated {
 public:
-    Truncated(const Array& r, const Array& lengths, double tolerance)
-        : scales_(transpose(withoutZeros(lengths))),
+    Truncated(const Array& r, const Array& lengths, Precision precision)
+        : epsilon_(precision.epsilon),
+          scales_(transpose(withoutZeros(lengths))),
           svd_(svd(r / transpose(scales_), Vectors::thin)),
-          isKept_(svd_.s > block(svd_.s, 0, 0, 1, 1) * tolerance) {}
+          isKept_(svd_.s > block(svd_.s, 0, 0, 1, 1) * precision.tolerance) {}
 
     Array rank() const {
         return replaced(cast(reduce(Reduction::count, isKept_, 0), Type::s32),
@@ -73,7 +82,7 @@ private:
         // The null vectors come first. Rounding errors in them would be magnified by a short column's scale.
         const Array v = flip(transpose(svd_.vt, true), 1);
         const Array relative = scales_ / reduce(Reduction::max, scales_, 0);
-        const Array basis = replaced(v, unary(Op::abs, v) < 32 * epsilonOf(v.type()), 0) / relative;
+        const Array basis = replaced(v, unary(Op::abs, v) < 32 * epsilon_, 0) / relative;
         const Array packed = basis.copy();
         const Array tau = reflectInPlace(packed);
 
@@ -86,30 +95,34 @@ private:
         return x - matmul(basis, substitute(MatrixForm::plain, leading, along));
     }
 
+    double epsilon_;
     /// A column.
     Array scales_;
     Svd svd_;
     Array isKept_;
 };
 
-/// The shortest x for which |form(R) x - b| is least.
-Fit fitTriangle(MatrixForm form, const Array& packed, const Array& b, const Array& failed, double tolerance) {
+/// The shortest x for which |form(R) x - b| is least. There is none in f32 if the rank is in doubt: QR's long
+/// sums of equal terms can leave errors far above the tolerance.
+std::optional<Fit> fitTriangle(MatrixForm form, const Array& packed, const Array& b, const Array& failed,
+                               Precision precision) {
     const Index order = b.dims()[0];
     const Array r = block(packed, 0, 0, order, order);
     const Array lengths = normAlong(triangle(r, Triangle::upper), only(0));
     lengths.evaluate();
     const Array x = substitute(form, packed, b);
-    if (!holdsAny(mayLackRank(packed, r, lengths, tolerance) | failed)) {
-        return {x, constantLike(failed, Scalar(static_cast<scalar::s32>(order)))};
+    if (!holdsAny(mayLackRank(packed, r, lengths, precision.tolerance) | failed)) {
+        return Fit{x, constantLike(failed, Scalar(static_cast<scalar::s32>(order)))};
     }
-    const Truncated truncated(nanWhere(failed, triangle(r, Triangle::upper)), lengths, tolerance);
+    if (lengths.type() == Type::f32) return std::nullopt;
+    const Truncated truncated(nanWhere(failed, triangle(r, Triangle::upper)), lengths, precision);
     const Array rank = truncated.rank();
     rank.evaluate();
-    return {nanWhere(rank < 0, select(rank < order, truncated.solve(form, b), x)), rank};
+    return Fit{nanWhere(rank < 0, select(rank < order, truncated.solve(form, b), x)), rank};
 }
 
 /// With a = Q R, the x of R x = Q^H b.
-Fit fitTall(const Array& a, const Array& b, double tolerance) {
+std::optional<Fit> fitTall(const Array& a, const Array& b, Precision precision) {
     const Index unknowns = a.dims()[1];
     const Index sides = b.dims()[1];
     // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
@@ -121,30 +134,39 @@ Fit fitTall(const Array& a, const Array& b, double tolerance) {
     const Array projected =
         together ? block(packed, 0, unknowns, unknowns, sides)
                  : block(multiplyByQ(MatrixForm::adjoint, packed, tau, b.copy()), 0, 0, unknowns, sides);
-    return fitTriangle(MatrixForm::plain, packed, projected, failed, tolerance);
+    return fitTriangle(MatrixForm::plain, packed, projected, failed, precision);
 }
 
 /// With a^H = Q R, the shortest x is Q y, where R^H y = b and y is padded with zeros.
-Fit fitWide(const Array& a, const Array& b, double tolerance) {
+std::optional<Fit> fitWide(const Array& a, const Array& b, Precision precision) {
     const Array packed = transpose(a, true).copy();
     const Array failed = holdsNonFinite(packed);
     failed.evaluate();
     const Array tau = reflectInPlace(packed);
-    const auto [y, rank] = fitTriangle(MatrixForm::adjoint, packed, b, failed, tolerance);
-    return {multiplyByQ(MatrixForm::plain, packed, tau, resized(y, a.dims()[1], b.dims()[1])), rank};
+    std::optional<Fit> found = fitTriangle(MatrixForm::adjoint, packed, b, failed, precision);
+    if (found)
+        found->x = multiplyByQ(MatrixForm::plain, packed, tau, resized(found->x, a.dims()[1], b.dims()[1]));
+    return found;
 }
 
 }  // namespace
 
 double defaultRankTolerance(const Array& a) {
-    return (2 + std::sqrt(static_cast<double>(std::max(a.dims()[0], a.dims()[1])))) * epsilonOf(a.type());
+    const auto side = static_cast<double>(std::max(a.dims()[0], a.dims()[1]));
+    return (2 + std::sqrt(side)) * epsilonOf(a.type()) + side * epsilonOf(Type::f64);
 }
 
 Fit fit(const Array& a, const Array& b, double tolerance) {
     // In a factorization that includes b, a NaN in one of its columns could reach the others.
     const Array finite = replaced(b, isNonFinite(b), 0);
-    const auto [x, rank] = (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(a, finite, tolerance);
-    return {nanWhere(holdsNonFinite(b, only(0)) | holdsNonFinite(x, only(0)), x).copy(), rank};
+    const auto fitIn = [&](Type type) {
+        return (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(cast(a, type), cast(finite, type),
+                                                               {tolerance, epsilonOf(a.type())});
+    };
+    std::optional<Fit> found = fitIn(a.type());
+    if (!found) found = fitIn(promote(a.type(), Type::f64));
+    const Array x = cast(found.value().x, a.type());
+    return {nanWhere(holdsNonFinite(b, only(0)) | holdsNonFinite(x, only(0)), x).copy(), found->rank};
 }
 
 }  // namespace kiln::ops

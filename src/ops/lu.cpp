@@ -70,6 +70,25 @@ Array jittered(const Array& in) {
     return in + in * cast(unary(Op::sin, position * position) * epsilonOf(in.type()), info(in.type()).part);
 }
 
+/// The square root of what brings each column's largest element far above 1, and so its pivot above the
+/// subnormal numbers. The factor itself could overflow. Scaling a column changes neither L nor the order of
+/// rows.
+Array rootOfLift(const Array& in) {
+    const Array largest = reduce(Reduction::max, unary(Op::abs, in), 0);
+    return replaced((largest.type() == Type::f32 ? 0x1p45 : 0x1p450) / unary(Op::sqrt, largest), !largest, 1)
+        .copy();
+}
+
+/// A second try, for those matrices that the flags pick. The others come out as before.
+PackedLu retry(const Array& in, const Array& isSpoilt) {
+    const Array root = replaced(rootOfLift(in), !isSpoilt, 1);
+    Array lifted = select(isSpoilt, jittered(in * root * root), in).copy();
+    const Array swaps = eliminateWithCare(lifted);
+    const Array isOfU = coordinates(*in.device(), in.dims(), 0) <= coordinates(*in.device(), in.dims(), 1);
+    const Array factors = select(isOfU, lifted / root / root, lifted).copy();
+    return {nanWhere(holdsNonFinite(factors), factors).copy(), swaps};
+}
+
 }  // namespace
 
 Array PackedLu::order() const {
@@ -80,16 +99,12 @@ Array PackedLu::order() const {
 }
 
 PackedLu packedLu(const Array& in) {
-    Array factors = in.copy();
+    const Array factors = in.copy();
     const Array isUnfit = holdsNonFinite(factors);
     isUnfit.evaluate();
-    Array swaps = eliminate(factors);
+    const Array swaps = eliminate(factors);
     const Array isSpoilt = isUnfit | hasSpoiltPivot(factors);
-    if (holdsAny(isSpoilt)) {
-        factors = select(isSpoilt, jittered(in), in).copy();
-        swaps = eliminateWithCare(factors);
-    }
-    return {factors, swaps};
+    return holdsAny(isSpoilt) ? retry(in, isSpoilt) : PackedLu{factors, swaps};
 }
 
 Lu lu(const Array& in) {

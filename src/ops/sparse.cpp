@@ -69,19 +69,6 @@ void checkIndices(const Sparse& in, int axis) {
     }
 }
 
-/// Each entry's row or column.
-Array coordinatesOf(const Sparse& in, int axis) {
-    const Array& indices = indicesOf(in, axis);
-    if (!hasOffsets(in.format, axis)) return indices;
-    const Index entries = in.values.elements();
-    if (entries == 0) return Array::empty(Type::s32);
-    // An entry's line is the number of lines that end at or before it.
-    Array ends = zeros(*indices.device(), Type::s32, Dims(entries + 1));
-    const Array offsets = slices(indices, 0, 1, in.dims[axis]);
-    core::scatter(ends, {{}, offsets}, filledLike(offsets, 1), core::Combiner::Sum);
-    return scan(Reduction::sum, slices(ends, 0, 0, entries), 0);
-}
-
 bool ascendStrictly(const Array& places) {
     const Index pairs = places.elements() - 1;
     if (pairs < 1) return true;
@@ -147,7 +134,7 @@ Sparse makeSparse(Format format, const Dims& dims, Type type, Index entries, con
     };
     release(matrix.values, values);
     release(matrix.rows, rows);
-    release(matrix.columns, columns);
+    if (columns != rows) release(matrix.columns, columns);
     return matrix;
 }
 
@@ -163,7 +150,8 @@ Sparse toSparse(const Array& dense, Format format) {
 }
 
 Sparse convert(const Sparse& in, Format format) {
-    return format == in.format ? in : assemble(format, in.dims, merged(entriesOf(in, format)), deviceOf(in));
+    if (format == in.format && !in.hasRepeats) return in;
+    return assemble(format, in.dims, merged(entriesOf(in, format)), deviceOf(in));
 }
 
 Sparse cast(const Sparse& in, Type type) {
@@ -181,6 +169,18 @@ Sparse transpose(const Sparse& in, bool conjugate) {
             in.columns,
             in.rows,
             in.hasRepeats};
+}
+
+Array coordinatesOf(const Sparse& in, int axis) {
+    const Array& indices = indicesOf(in, axis);
+    if (!hasOffsets(in.format, axis)) return indices;
+    const Index entries = in.values.elements();
+    if (entries == 0) return Array::empty(Type::s32);
+    // An entry's line is the number of lines that end at or before it.
+    Array ends = zeros(*indices.device(), Type::s32, Dims(entries + 1));
+    const Array offsets = slices(indices, 0, 1, in.dims[axis]);
+    core::scatter(ends, {{}, offsets}, filledLike(offsets, 1), core::Combiner::Sum);
+    return scan(Reduction::sum, slices(ends, 0, 0, entries), 0);
 }
 
 Entries entriesOf(const Sparse& in, Format format) {

@@ -38,11 +38,15 @@ Sparse makeSparse(Format format, const Dims& dims, Type type, Index entries, con
                   const int* rows, const int* columns, core::Transfer transfer);
 
 Sparse toSparse(const Array& dense, Format format);
-/// A change of format gives one entry for each place, by rows for CSR and otherwise by columns.
+/// Gives one entry for each place. Unless it is `in` itself, they are by rows for CSR and otherwise by
+/// columns.
 Sparse convert(const Sparse& in, Format format);
 Sparse cast(const Sparse& in, Type type);
 /// Of CSR it is CSC, and the reverse.
 Sparse transpose(const Sparse& in, bool conjugate);
+
+/// Each entry's row, for axis 0, or its column, as s32.
+Array coordinatesOf(const Sparse& in, int axis);
 
 /// The entries of a matrix, each with the number of its place: by rows for CSR, and otherwise by columns.
 struct Entries {

@@ -81,13 +81,9 @@ Sparse scale(Op op, const Sparse& lhs, const Array& rhs) {
     colocate({&out.values, &out.rows, &out.columns, &factors});
     if (out.values.isEmpty()) return out;
     if (factors.elements() > 1) {
-        // The number of each entry's factor, in which an extent of 1 takes no part.
-        const Array places = entriesOf(out, Format::csc).places;
-        const Index rows = lhs.dims[0];
-        factors = takeAlong(flat(factors), 0,
-                            rhs.dims() == lhs.dims ? places
-                            : rhs.dims()[0] == 1   ? places / rows
-                                                   : places % rows);
+        // By row and column, so that a pending operand is computed only at the entries.
+        factors = core::graph::gather(stretch(factors, lhs.dims), out.values.dims(),
+                                      {coordinatesOf(out, 0), coordinatesOf(out, 1)});
     }
     return out.withValues(binary(op, out.values, factors).copy());
 }

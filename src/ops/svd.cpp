@@ -5,6 +5,7 @@
 #include "ops/blas.hpp"
 #include "ops/diagonal.hpp"
 #include "ops/failures.hpp"
+#include "ops/norm.hpp"
 #include "ops/operators.hpp"
 #include "ops/qr.hpp"
 #include "ops/rearrange.hpp"
@@ -30,7 +31,7 @@ Svd byLibrary(const Array& in, Vectors vectors) {
     const Array vt = batchLike(in, in.type(), columns, hasVectors ? columns : 0);
     const Array outcomes = batchLike(in, Type::s32, 1);
     libraryOf(in).gesvd(matricesOf(work), matricesOf(s), matricesOf(u), matricesOf(vt), matricesOf(outcomes));
-    failures.add(outcomes);
+    failures.add(isNonzero(outcomes) | holdsNonFinite(s));
     return {failures.marked(u), failures.marked(s), failures.marked(vt)};
 }
 
@@ -74,13 +75,24 @@ Array pseudoinverse(const Array& in, double tolerance) {
 Index matrixRank(const Array& in, double tolerance) {
     checkOneMatrix(in);
     checkTolerance(tolerance);
-    const Array s = svd(in, Vectors::none).s;
+    Array s = svd(in, Vectors::none).s;
     if (s.isEmpty()) return 0;
     const auto largest = firstElement(s).as<double>();
     if (scalar::isNan(largest))
-        fail(Status::argument, "in has no rank: it holds a NaN or an infinity, or its SVD did not converge");
-    return reduceToScalar(Reduction::count, s > std::max(tolerance, 2 * epsilonOf(s.type()) * largest))
-        .as<scalar::s64>();
+        fail(Status::argument,
+             "in has no rank: it holds a NaN or an infinity, or its SVD overflowed or did not converge");
+
+    // Rounding the elements can move a singular value by the first. Rounding in long sums of equal terms can
+    // move it by the second, which in f32 would hide much of a large matrix's rank.
+    const double dataNoise =
+        2 * epsilonOf(in.type()) * firstElement(normAlong(cast(s, Type::f64), only(0))).as<double>();
+    const auto sumNoise = [&](Type type) {
+        return static_cast<double>(std::max(in.dims()[0], in.dims()[1])) * epsilonOf(type) * largest;
+    };
+    const double least = std::max(tolerance, dataNoise + sumNoise(Type::f64));
+    if (s.type() == Type::f32 && holdsAny((s > least) & (s < sumNoise(Type::f32))))
+        s = svd(cast(in, promote(in.type(), Type::f64)), Vectors::none).s;
+    return reduceToScalar(Reduction::count, s > least).as<scalar::s64>();
 }
 
 }  // namespace kiln::ops

@@ -17,16 +17,19 @@ void expectCompiles(const std::vector<std::string>& sources) {
     }
 }
 
-std::vector<std::string> routinesFor(Type type) {
-    return {smallSource("geqrf", type, {}, 2),     smallSource("orgqr", type, {}, 2),
-            smallSource("ormqr", type, {true}, 3), smallSource("getrf", type, {}, 2),
-            smallSource("potrf", type, {true}, 2), smallSource("trsm", type, {true, false, true, true}, 2),
-            smallSource("gesvd", type, {}, 5),     smallSource("heevd", type, {}, 5),
-            smallSource("geev", type, {}, 5)};
+std::vector<std::string> routinesFor(Type type, int order, core::Index count) {
+    const auto source = [&](const char* routine, std::size_t operands,
+                            std::initializer_list<bool> flags = {}) {
+        const SmallJob::Batch batch{{nullptr, order, order, order}, 0, static_cast<int>(sizeOf(type)), 0};
+        return smallSource(routine, type, flags, std::vector(operands, batch), count);
+    };
+    return {source("geqrf", 2), source("orgqr", 2),         source("ormqr", 3, {true}),
+            source("getrf", 2), source("potrf", 2, {true}), source("trsm", 2, {true, false, true, true}),
+            source("gesvd", 5), source("heevd", 5),         source("geev", 5)};
 }
 
-TEST(NamedKernels, CompileForSmallRealMatrices) { expectCompiles(routinesFor(Type::f32)); }
-TEST(NamedKernels, CompileForSmallComplexMatrices) { expectCompiles(routinesFor(Type::c64)); }
+TEST(NamedKernels, CompileForManySmallRealMatrices) { expectCompiles(routinesFor(Type::f32, 8, 10'000)); }
+TEST(NamedKernels, CompileForFewComplexMatrices) { expectCompiles(routinesFor(Type::c64, 100, 10)); }
 
 TEST(NamedKernels, CompileForFilters) {
     scalar::Convolution line{};

@@ -1,3 +1,4 @@
+#include "core/meter.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {
@@ -128,6 +129,36 @@ TEST_P(ConvolveNN, Dilates) {
         expectLayer({{9, 8, 2, 2}, {3, 2, 2, 3}, {1, 1}, {0, 0, 1}, dilation});
         expectLayer({{9, 8, 2, 2}, {3, 2, 2, 3}, {2, 2}, {3, 1}, dilation});
     }
+}
+
+TEST_P(ConvolveNN, TakesStridesAndDilationsWithAnyCommonFactor) {
+    for (const dim_t stride : {2, 3, 4, 6}) {
+        for (const dim_t dilation : {1, 2, 3, 4})
+            expectLayer(
+                {{23, 17, 2, 2}, {5, 4, 2, 2}, {stride, 8 - stride}, {1, 2}, {dilation, 5 - dilation}});
+    }
+}
+
+// Spread out by the strides, the gradient would take 400 MB.
+TEST_P(ConvolveNN, NeedsLittleMemoryForLongStrides) {
+    const array signal = af::constant(1, 320, 320), filter = af::constant(1, 32, 32, 1, 1024);
+    const dim4 stride(32, 32), none(0, 0, 1), one(1, 1);
+    const Meter meter;
+    const array result = af::convolve2NN(signal, filter, stride, none, one);
+    const array gradient =
+        af::convolve2GradientNN(result, signal, filter, result, stride, none, one, AF_CONV_GRADIENT_DATA);
+    EXPECT_TRUE(af::allTrue<bool>(gradient == 1024 * 1024));
+    EXPECT_LT(meter.peakBytes(), 64U << 20U);
+}
+
+// All its patches would take 800 MB.
+TEST_P(ConvolveNN, TakesALongLineInParts) {
+    const array signal = Host::randomWhole(f32, 500'000, 6, -3, 3).upload();
+    const array filter = Host::randomWhole(f32, 401, 7, -3, 3).upload();
+    const Meter meter;
+    EXPECT_TRUE(matches(af::convolve2NN(signal, filter, {1, 1}, {200, 0, 1}, {1, 1}),
+                        af::convolve1(signal, filter, AF_CONV_DEFAULT, AF_CONV_SPATIAL)));
+    EXPECT_LT(meter.peakBytes(), 400U << 20U);
 }
 
 TEST_P(ConvolveNN, ReadsViews) {

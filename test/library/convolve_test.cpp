@@ -105,6 +105,29 @@ TEST_P(Convolve, TakesSignalsOfManyTiles) {
     expectConvolution(2, {264, 67}, {5, 5}, everyDomain());
 }
 
+// A GPU has longer strips for these. The host's loops would take too long, so the sum is of slices.
+TEST_P(Convolve, TakesMillionsOfPixels) {
+    for (const af::dtype type : {f32, c64}) {
+        const array image = (af::randu(2051, 2053, u32) % 7).as(type);
+        const Operand filter = wholeNumbers(f32, {5, 3}, 2);
+        const array margin = af::pad(image, {2, 1, 0, 0}, {2, 1, 0, 0}, AF_PAD_ZERO);
+        array expected = af::constant(0, image.dims(), type);
+        for (int j = 0; j < 3; ++j) {
+            for (int i = 0; i < 5; ++i) {
+                expected += static_cast<float>(filter.host(i, j).real()) *
+                            margin(af::seq(4 - i, af::end - i), af::seq(2 - j, af::end - j));
+            }
+        }
+        EXPECT_EQ(af::count<unsigned>(af::convolve2(image, filter.array) != expected), 0) << nameOf(type);
+    }
+}
+
+TEST_P(Convolve, TakesBatchesOfShortColumns) {
+    expectConvolution(1, {3, 70, 2}, 2, {AF_CONV_SPATIAL});
+    expectConvolution(1, {3, 70, 2}, {4, 1, 2}, {AF_CONV_SPATIAL});
+    expectConvolution(1, {3, 70}, {2, 70}, {AF_CONV_SPATIAL});
+}
+
 TEST_P(Convolve, TakesFiltersLongerThanTheSignal) {
     expectConvolution(1, 1, 1, everyDomain());
     expectConvolution(1, 1, 6, everyDomain());

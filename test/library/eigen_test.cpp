@@ -97,26 +97,43 @@ void expectValues(const Host& in, const std::vector<Number>& expected, double ep
     }
 }
 
+void expectEig(const Operand& in) {
+    const Host& a = in.host;
+    af::array w;
+    af::array v;
+    eig(w, v, in.array);
+    const Host values(w);
+    const Host vectors(v);
+    ASSERT_NO_FATAL_FAILURE(expectSpectrum(values, a));
+    ASSERT_TRUE(hasForm(vectors, values.type(), a.dims()));
+    EXPECT_TRUE(withinRounding(product(a, vectors), timesDiagonal(vectors, values),
+                               oneNorms(a) * oneNorms(vectors), a));
+
+    const Host squares = model::map(f64, vectors, [](Number value) { return std::norm(value); });
+    const Host lengths = model::reduce(model::Reduction::sum, squares, 0);
+    const Host ones = Host::generate(f64, lengths.dims(), [](dim_t) { return 1; });
+    EXPECT_TRUE(withinRounding(lengths, ones, oneNorms(ones), a));
+}
+
 KILN_SUITE_OVER(EigOfType, everyBackendAndOracle(), lapackTypes);
 
 TEST_P(EigOfType, GivesOrderedValuesAndVectorsOfLengthOne) {
-    forEachSpecimen(subject(), Family::square, [](const Operand& in) {
-        const Host& a = in.host;
-        af::array w;
-        af::array v;
-        eig(w, v, in.array);
-        const Host values(w);
-        const Host vectors(v);
-        ASSERT_NO_FATAL_FAILURE(expectSpectrum(values, a));
-        ASSERT_TRUE(hasForm(vectors, values.type(), a.dims()));
-        EXPECT_TRUE(withinRounding(product(a, vectors), timesDiagonal(vectors, values),
-                                   oneNorms(a) * oneNorms(vectors), a));
+    forEachSpecimen(subject(), Family::square, expectEig);
+}
 
-        const Host squares = model::map(f64, vectors, [](Number value) { return std::norm(value); });
-        const Host lengths = model::reduce(model::Reduction::sum, squares, 0);
-        const Host ones = Host::generate(f64, lengths.dims(), [](dim_t) { return 1; });
-        EXPECT_TRUE(withinRounding(lengths, ones, oneNorms(ones), a));
-    });
+// In complex arithmetic, the vector of one of its repeated real eigenvalues comes out almost imaginary.
+TEST_P(EigOfType, GivesVectorsForRepeatedRealValues) {
+    // clang-format off
+    const Host a(subject(), {8, 8}, {0,  0,  0,  0,  0,  1,  0,  0,
+                                     0,  0,  0,  0,  0, -1,  0,  0,
+                                     0,  0,  0,  0, -1,  1,  0,  0,
+                                     0,  0,  0,  0,  1,  0,  0,  0,
+                                     1,  0,  0,  1,  0,  0, -1,  0,
+                                     0,  0, -1,  1,  0,  0,  0,  0,
+                                     0,  0,  0,  0,  1,  0,  0, -1,
+                                    -1,  0,  0,  1,  0,  0,  1,  0});
+    // clang-format on
+    expectEig(makeOperand(batchOf({a, a}), View::dense));
 }
 
 TEST_P(EigOfType, GivesTheValuesAlone) {

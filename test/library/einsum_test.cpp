@@ -273,6 +273,7 @@ TEST_P(Einsum, RefusesBadInput) {
     EXPECT_TRUE(throws(AF_ERR_ARG, {"einsum"}, [] { einsum("", std::vector<af::array>()); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"einsum", "3", "4"}, [&] { einsum("ij,jk", a, af::randu(4, 2)); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"einsum", "2", "4"}, [] { einsum("ii", af::randu(4, 2)); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"einsum", "equally"}, [] { einsum("ii", af::randu(3)); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"einsum", "3x3"}, [&] { einsum("i", a); }));
 }
 

@@ -83,6 +83,13 @@ TEST_P(Filter, NeverForgetsAtAPoleOnTheUnitCircle) {
     EXPECT_TRUE(matches(af::iir(array{1.0F}, array{1.0F, -1.0F}, x.upload()), model::accumulate(x, 0)));
 }
 
+TEST_P(Filter, LetsNoNanReachEarlierOutputs) {
+    array x = af::constant(1, 1000);
+    x(af::end) = NAN;
+    const array y = af::iir(af::constant(1, 500), array{1.0F}, x);
+    EXPECT_TRUE(matches(y(af::seq(999)), af::min(af::range(999) + 1, 500.0)));
+}
+
 TEST_P(Filter, StretchesBatches) {
     expectFilters(f32, 3, 4, {9, 300});
     expectFilters(f32, 3, 4, {20, 3, 2, 2});

@@ -105,6 +105,18 @@ TEST_P(LstsqOfType, FindsTheShortestSolutionAtEachRank) {
     }
 }
 
+// Sums of equal terms round the same way at every step.
+TEST_P(LstsqOfType, FindsTheRankOfManyEqualColumns) {
+    for (const af::dim4& dims : {af::dim4(2000, 40), {40, 2000}, {300, 100}}) {
+        SCOPED_TRACE(describe(subject(), dims));
+        const Fit fit = fitted(af::constant(1, dims, subject()),
+                               Host::generate(f64, dims[0], [](dim_t i) { return i % 2; }));
+        EXPECT_EQ(fit.rank[0], Number(1));
+        EXPECT_TRUE(
+            near(fit.x, Host::generate(subject(), dims[1], [&](dim_t) { return 0.5L / dims[1]; }), 2000));
+    }
+}
+
 constexpr long double large = 0x1p30;
 constexpr long double small = 0x1p-30;
 

@@ -114,6 +114,18 @@ TEST_P(Lu, FactorizesEqualColumns) {
     }
 }
 
+// Its corners, and so its last pivots, are subnormal.
+TEST_P(Lu, FactorizesAGaussian) {
+    for (const auto& [type, width] : {std::pair(f32, 8.0L), {f64, 1.0L}}) {
+        const auto height = [width = width](dim_t i) {
+            return std::exp(-static_cast<long double>((i - 25) * (i - 25)) / width);
+        };
+        const Host bell =
+            Host::generate(type, {50, 50}, [&](dim_t i) { return height(i % 50) * height(i / 50); });
+        expectLu(makeOperand(bell, View::dense));
+    }
+}
+
 Number determinant(const af::array& in) {
     double re = 0;
     double im = 0;
@@ -170,6 +182,8 @@ TEST_P(DetOfType, OverflowsOnlyBeyondADouble) {
 
     const long double huge = hugeIn(subject());
     EXPECT_TRUE(hasDeterminant(diagonal(subject(), {huge, huge, 3, 1 / huge, -1 / huge}), -3));
+    const long double subnormal = partTypeOf(subject()) == f32 ? 0x1p-140L : 0x1p-1060L;
+    EXPECT_TRUE(hasDeterminant(diagonal(subject(), {subnormal, large, 1}), subnormal * large));
 }
 
 TEST_P(DetOfType, IsZeroIfSingularAndNanIfThereIsNoAnswer) {

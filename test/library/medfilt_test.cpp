@@ -11,8 +11,8 @@ using af::dim4;
 
 constexpr std::array orderedTypes{b8, s8, u8, s16, u16, s32, u32, s64, u64, f16, f32, f64};
 
-/// Odd and even counts, on each side of the 49 elements up to which a GPU keeps a window in registers.
-const std::vector<dim4> windowOfEachKind{{3, 3}, {2, 2}, {9, 7}, {5, 10}};
+/// Odd and even counts, on each side of the 64 elements up to which a GPU keeps a window in registers.
+const std::vector<dim4> windowOfEachKind{{3, 3}, {2, 2}, {9, 9}, {7, 10}};
 
 /// Reflects about the first and the last element, as often as it takes.
 dim_t mirrored(dim_t place, dim_t extent) {
@@ -103,9 +103,15 @@ TEST_P(Medfilt, TakesAnyWindow) {
          std::vector<dim4>{{1, 2}, {1, 5}, {3, 5}, {4, 3}, {4, 4}, {5, 5}, {6, 8}, {7, 7}, {8, 8}, {9, 9}}) {
         expectMedians(samples(f32, {35, 11}), window);
     }
-    for (const dim_t length : {1, 2, 3, 4, 5, 16, 48, 49, 50, 101}) {
+    for (const dim_t length : {1, 2, 3, 4, 5, 16, 63, 64, 65, 101}) {
         expectMedians(samples(f32, {130, 2}), length);
     }
+}
+
+TEST_P(Medfilt, SlidesLongWindows) {
+    expectMedians(samples(f32, {700, 2}), 129);
+    expectMedians(drawnFrom({NAN, -1, 0, 2}, f64, {150, 3, 2}), {128, 2});
+    expectMedians(samples(u8, {3, 300}), {2, 131});
 }
 
 TEST_P(Medfilt, TakesAnyExtent) {

@@ -225,7 +225,12 @@ TEST_P(SparseArithIn, NeedsLittleMemoryForAHugeMatrixOfFewEntries) {
     const array b = af::sparseConvertTo(a, subject() == AF_STORAGE_CSR ? AF_STORAGE_CSC : AF_STORAGE_CSR);
     EXPECT_EQ(a.elements(), order * order);
     EXPECT_EQ(af::sparseGetNNZ(b), 3);
+    EXPECT_EQ(af::sparseGetNNZ(af::sparseConvertTo(a, subject())), 3);
     EXPECT_TRUE(matches(af::matmul(a * 3 - b + a * b.T(), x.upload()), expected));
+    const array steps = af::range(order);
+    EXPECT_EQ(
+        af::sum<double>(af::sparseGetValues(a * (af::tile(steps, 1, order) - af::tile(steps.T(), order)))),
+        2 * last + 8 * (7 - last));
     EXPECT_LT(meter.peakBytes(), 64U << 20U);
 }
 

@@ -85,6 +85,13 @@ TEST_P(Sparse, KeepsNaNAndImaginaryNumbersButNotMinusZero) {
     }
 }
 
+TEST_P(Sparse, TakesOverOneBlockAsBothItsIndices) {
+    const SparseHost given = fromEntries(f32, {2, 2}, {{0, 0, 3}, {1, 1, 4}}, AF_STORAGE_COO);
+    void* indices = deviceBlock(given.rowIndices);
+    EXPECT_TRUE(
+        hasEntries(fromPointers(given, deviceBlock(given.values), indices, indices, afDevice), given));
+}
+
 KILN_SUITE_OVER(SparseIn, everyBackend(), sparseStorages);
 
 TEST_P(SparseIn, ConvertsAnyShape) {

@@ -1,6 +1,7 @@
 #include "library/specimens.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -74,6 +75,10 @@ std::vector<Specimen> structured(af::dtype type, dim_t n) {
             {"rotations", matrix(rotations)},
             {"companion", matrix([](dim_t i, dim_t j) { return i == 0 ? -1 : i == j + 1; })},
             {"ones", matrix([](dim_t, dim_t) { return 1; })},
+            {"chessboard", matrix([](dim_t i, dim_t j) { return i % 2 == j % 2; })},
+            {"Hadamard", matrix([](dim_t i, dim_t j) {
+                 return 1 - 2 * (std::popcount(static_cast<unsigned>(i & j)) % 2);
+             })},
             {"Wilkinson",
              matrix([&](dim_t i, dim_t j) { return i == j ? std::abs(i - n / 2) : std::abs(i - j) == 1; })},
             {"two eigenvalues", withEigenvalues(type, twoValues, 1)}};
@@ -97,6 +102,10 @@ public:
         add({70, 70}, {Kind::graded, Kind::huge}, View::offset);
         add({71, 18}, {Kind::tiny, Kind::deficient, Kind::zero});
         add({18, 71}, {Kind::huge, Kind::deficient});
+
+        // A GPU compiles a kernel for the sizes of a batch this large.
+        add(family == Family::any ? af::dim4(5, 3) : af::dim4(3, 3), {allKinds.begin(), allKinds.end()});
+        specimens_.back().values = model::tile(specimens_.back().values, {1, 1, 1, 171});
     }
 
     const std::vector<Specimen>& specimens() const { return specimens_; }

@@ -150,12 +150,21 @@ TEST_P(MatrixRankOfType, TakesAnAbsoluteTolerance) {
 
 KILN_SUITE(MatrixRank, everyBackend());
 
+// Sums of equal terms round the same way at every step.
+TEST_P(MatrixRank, CountsNoErrorsOfLongSums) {
+    for (const af::dtype type : lapackTypes)
+        EXPECT_EQ(af::rank(af::constant(1, 200, 200, type), 0), 1) << nameOf(type);
+    const af::array group = (af::range(1000) % 3 == 0).as(f32);
+    EXPECT_EQ(af::rank(af::join(1, af::constant(1, 1000), group, 1 - group)), 2);
+}
+
 TEST_P(MatrixRank, IsZeroForNothingAndRefusesBadInput) {
     EXPECT_EQ(af::rank(af::array()), 0);
     for (const float bad : {NAN, INFINITY})
         EXPECT_TRUE(throws(AF_ERR_ARG, {"rank"}, [&] {
             af::rank(Host(f32, {2, 2}, {1, 0, bad, 1}).upload());
         }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"rank", "overflow"}, [] { af::rank(af::constant(3e38, 2, 2)); }));
     EXPECT_TRUE(throws(AF_ERR_BATCH, {"rank", "3x3x2"}, [] { af::rank(af::randu(3, 3, 2)); }));
     EXPECT_TRUE(throws(AF_ERR_ARG, {"rank", "s32"}, [] { af::rank(af::randu(3, 3, s32)); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"rank", "f16"}, [] { af::rank(af::randu(3, 3, f16)); }));

@@ -67,15 +67,17 @@ void convolveRunsOf(const scalar::Convolution& convolution, Index firstRun, Inde
             static_cast<const T*>(filter) + j * y.filterStride + k * z.filterStride + l * w.filterStride;
         const Index end = std::min<Index>(x.outputs, (lastRun - line * runsOfLine) * run);
         for (Index i = std::max<Index>(firstRun - line * runsOfLine, 0) * run; i < end; i += run) {
+            const Index firstTap = x.firstTap(i);
+            const Index lastTap = x.endTap(i + run - 1) - 1;
             T sums[run] = {};
             for (Index depth = z.firstTap(k); depth < z.endTap(k); ++depth) {
                 for (Index column = y.firstTap(j); column < y.endTap(j); ++column) {
                     const T* taps = weights + (column + depth * y.taps) * x.taps;
                     const T* samples = samplesAt(volume + (j + y.first - column) * y.signalStride +
                                                      (k + z.first - depth) * z.signalStride,
-                                                 x.samples, i + x.first - (x.taps - 1), run + x.taps - 1,
+                                                 x.samples, i + x.first - lastTap, run + lastTap - firstTap,
                                                  reinterpret_cast<T*>(spare.data()));
-                    for (Index tap = x.taps - 1; tap >= 0; --tap, ++samples) {
+                    for (Index tap = lastTap; tap >= firstTap; --tap, ++samples) {
                         for (Index n = 0; n < run; ++n)
                             sums[n] = scalar::add(sums[n], scalar::mul(taps[tap], samples[n]));
                     }
@@ -173,6 +175,35 @@ std::vector<Exchange> networkFor(int count, Index place) {
     return {needed.rbegin(), needed.rend()};
 }
 
+/// Keeps the window sorted as it slides along axis 0.
+template <class Bits>
+void slide(const core::RankFilter& filter, const core::KeyCode<Bits> code, const Bits* in, Bits* out,
+           Index first, Index last) {
+    const core::Dims dims = filter.out();
+    const Index rows = filter.window[0];
+    const Index columns = filter.window[1];
+    std::vector<Bits> keys(filter.window.elements());
+    for (Index output = first; output < last; ++output) {
+        const Index line = output / dims[0];
+        const Index row = output % dims[0];
+        const Bits* corner = in + row + (line % dims[1] + line / dims[1] * filter.in[1]) * filter.in[0];
+        const auto keyAt = [&](Index i, Index j) { return code.encode(corner[i + j * filter.in[0]]); };
+        if (row == 0 || output == first) {
+            for (Index n = 0; n < rows * columns; ++n) keys[n] = keyAt(n % rows, n / rows);
+            std::ranges::sort(keys);
+        } else {
+            for (Index j = 0; j < columns; ++j) {
+                const Bits arriving = keyAt(rows - 1, j);
+                const auto from = std::ranges::lower_bound(keys, keyAt(-1, j));
+                const auto to = std::ranges::lower_bound(keys, arriving);
+                *(from < to ? std::copy(from + 1, to, from) : std::copy_backward(to, from, from + 1) - 1) =
+                    arriving;
+            }
+        }
+        out[output] = code.decode(keys[filter.rank]);
+    }
+}
+
 }  // namespace
 
 HWY_EXPORT(convolveRuns);
@@ -199,8 +230,15 @@ void recurLines(const core::Lines& lines, Index order, const void* feedback, voi
 }
 
 void filterByRank(const core::RankFilter& filter, const void* in, void* out) {
-    const std::vector<Exchange> network = networkFor(static_cast<int>(filter.window.elements()), filter.rank);
     const core::Dims dims = filter.out();
+    if (filter.window[0] >= core::RankFilter::longWindow) {
+        return core::dispatchKeys(filter.type, [&]<class Bits>(core::KeyCode<Bits> code) {
+            parallelFor(dims.elements(), filter.window[0], [&](Index first, Index last) {
+                slide(filter, code, static_cast<const Bits*>(in), static_cast<Bits*>(out), first, last);
+            });
+        });
+    }
+    const std::vector<Exchange> network = networkFor(static_cast<int>(filter.window.elements()), filter.rank);
     parallelFor(runsIn(filter.type, dims[0], dims.elements() / dims[0]),
                 core::ceilDiv(stepsOfTask, std::ssize(network)), [&](Index first, Index last) {
                     HWY_DYNAMIC_DISPATCH(rankRuns)(filter, network, in, out, first, last);

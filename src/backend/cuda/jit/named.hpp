@@ -3,19 +3,24 @@
 #pragma once
 
 #include <initializer_list>
+#include <span>
 #include <string>
 
+#include "backend/cuda/kernels/jobs.cuh"
 #include "core/library.hpp"
 
 namespace kiln::cuda {
 
 inline constexpr const char* namedEntry = "run";
 
-/// A routine of kernels/small, with the flags that follow its type.
+/// The threads that share a small matrix.
+int crewFor(core::Index rows);
+/// A routine of kernels/small, with the flags that follow its type, for batches of `count` matrices.
 std::string smallSource(const char* routine, core::Type type, std::initializer_list<bool> flags,
-                        std::size_t operands);
+                        std::span<const SmallJob::Batch> operands, core::Index count);
 std::string rowOrderSource();
 
+inline constexpr int convolutionThreads = 128;
 /// How many neighbours along axis 1 a thread computes.
 int stripOf(core::Type type, const scalar::Convolution& convolution);
 std::string convolutionSource(core::Type type, const scalar::Convolution& convolution);

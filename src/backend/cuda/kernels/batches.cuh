@@ -10,46 +10,59 @@
 
 namespace kiln::cuda {
 
+template <int threads>
 struct Block {
-    __device__ static int size() { return blockDim.x; }
+    __device__ static constexpr int size() { return threads; }
     __device__ static int member() { return threadIdx.x; }
-    __device__ static void sync() { __syncthreads(); }
+    __device__ static void sync() { threads == warpThreads ? __syncwarp(FULL_MASK) : __syncthreads(); }
 
     template <class T, class Combine>
     __device__ static T combine(T value, Combine function) {
         value = combineWarp(value, function);
-        if (size() == warpThreads) return value;
-        __shared__ T ofWarps[blockWarps];
-        sync();  // An earlier call may still be reading.
-        if (laneIndex() == 0) ofWarps[warpIndex()] = value;
-        sync();
-        value = ofWarps[0];
-        for (int warp = 1; warp < size() / warpThreads; ++warp) value = function(value, ofWarps[warp]);
+        if constexpr (threads > warpThreads) {
+            __shared__ T ofWarps[threads / warpThreads];
+            sync();  // An earlier call may still be reading.
+            if (laneIndex() == 0) ofWarps[warpIndex()] = value;
+            sync();
+            value = ofWarps[0];
+            for (int warp = 1; warp < threads / warpThreads; ++warp) value = function(value, ofWarps[warp]);
+        }
         return value;
     }
 };
 
-__device__ inline small::AnyMatrix original(const SmallJob::Batch& batch) {
+/// The same batch, with its sizes as numbers that the compiler can see.
+__device__ __forceinline__ SmallJob::Batch known(const SmallJob::Batch& batch, int rows, int columns,
+                                                 int elementBytes, int sharedOffset) {
+    return {{batch.first.data, rows, columns, batch.first.leading},
+            batch.strideBytes,
+            elementBytes,
+            sharedOffset};
+}
+
+__device__ __forceinline__ small::AnyMatrix original(const SmallJob::Batch& batch) {
     small::AnyMatrix matrix = batch.first;
     matrix.data = static_cast<char*>(matrix.data) + blockIdx.x * batch.strideBytes;
     return matrix;
 }
 
 /// The block's copy, if it has one.
-__device__ inline small::AnyMatrix working(const SmallJob::Batch& batch) {
+__device__ __forceinline__ small::AnyMatrix working(const SmallJob::Batch& batch) {
     extern __shared__ scalar::c64 copies[];
     if (batch.sharedOffset < 0) return original(batch);
     return {reinterpret_cast<char*>(copies) + batch.sharedOffset, batch.first.rows, batch.first.columns,
             sharedLeading(batch.first.rows)};
 }
 
-__device__ inline void transfer(const SmallJob::Batch& batch, small::AnyMatrix to, small::AnyMatrix from) {
+template <class Crew>
+__device__ __forceinline__ void transfer(const SmallJob::Batch& batch, small::AnyMatrix to,
+                                         small::AnyMatrix from) {
     if (batch.sharedOffset < 0) return;
     constexpr int atOnce = 8;  // Their waits for memory overlap.
     const int words = batch.elementBytes / 4;
     const auto* source = static_cast<const unsigned*>(from.data);
     auto* target = static_cast<unsigned*>(to.data);
-    for (int i = Block::member(); i < to.rows * words; i += Block::size()) {
+    for (int i = Crew::member(); i < to.rows * words; i += Crew::size()) {
         for (int first = 0; first < to.columns; first += atOnce) {
             unsigned held[atOnce];
             const int count = min(atOnce, to.columns - first);
@@ -64,16 +77,14 @@ __device__ inline void transfer(const SmallJob::Batch& batch, small::AnyMatrix t
     }
 }
 
-/// Calls `routine` on this block's matrix of each of the job's operands.
-template <int... operands, class Routine>
-__device__ void onSmallMatrices(const SmallJob& job, Routine routine) {
-    (transfer(job.operands[operands], working(job.operands[operands]), original(job.operands[operands])),
-     ...);
-    Block::sync();
-    routine(working(job.operands[operands])...);
-    Block::sync();
-    (transfer(job.operands[operands], original(job.operands[operands]), working(job.operands[operands])),
-     ...);
+/// Calls `routine` on this block's matrix of each batch.
+template <class Crew, class Routine, class... Batches>
+__device__ __forceinline__ void onSmallMatrices(Routine routine, const Batches&... batches) {
+    (transfer<Crew>(batches, working(batches), original(batches)), ...);
+    Crew::sync();
+    routine(working(batches)...);
+    Crew::sync();
+    (transfer<Crew>(batches, original(batches), working(batches)), ...);
 }
 
 /// Swapping rows is serial. Instead each thread traces one row back through all the swaps.

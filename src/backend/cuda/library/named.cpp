@@ -5,7 +5,6 @@
 
 #include "backend/cuda/jit/named.hpp"
 #include "backend/cuda/kernels/geometry.cuh"
-#include "backend/cuda/kernels/jobs.cuh"
 
 namespace kiln::cuda {
 
@@ -43,13 +42,9 @@ void NamedKernels::small(const char* routine, std::initializer_list<SmallOperand
                    isShared ? static_cast<int>(sharedBytes) : -1};
         if (isShared) sharedBytes += bytes;
     }
-    // Members share out the rows. Up to two rows each, one warp is quicker for needing no barrier in its
-    // sums.
     const Matrices& first = operands.begin()->matrices;
-    const Index threads = first.rows <= 2 * warpThreads
-                              ? warpThreads
-                              : std::min<Index>(core::roundUp(first.rows, warpThreads), blockThreads);
-    launch(smallSource(routine, first.type, flags, operands.size()), first.count, threads, job, sharedBytes);
+    launch(smallSource(routine, first.type, flags, {job.operands, next}, first.count), first.count,
+           crewFor(first.rows), job, sharedBytes);
 }
 
 void NamedKernels::orderRows(const Matrices& swaps, const Matrices& order) {
@@ -60,8 +55,9 @@ void NamedKernels::orderRows(const Matrices& swaps, const Matrices& order) {
 
 void NamedKernels::convolve(core::Type type, const scalar::Convolution& convolution) {
     const auto& [x, y, z, w, signal, filter, out] = convolution;
-    const unsigned across = std::bit_ceil(static_cast<unsigned>(std::min<Index>(x.outputs, blockThreads)));
-    const dim3 threads(across, blockThreads / across);
+    const unsigned across =
+        std::bit_ceil(static_cast<unsigned>(std::min<Index>(x.outputs, convolutionThreads)));
+    const dim3 threads(across, convolutionThreads / across);
     const Index lines = ceilDiv(y.outputs, stripOf(type, convolution)) * z.outputs * w.outputs;
     const Index blocksAlongRows = ceilDiv(x.outputs, threads.x);
     launch(convolutionSource(type, convolution), blocksAlongRows * ceilDiv(lines, threads.y), threads,

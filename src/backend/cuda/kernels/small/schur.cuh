@@ -157,6 +157,26 @@ void substitute(Matrix<C> t, int k, Matrix<C> x) {
     }
 }
 
+/// Row i of z x, where x ends at row k.
+template <class C>
+C componentOf(Matrix<C> z, int i, int k, Matrix<C> x) {
+    C sum{};
+    for (int m = 0; m <= k; ++m) sum = sum + z(i, m) * x(m);
+    return sum;
+}
+
+/// A real matrix's vector for a real eigenvalue is the real part of z x. This turns x so that it is no small
+/// part.
+template <class C>
+void turnTowardsReal(Matrix<C> z, int k, Matrix<C> x) {
+    C largest{};
+    for (int i = 0; i < z.rows; ++i) {
+        const C component = componentOf(z, i, k, x);
+        if (sizeOf(component) > sizeOf(largest)) largest = component;
+    }
+    for (int m = 0; m <= k; ++m) x(m) = x(m) * conjugate(largest);
+}
+
 /// `work` has the rows of `a`, and three times its columns.
 template <class Crew, class T>
 void geev(Matrix<T> a, Matrix<Complex<Real<T>>> values, Matrix<T> vectors, Matrix<s32> outcome,
@@ -176,12 +196,14 @@ void geev(Matrix<T> a, Matrix<Complex<Real<T>>> values, Matrix<T> vectors, Matri
     once<Crew>([&] { outcome(0) = hasConverged ? 0 : 1; });
 
     if (vectors.isWanted()) {
-        forEach<Crew>(n, [&](int k) { substitute(h, k, x.column(k)); });
+        forEach<Crew>(n, [&](int k) {
+            substitute(h, k, x.column(k));
+            if (!scalar::isComplex<T> && h(k, k).im == 0) turnTowardsReal(z, k, x.column(k));
+        });
         forEachElement<Crew>(vectors, [&](int i, int j) {
             const bool isImaginaryPart = !scalar::isComplex<T> && h(j, j).im < 0;
             const int k = isImaginaryPart ? j - 1 : j;
-            C sum{};
-            for (int m = 0; m <= k; ++m) sum = sum + z(i, m) * x(m, k);
+            const C sum = componentOf(z, i, k, x.column(k));
             vectors(i, j) = (isImaginaryPart ? number<T>(sum.im) : scalar::convert<T>(sum)) * scales(i).re;
         });
     }

@@ -48,7 +48,7 @@ struct Tridiagonal {
         constexpr int mostSteps = 60;  // For one eigenvalue. Two are usual.
         for (int first = 0, steps = 0; first < diagonal.rows;) {
             int last = first;
-            while (last + 1 < diagonal.rows && scalar::abs(beside(last)) > epsilon<T> / 2) ++last;
+            while (last + 1 < diagonal.rows && !isNegligible(last)) ++last;
             if (last == first) {
                 ++first;
                 steps = 0;
@@ -62,6 +62,11 @@ struct Tridiagonal {
     }
 
 private:
+    bool isNegligible(int i) const {
+        const R around = scalar::abs(diagonal(i)) + scalar::abs(diagonal(i + 1));
+        return scalar::abs(beside(i)) <= epsilon<T> / 2 * scalar::max(R{1}, around);
+    }
+
     /// Chases a bulge from the last row to the first. The shift is Wilkinson's.
     void step(int first, int last) const {
         const R ratio = (diagonal(first + 1) - diagonal(first)) / (2 * beside(first));
@@ -75,10 +80,12 @@ private:
             const R bulge = sine * beside(i);
             const R between = cosine * beside(i);
             const R upper = diagonal(i);
-            const R length = scalar::hypot(bulge, kept);
+            const R square = bulge * bulge + kept * kept;
+            const R length = square > tiny<T> ? scalar::sqrt(square) : scalar::hypot(bulge, kept);
             const bool isFlat = length < tiny<T>;
-            sine = isFlat ? 0 : bulge / length;
-            cosine = isFlat ? 1 : kept / length;
+            const R reciprocal = 1 / length;
+            sine = isFlat ? 0 : bulge * reciprocal;
+            cosine = isFlat ? 1 : kept * reciprocal;
             const R mixed = (upper - lower) * sine + 2 * cosine * between;
             once<Crew>([&] {
                 diagonal(i + 1) = lower + sine * mixed;
