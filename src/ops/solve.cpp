@@ -42,11 +42,12 @@ void checkSwaps(const Array& swaps, const Array& packed) {
 Array substitute(const Array& a, std::initializer_list<core::Triangle> triangles, const Array& b) {
     StoredMatrices stored(a);
     if (!stored.hasOneStride(a.dims())) stored = StoredMatrices(a.copy());
-    const Array x = b.copy();
+    Array x = b.copy();
     for (const core::Triangle triangle : triangles)
         libraryOf(a).trsm(triangle, MatrixForm::plain, stored.all(a.dims()), matricesOf(x));
 
-    // A library may skip a division of 0 by 0, and one by infinity leaves no trace.
+    // A library may skip a division of 0 by 0, and one by infinity gives 0. So only a 0 can hide a bad pivot.
+    if (!holdsAny(isNonFinite(x) | !x)) return x;
     const Array diagonal = diagonalOf(a, 0);
     const bool divides = !std::data(triangles)[triangles.size() - 1].unitDiagonal;
     const Array failed = holdsNonFinite(
