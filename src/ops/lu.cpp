@@ -55,11 +55,11 @@ Array eliminateWithCare(Array& factors) {
 }
 
 /// Libraries multiply by a pivot's reciprocal, which may overflow if the pivot is subnormal.
-Array hasSpoiltPivot(const Array& factors) {
+Array spoiltPivots(const Array& factors) {
     const Index order = std::min(factors.dims()[0], factors.dims()[1]);
     const Array sizes = unary(Op::abs, diagonalOf(block(factors, 0, 0, order, order), 0));
     const double leastNormal = sizes.type() == Type::f32 ? 0x1p-126 : 0x1p-1022;
-    return reduce(Reduction::anyTrue, isNonFinite(sizes) | ((sizes > 0) & (sizes < leastNormal)), 0);
+    return isNonFinite(sizes) | ((sizes > 0) & (sizes < leastNormal));
 }
 
 /// Equal columns leave equal rounding errors, which shrink at each step until they are subnormal. Moving each
@@ -103,8 +103,8 @@ PackedLu packedLu(const Array& in) {
     const Array isUnfit = holdsNonFinite(factors);
     isUnfit.evaluate();
     const Array swaps = eliminate(factors);
-    const Array isSpoilt = isUnfit | hasSpoiltPivot(factors);
-    return holdsAny(isSpoilt) ? retry(in, isSpoilt) : PackedLu{factors, swaps};
+    const Array isSpoilt = isUnfit | spoiltPivots(factors);
+    return holdsAny(isSpoilt) ? retry(in, reduce(Reduction::anyTrue, isSpoilt, 0)) : PackedLu{factors, swaps};
 }
 
 Lu lu(const Array& in) {

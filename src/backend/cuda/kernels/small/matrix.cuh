@@ -109,6 +109,18 @@ void forEachElement(Matrix<T> a, Body body) {
     Crew::sync();
 }
 
+/// Sets row i to `valueAt(j)` from column `first` on. The compiler may move no load before a store, so this
+/// finds several values at a time, whose waits for memory then overlap.
+template <class T, class ValueAt>
+void setRow(Matrix<T> a, int i, int first, ValueAt valueAt) {
+    int j = first;
+    for (; j + 4 <= a.columns; j += 4) {
+        const T values[] = {valueAt(j), valueAt(j + 1), valueAt(j + 2), valueAt(j + 3)};
+        for (int n = 0; n < 4; ++n) a(i, j + n) = values[n];
+    }
+    for (; j < a.columns; ++j) a(i, j) = valueAt(j);
+}
+
 /// Runs `body`, which may overwrite what the others have read, on one member.
 template <class Crew, class Body>
 void once(Body body) {

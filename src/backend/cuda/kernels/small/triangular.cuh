@@ -23,7 +23,7 @@ void getrf(Matrix<T> a, Matrix<s32> swaps) {
         forEach<Crew>(last, [&](int below) {
             const int i = below + 1;
             const T factor = rest(i) = rest(i) / divisor;
-            for (int j = 1; j < rest.columns; ++j) rest(i, j) = rest(i, j) - factor * rest(0, j);
+            setRow(rest, i, 1, [&](int j) { return rest(i, j) - factor * rest(0, j); });
         });
     }
 }

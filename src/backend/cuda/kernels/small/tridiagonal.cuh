@@ -28,8 +28,8 @@ void tridiagonalize(Matrix<T> h, Matrix<T> tau, Matrix<T> w) {
         forEach<Crew>(rest.rows, [&](int i) {
             const T ownV = v(i);
             const T ownW = w(i);
-            for (int j = 0; j < rest.rows; ++j)
-                rest(i, j) = rest(i, j) - (ownV * conjugate(w(j)) + ownW * conjugate(v(j)));
+            setRow(rest, i, 0,
+                   [&](int j) { return rest(i, j) - (ownV * conjugate(w(j)) + ownW * conjugate(v(j))); });
         });
     }
 }
