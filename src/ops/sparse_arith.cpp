@@ -15,8 +15,8 @@ namespace {
 }
 
 Entries commonProducts(const Entries& lhs, const Entries& rhs) {
-    const Entries none{Array::empty(lhs.places.type()), Array::empty(lhs.values.type())};
-    if (lhs.places.isEmpty() || rhs.places.isEmpty()) return none;
+    if (lhs.places.isEmpty() || rhs.places.isEmpty())
+        return {Array::empty(lhs.places.type()), Array::empty(lhs.values.type())};
     const Array partner = clamped(searchSorted(rhs.places, lhs.places), 0, rhs.places.elements() - 1);
     const Array isCommon = binary(Op::equal, takeAlong(rhs.places, 0, partner), lhs.places);
     return {core::compact(isCommon, lhs.places),

@@ -86,8 +86,8 @@ af_err approximate(const char* function, Reuse reuse, af_array* out, af_array in
                    std::initializer_list<Positions> positions, af_interp_type method, float offGrid) {
     const auto compute = [&] {
         std::vector<ops::Query> queries;
-        for (const auto& [name, handle, axis, start, step] : positions)
-            queries.push_back({name, arrayOf(handle, name), axis, start, step});
+        for (const Positions& at : positions)
+            queries.push_back({at.name, arrayOf(at.handle, at.name), at.axis, at.start, at.step});
         return ops::interpolate(ARRAY(in), std::move(queries), interpolationOf(method, positions.size()),
                                 offGrid);
     };
