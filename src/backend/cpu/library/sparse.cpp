@@ -19,15 +19,25 @@ constexpr int widestGroup = 4;
 
 template <class T, int width>
 void multiplyRows(const SparseRows& a, Index first, Index last, const Matrices& b, const Matrices& c) {
+    // A lone column has several sums too, so that an addition need not wait for the one before.
+    constexpr int chains = widestGroup / width;
     const auto* values = static_cast<const T*>(a.values);
     const T* factors = b.at<T>(0);
     for (Index row = first; row < last; ++row) {
-        T sums[width] = {};
-        for (Index entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+        T sums[chains][width] = {};
+        const auto addEntry = [&](T* chain, Index entry) {
             for (int j = 0; j < width; ++j)
-                sums[j] = add(sums[j], mul(values[entry], factors[a.indices[entry] + j * b.leading]));
+                chain[j] = add(chain[j], mul(values[entry], factors[a.indices[entry] + j * b.leading]));
+        };
+        Index entry = a.offsets[row];
+        for (; entry + chains <= a.offsets[row + 1]; entry += chains) {
+            for (int k = 0; k < chains; ++k) addEntry(sums[k], entry + k);
         }
-        for (int j = 0; j < width; ++j) c.at<T>(0)[row + j * c.leading] = sums[j];
+        for (; entry < a.offsets[row + 1]; ++entry) addEntry(sums[0], entry);
+        for (int j = 0; j < width; ++j) {
+            for (int k = 1; k < chains; ++k) sums[0][j] = add(sums[0][j], sums[k][j]);
+            c.at<T>(0)[row + j * c.leading] = sums[0][j];
+        }
     }
 }
 
