@@ -166,6 +166,21 @@ TEST_P(LinalgRules, LaunchesNoMoreForALargerBatch) {
     }
 }
 
+// A GPU compiles a kernel for the sizes of a large batch.
+TEST_P(LinalgRules, ALargeBatchGivesWhatItsPartsDo) {
+    const af::dim4 copies(1, 1, 1, 26);
+    for (const af::dim4& dims : shapesFor(subject(), {{6, 6, 40}, {9, 5, 40}, {5, 9, 40}})) {
+        const Host part = benign(dims[0] < dims[1] ? c64 : f32, dims);
+        const Results ofPart = subject()(part.upload());
+        const Results ofWhole = subject()(model::tile(part, copies).upload());
+        ASSERT_FALSE(ofPart[0].isempty());
+        for (std::size_t i = 0; i < ofPart.size() && !ofPart[i].isempty(); ++i)
+            EXPECT_TRUE(matches(ofWhole[i], model::tile(Host(ofPart[i]), copies),
+                                {.absolute = std::sqrt(epsilonOf(part.type()))}))
+                << dims << ", result " << i;
+    }
+}
+
 TEST_P(LinalgRules, AllocatesNothingInASteadyState) {
     for (const af::dim4& dims : shapesFor(subject(), {{20, 20}, {6, 6, 3}, {70, 9}, {9, 70, 2}})) {
         const af::array in = benign(f32, dims).upload();

@@ -135,10 +135,18 @@ auto sumOf(int count, Term term) {
     return Crew::combine(sum, [](auto a, auto b) { return a + b; });
 }
 
+/// A crew combines by it only numbers that are at least 0.
+struct Larger {
+    template <class R>
+    R operator()(R a, R b) const {
+        return b > a ? b : a;
+    }
+};
+
 /// Skips NaN, and is at least 0.
 template <class Crew, class Term>
 auto largestOf(int count, Term term) {
-    const auto larger = [](auto a, auto b) { return b > a ? b : a; };
+    constexpr Larger larger;
     decltype(term(0)) largest = 0;
     for (int i = Crew::member(); i < count; i += Crew::size()) largest = larger(largest, term(i));
     return Crew::combine(largest, larger);
