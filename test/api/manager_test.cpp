@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/meter.hpp"
+#include "library/signals.hpp"
 
 namespace kiln::test {
 namespace {
@@ -242,9 +243,9 @@ TEST_P(Managers, MayGiveMemoryOfAnyAlignment) {
     const auto compute = [&] {
         const array a = in.upload();
         const array square = a(af::seq(8), af::seq(8)) + 100 * af::identity(8, 8, f64);
-        return std::vector<array>{af::sum(af::flat(a)),  af::accum(af::flat(a)),
-                                  af::sort(af::flat(a)), af::matmul(a, a),
-                                  af::fft2(a),           af::solve(square, square.T())};
+        return std::vector<array>{af::sum(af::flat(a)),       af::accum(af::flat(a)),
+                                  af::sort(af::flat(a)),      af::matmul(a, a),
+                                  hasFft() ? af::fft2(a) : a, af::solve(square, square.T())};
     };
     std::vector<Host> expected;
     for (const array& result : compute()) expected.emplace_back(result);
@@ -259,6 +260,7 @@ TEST_P(Managers, MayGiveMemoryOfAnyAlignment) {
 }
 
 TEST_P(Managers, SupplyWorkspaces) {
+    KILN_NEEDS_FFT();
     const array in = Host::randomWhole(f64, {300, 300}, 1).upload();
     Manager manager;
     manager.set();

@@ -2,6 +2,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "library/signals.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {

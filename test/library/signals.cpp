@@ -10,7 +10,8 @@ bool hasFft() {
 
 void FftTest::SetUp() {
     BackendTest::SetUp();
-    if (!IsSkipped() && !HasFailure() && !hasFft()) GTEST_SKIP() << "built with KILN_FFTW=OFF";
+    if (IsSkipped() || HasFailure()) return;
+    KILN_NEEDS_FFT();
 }
 
 Number stretchedAt(const Host& in, Coordinates at) {

@@ -8,6 +8,9 @@ namespace kiln::test {
 /// False for a CPU plug-in that was built without FFTW.
 bool hasFft();
 
+#define KILN_NEEDS_FFT() \
+    if (!kiln::test::hasFft()) GTEST_SKIP() << "built with KILN_FFTW=OFF"
+
 /// Skips a backend that has no Fourier transforms.
 class FftTest : public BackendTest {
 protected:
