@@ -1,14 +1,24 @@
+set(KILN_BENCH_MARCH native CACHE STRING "The -march of the benchmarks' hand-written CPU loops")
+
 find_package(benchmark 1.7 REQUIRED)
 find_package(LAPACK REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(kiln_bench
-    main.cpp contest.cpp inputs.cpp peer.cpp cpu_peer.cpp
-    product_cases.cpp signal_cases.cpp solver_cases.cpp spectrum_cases.cpp)
+    main.cpp contest.cpp measure.cpp sweep.cpp table.cpp
+    fused/cpu_baselines.cpp
+    library/cases.cpp library/inputs.cpp library/peer.cpp library/cpu_peer.cpp
+    library/product_cases.cpp library/signal_cases.cpp library/solver_cases.cpp library/spectrum_cases.cpp)
 add_dependencies(kiln_bench kiln_plugins)
+target_include_directories(kiln_bench PRIVATE .)
 # The peers call the very libraries that the plug-ins do.
 target_include_directories(kiln_bench SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
-target_link_libraries(kiln_bench PRIVATE kiln benchmark::benchmark ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
+target_link_libraries(kiln_bench PRIVATE
+    kiln benchmark::benchmark ${OpenMP_CXX_LIBRARIES} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
 set_target_properties(kiln_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+# Not for linking: there -ffast-math would flush the whole program's subnormals to zero.
+set_source_files_properties(fused/cpu_baselines.cpp PROPERTIES
+    COMPILE_OPTIONS "-O3;-march=${KILN_BENCH_MARCH};-ffast-math;${OpenMP_CXX_FLAGS}")
 
 if(KILN_FFTW)
     target_include_directories(kiln_bench SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
@@ -17,7 +27,13 @@ if(KILN_FFTW)
 endif()
 
 if(TARGET kiln_cuda)
-    target_sources(kiln_bench PRIVATE cuda_peer.cpp)
+    # The plug-in's folder chose these, and they hold only there.
+    get_target_property(CMAKE_CUDA_ARCHITECTURES kiln_cuda CUDA_ARCHITECTURES)
+    get_directory_property(CMAKE_CUDA_COMPILER DIRECTORY ../src/backend/cuda DEFINITION CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    target_sources(kiln_bench PRIVATE fused/cuda_baselines.cu library/cuda_peer.cpp)
+    set_target_properties(kiln_bench PROPERTIES
+        CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Shared)
     target_link_libraries(kiln_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cufft CUDA::cusparse)
     target_compile_definitions(kiln_bench PRIVATE KILN_CUDA)
 endif()

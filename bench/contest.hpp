@@ -1,16 +1,13 @@
-// A call of Kiln's, timed against its peer.
+// A call of Kiln's, checked against a peer before the two are timed.
 #pragma once
 
 #include <arrayfire.h>
 
 #include <functional>
-#include <vector>
 
-#include "peer.hpp"
+#include "measure.hpp"
 
 namespace kiln::bench {
-
-using Results = std::vector<af::array>;
 
 struct Contest {
     std::function<Results()> call;
@@ -23,19 +20,10 @@ Contest expecting(const af::array& peersResult, const std::function<af::array()>
 
 double relativeDistance(const af::array& found, const af::array& expected);
 
-struct Measurement {
-    /// Medians, over the pairs of calls.
-    double kilnSeconds;
-    double peerSeconds;
-    double ratio;
-    int pairs;
-    /// What Kiln's pool asked of the driver or the system in all those calls.
-    unsigned long long allocations;
-};
+/// Runs each side once, and throws if they disagree.
+void checkAgreement(const Contest& contest, const Call& peer);
 
-/// Throws if the two sides disagree.
-Measurement measure(const Contest& contest, Peer& peer);
-
-double secondsOf(const Call& call);
+/// The elements of a dense array, for a peer to read or write.
+void* addressOf(const af::array& array);
 
 }  // namespace kiln::bench

@@ -1,6 +1,4 @@
-// Times Kiln's linear algebra, Fourier transforms and sparse products against the bare library calls that
-// give the same results. The exit status is 1 if a case fails or disagrees with its peer, whatever the times
-// are.
+// Kiln's benchmarks. The exit status is 1 if a case fails or gives a wrong result, whatever the times are.
 #include <arrayfire.h>
 #include <benchmark/benchmark.h>
 
@@ -8,107 +6,104 @@
 #include <exception>
 #include <string>
 
-#include "cases.hpp"
+#include "contest.hpp"
+#include "fused/baselines.hpp"
+#include "library/peer.hpp"
+#include "suite.hpp"
+#include "table.hpp"
 
 namespace kiln::bench {
 namespace {
 
-struct Platform {
-    const char* name;
-    af::Backend backend;
-    std::unique_ptr<Peer> (*makePeer)();
-    std::optional<af::dim4> Case::*shape;
-};
-
 constexpr Platform platforms[] = {
-    {"cpu", AF_BACKEND_CPU, makeCpuPeer, &Case::cpuShape},
+    {"cpu", AF_BACKEND_CPU, makeCpuBaselines, makeCpuPeer},
 #ifdef KILN_CUDA
-    {"cuda", AF_BACKEND_CUDA, makeCudaPeer, &Case::cudaShape},
+    {"cuda", AF_BACKEND_CUDA, makeCudaBaselines, makeCudaPeer},
 #endif
 };
 
-Measurement measureCase(const Platform& platform, const Case& subject, const af::dim4& shape) {
-    af::setBackend(platform.backend);
-    // What earlier cases left in the pool could hide an allocation.
-    af::deviceGC();
-    af::setSeed(1);
-    const std::unique_ptr<Peer> peer = platform.makePeer();
-    return measure(subject.prepare(*peer, shape), *peer);
+struct Family {
+    const char* name;
+    std::vector<Case> (*cases)(const Platform&);
+};
+
+constexpr Family families[] = {{"sweep", sweepCases}, {"library", libraryCases}};
+
+/// The bytes that a plain copy reads and writes in a second, if it is too large for any cache.
+double measureCopyRate(const Platform& platform) {
+    constexpr dim_t floats = dim_t{1} << 28;
+    const std::unique_ptr<Baselines> baselines = platform.makeBaselines();
+    const af::array from = stored(af::randu(floats));
+    const af::array to(floats);
+    const Call copy = [&, out = addressOf(to), in = addressOf(from)] {
+        baselines->copy(out, in, from.bytes());
+    };
+    copy();
+    const double seconds = measure({.fewestSamples = 9}, batchesOf(copy, 10e-3)).seconds;
+    baselines->quieten();
+    return bytesOf({from, to}) / seconds;
 }
 
-void report(benchmark::State& state, const Measurement& measured) {
-    state.SetIterationTime(measured.kilnSeconds);
-    state.counters["kiln_ms"] = 1e3 * measured.kilnSeconds;
-    state.counters["peer_ms"] = 1e3 * measured.peerSeconds;
-    state.counters["ratio"] = measured.ratio;
-    state.counters["allocations"] = static_cast<double>(measured.allocations);
-    state.counters["pairs"] = measured.pairs;
-}
-
-void registerCase(const Platform& platform, const Case& subject, const af::dim4& shape) {
-    std::string name = std::string(platform.name) + '/' + subject.name;
-    for (dim_t axis = 0; axis < shape.ndims(); ++axis) {
-        name += (axis == 0 ? '/' : 'x') + std::to_string(shape[axis]);
-    }
-    const auto run = [=](benchmark::State& state) {
-        while (state.KeepRunning()) {
-            try {
-                report(state, measureCase(platform, subject, shape));
-            } catch (const std::exception& error) {
-                state.SetLabel(error.what());
-                state.SkipWithError(error.what());
+/// Runs the cases and prints their rows. Google Benchmark selects them, and writes --benchmark_out.
+class Runner final : public benchmark::BenchmarkReporter {
+public:
+    void enlist(const Platform& platform) {
+        if ((af::getAvailableBackends() & platform.backend) == 0) {
+            std::fprintf(stderr, "The %s backend is unavailable, so its cases are skipped\n", platform.name);
+            return;
+        }
+        for (const Family& family : families) {
+            for (Case& subject : family.cases(platform)) {
+                subject.name = std::string(platform.name) + '/' + family.name + '/' + subject.name;
+                const auto body = [this, &platform, subject](benchmark::State& state) {
+                    while (state.KeepRunning()) attempt(state, platform, subject);
+                };
+                // `measure` does the repeating. Google Benchmark would prepare the case anew for each count
+                // that it tries.
+                benchmark::RegisterBenchmark(subject.name.c_str(), body)->Iterations(1)->UseManualTime();
             }
         }
-    };
-    // `measure` does the repeating. Google Benchmark would prepare the case anew for each count that it
-    // tries.
-    benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime();
-}
-
-void registerCases(const Platform& platform) {
-    if ((af::getAvailableBackends() & platform.backend) == 0) {
-        std::fprintf(stderr, "The %s backend is unavailable, so its cases are skipped\n", platform.name);
-        return;
-    }
-    for (const auto family : {productCases, solverCases, spectrumCases, signalCases}) {
-        for (const Case& subject : family()) {
-            if (const auto& shape = subject.*platform.shape) registerCase(platform, subject, *shape);
-        }
-    }
-}
-
-/// A line for each case. --benchmark_out writes the same counters as JSON.
-class Table final : public benchmark::BenchmarkReporter {
-public:
-    bool ReportContext(const Context&) override {
-        std::printf("%-40s %9s %9s %6s %11s %6s\n", "case", "Kiln, ms", "peer, ms", "ratio", "allocations",
-                    "pairs");
-        return true;
-    }
-
-    void ReportRuns(const std::vector<Run>& runs) override {
-        for (const Run& run : runs) {
-            if (run.run_type == Run::RT_Iteration) print(run);
-        }
-        std::fflush(stdout);
     }
 
     bool sawFailure() const { return sawFailure_; }
 
+    // These keep Google Benchmark's own table off the console.
+    bool ReportContext(const Context&) override { return true; }
+    void ReportRuns(const std::vector<Run>&) override { std::fflush(stdout); }
+
 private:
-    void print(const Run& run) {
-        const char* name = run.run_name.function_name.c_str();
-        // The label, because the fields for an error differ between versions of Google Benchmark.
-        if (!run.report_label.empty()) {
-            std::printf("%-40s ERROR: %s\n", name, run.report_label.c_str());
-            sawFailure_ = true;
-            return;
+    void attempt(benchmark::State& state, const Platform& platform, const Case& subject) {
+        try {
+            enter(platform);
+            af::setSeed(1);
+            const Measurement measured = subject.run();
+            const Row row = rowOf(measured, copyRate_);
+            printRow(subject.name, row);
+            state.SetIterationTime(measured.seconds);
+            for (const Cell& cell : row) {
+                if (cell.value) state.counters[cell.column] = *cell.value;
+            }
+        } catch (const std::exception& error) {
+            const auto* kilns = dynamic_cast<const af::exception*>(&error);
+            const bool tooLarge = kilns != nullptr && kilns->err() == AF_ERR_NO_MEM;
+            printRemark(tooLarge ? "SKIPPED " + subject.name + ": it does not fit in the device's memory"
+                                 : "FAILED " + subject.name + ": " + error.what());
+            sawFailure_ = sawFailure_ || !tooLarge;
+            state.SkipWithError(error.what());
         }
-        const auto counter = [&](const char* key) { return run.counters.at(key).value; };
-        std::printf("%-40s %9.3f %9.3f %6.2f %11.0f %6.0f\n", name, counter("kiln_ms"), counter("peer_ms"),
-                    counter("ratio"), counter("allocations"), counter("pairs"));
     }
 
+    /// Starts a platform's table at its first case, so that a platform that is filtered out costs nothing.
+    void enter(const Platform& platform) {
+        if (active_ == &platform) return;
+        af::setBackend(platform.backend);
+        copyRate_ = measureCopyRate(platform);
+        printHeading(copyRate_);
+        active_ = &platform;
+    }
+
+    const Platform* active_ = nullptr;
+    double copyRate_ = 0;
     bool sawFailure_ = false;
 };
 
@@ -118,9 +113,9 @@ private:
 int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-    for (const auto& platform : kiln::bench::platforms) kiln::bench::registerCases(platform);
-    kiln::bench::Table table;
-    benchmark::RunSpecifiedBenchmarks(&table);
+    kiln::bench::Runner runner;
+    for (const auto& platform : kiln::bench::platforms) runner.enlist(platform);
+    const bool anyMatched = benchmark::RunSpecifiedBenchmarks(&runner) > 0;
     benchmark::Shutdown();
-    return table.sawFailure() ? 1 : 0;
+    return anyMatched && !runner.sawFailure() ? 0 : 1;
 }

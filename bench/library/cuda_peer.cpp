@@ -292,8 +292,6 @@ private:
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_));
     }
 
-    void wait() override { check(cudaStreamSynchronize(stream_)); }
-
     /// The address of each matrix of a batch, on the device.
     float** pointersTo(const af::array& batch) {
         const auto [m, n, matrices] = Extents(batch);

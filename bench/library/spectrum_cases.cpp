@@ -99,7 +99,7 @@ Contest eig(Peer& peer, const af::dim4& shape) {
 
 }  // namespace
 
-std::vector<Case> spectrumCases() {
+std::vector<LibraryCase> spectrumCases() {
     using af::dim4;
     return {
         {"svd", svd<Vectors::full>, square(512), square(1024)},

@@ -1,4 +1,4 @@
-// What is measured, and on which inputs.
+// The functions that wrap a library, and their inputs.
 #pragma once
 
 #include <arrayfire.h>
@@ -12,7 +12,7 @@
 
 namespace kiln::bench {
 
-struct Case {
+struct LibraryCase {
     const char* name;
     /// Makes the inputs, and lists the peer's calls.
     std::function<Contest(Peer&, const af::dim4& shape)> prepare;
@@ -21,10 +21,10 @@ struct Case {
     std::optional<af::dim4> cudaShape;
 };
 
-std::vector<Case> productCases();
-std::vector<Case> solverCases();
-std::vector<Case> spectrumCases();
-std::vector<Case> signalCases();
+std::vector<LibraryCase> productCases();
+std::vector<LibraryCase> solverCases();
+std::vector<LibraryCase> spectrumCases();
+std::vector<LibraryCase> signalCases();
 
 inline af::dim4 square(dim_t order, dim_t matrices = 1) { return {order, order, matrices}; }
 
@@ -32,7 +32,6 @@ inline const af::dim4 smallBatch = square(32, 10'000);
 
 // Inputs. They are stored, so that making them is no part of a call.
 
-af::array stored(const af::array& array);
 af::array gaussian(const af::dim4& shape, af::dtype type = f32);
 /// Its singular values, and the size of its determinant, are near 1.
 af::array nearIdentity(const af::dim4& shape);

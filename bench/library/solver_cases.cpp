@@ -143,7 +143,7 @@ Results byLstsq(const af::array& a, const af::array& b) {
 
 }  // namespace
 
-std::vector<Case> solverCases() {
+std::vector<LibraryCase> solverCases() {
     using af::dim4;
     const dim4 cpuTall(100'000, 64);
     const dim4 cudaTall(1'000'000, 64);

@@ -3,13 +3,12 @@
 
 #include <arrayfire.h>
 
-#include <functional>
 #include <memory>
 #include <vector>
 
-namespace kiln::bench {
+#include "measure.hpp"
 
-using Call = std::function<void()>;
+namespace kiln::bench {
 
 enum class Triangle { upper, lower };
 enum class Vectors { none, thin, full };
@@ -58,7 +57,7 @@ public:
     Peer& operator=(const Peer&) = delete;
     virtual ~Peer() = default;
 
-    /// Makes the calls, and waits for them.
+    /// Makes the calls. On CUDA that only queues them.
     void run();
     /// Makes the calls so far and drops them, which leaves them out of the timing.
     void runBeforehand();
@@ -101,7 +100,6 @@ public:
 
 protected:
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
-    virtual void wait() = 0;
 
     void append(Call call);
 

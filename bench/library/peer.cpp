@@ -1,19 +1,18 @@
 #include "peer.hpp"
 
-#include <af/internal.h>
-
-#include <stdexcept>
 #include <utility>
+
+#include "contest.hpp"
 
 namespace kiln::bench {
 
 void Peer::run() {
     for (const Call& call : calls_) call();
-    wait();
 }
 
 void Peer::runBeforehand() {
     run();
+    af::sync();
     calls_.clear();
 }
 
@@ -27,9 +26,7 @@ void Peer::append(Call call) { calls_.push_back(std::move(call)); }
 
 void* Peer::keep(const af::array& array) {
     if (array.isempty()) return nullptr;
-    void* memory = af::getRawPtr(kept_.emplace_back(array));
-    if (!af::isLinear(array) || af::getOffset(array) != 0) throw std::logic_error("a peer was given a view");
-    return memory;
+    return addressOf(kept_.emplace_back(array));
 }
 
 Extents::Extents(const af::array& array)

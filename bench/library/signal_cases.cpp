@@ -84,9 +84,9 @@ Contest convolve2(Peer& peer, const af::dim4& shape) {
 
 }  // namespace
 
-std::vector<Case> signalCases() {
+std::vector<LibraryCase> signalCases() {
     using af::dim4;
-    std::vector<Case> cases{
+    std::vector<LibraryCase> cases{
         {"fft", fft<1>, dim4(1 << 22), dim4(1 << 26)},
         {"fft_batch", fft<1>, dim4(1024, 4096), dim4(1024, 65'536)},
         {"fft2", fft<2>, square(2048), square(8192)},
@@ -98,7 +98,7 @@ std::vector<Case> signalCases() {
         {"fft2_c2r", fft2C2R, square(2048), square(8192)},
     };
 #ifndef KILN_FFTW
-    for (Case& transform : cases) transform.cpuShape.reset();
+    for (LibraryCase& transform : cases) transform.cpuShape.reset();
 #endif
     cases.push_back({"convolve2_5x5", convolve2, square(4096), square(4096)});
     return cases;

@@ -4,11 +4,6 @@
 
 namespace kiln::bench {
 
-af::array stored(const af::array& array) {
-    array.eval();
-    return array;
-}
-
 af::array gaussian(const af::dim4& shape, af::dtype type) { return stored(af::randn(shape, type)); }
 
 af::array nearIdentity(const af::dim4& shape) {

@@ -11,7 +11,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "contest.hpp"
 #include "peer.hpp"
 
 namespace kiln::bench {
@@ -245,7 +244,6 @@ public:
 
 private:
     void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
-    void wait() override {}
 
     template <class Routine, class... Arguments>
     static Call lapack(Routine routine, Arguments... arguments) {

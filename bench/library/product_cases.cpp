@@ -56,7 +56,7 @@ Contest sparseProduct(Peer& peer, const af::dim4& shape) {
 
 }  // namespace
 
-std::vector<Case> productCases() {
+std::vector<LibraryCase> productCases() {
     using af::dim4;
     return {
         {"matmul", matmul<f32>, square(2048), square(8192)},
