@@ -1,21 +1,27 @@
 set(KILN_BENCH_MARCH native CACHE STRING "The -march of the benchmarks' hand-written CPU loops")
 
 find_package(benchmark 1.7 REQUIRED)
+find_package(hwy 1.0 REQUIRED CONFIG)
 find_package(LAPACK REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+# kiln_bench runs this from its own folder. It links no more than a user's program would.
+add_executable(kiln_first_use first_use/child.cpp)
+add_dependencies(kiln_first_use kiln_plugins)
+target_link_libraries(kiln_first_use PRIVATE kiln)
+
 add_executable(kiln_bench
-    main.cpp contest.cpp measure.cpp sweep.cpp table.cpp
-    fused/cpu_baselines.cpp
+    main.cpp contest.cpp measure.cpp programs.cpp sweep.cpp table.cpp
+    first_use/cases.cpp fused/cases.cpp fused/cpu_baselines.cpp
     library/cases.cpp library/inputs.cpp library/peer.cpp library/cpu_peer.cpp
     library/product_cases.cpp library/signal_cases.cpp library/solver_cases.cpp library/spectrum_cases.cpp)
-add_dependencies(kiln_bench kiln_plugins)
+add_dependencies(kiln_bench kiln_first_use)
 target_include_directories(kiln_bench PRIVATE .)
 # The peers call the very libraries that the plug-ins do.
 target_include_directories(kiln_bench SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 target_link_libraries(kiln_bench PRIVATE
-    kiln benchmark::benchmark ${OpenMP_CXX_LIBRARIES} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
-set_target_properties(kiln_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+    kiln benchmark::benchmark hwy::hwy_contrib ${OpenMP_CXX_LIBRARIES} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
+set_target_properties(kiln_bench kiln_first_use PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 # Not for linking: there -ffast-math would flush the whole program's subnormals to zero.
 set_source_files_properties(fused/cpu_baselines.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-march=${KILN_BENCH_MARCH};-ffast-math;${OpenMP_CXX_FLAGS}")
@@ -27,9 +33,8 @@ if(KILN_FFTW)
 endif()
 
 if(TARGET kiln_cuda)
-    # The plug-in's folder chose these, and they hold only there.
+    # The plug-in's folder enabled the language and chose the architectures, but only for itself.
     get_target_property(CMAKE_CUDA_ARCHITECTURES kiln_cuda CUDA_ARCHITECTURES)
-    get_directory_property(CMAKE_CUDA_COMPILER DIRECTORY ../src/backend/cuda DEFINITION CMAKE_CUDA_COMPILER)
     enable_language(CUDA)
     target_sources(kiln_bench PRIVATE fused/cuda_baselines.cu library/cuda_peer.cpp)
     set_target_properties(kiln_bench PROPERTIES

@@ -18,12 +18,7 @@ struct Contest {
 /// For a call whose one result should equal an array that the peer writes.
 Contest expecting(const af::array& peersResult, const std::function<af::array()>& call);
 
-double relativeDistance(const af::array& found, const af::array& expected);
-
 /// Runs each side once, and throws if they disagree.
 void checkAgreement(const Contest& contest, const Call& peer);
-
-/// The elements of a dense array, for a peer to read or write.
-void* addressOf(const af::array& array);
 
 }  // namespace kiln::bench

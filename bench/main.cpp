@@ -6,7 +6,6 @@
 #include <exception>
 #include <string>
 
-#include "contest.hpp"
 #include "fused/baselines.hpp"
 #include "library/peer.hpp"
 #include "suite.hpp"
@@ -27,7 +26,11 @@ struct Family {
     std::vector<Case> (*cases)(const Platform&);
 };
 
-constexpr Family families[] = {{"sweep", sweepCases}, {"library", libraryCases}};
+constexpr Family families[] = {{"sweep", sweepCases},
+                               {"fused", fusedCases},
+                               {"program", programCases},
+                               {"first_use", firstUseCases},
+                               {"library", libraryCases}};
 
 /// The bytes that a plain copy reads and writes in a second, if it is too large for any cache.
 double measureCopyRate(const Platform& platform) {

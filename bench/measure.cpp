@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <utility>
+#include <vector>
 
 namespace kiln::bench {
 namespace {
@@ -92,24 +92,6 @@ Call evaluating(const std::function<Results()>& call) {
     return [=] {
         for (const af::array& result : call()) result.eval();
     };
-}
-
-Results only(af::array result) {
-    Results results;
-    results.push_back(std::move(result));
-    return results;
-}
-
-af::array stored(const af::array& array) {
-    array.eval();
-    return array;
-}
-
-double bytesOf(const Results& arrays) {
-    double bytes = 0;
-    for (const af::array& array : arrays)
-        bytes += static_cast<double>(array.elements() * af::getSizeOf(array.type()));
-    return bytes;
 }
 
 }  // namespace kiln::bench

@@ -1,17 +1,15 @@
 // How everything is timed.
 #pragma once
 
-#include <arrayfire.h>
-
 #include <functional>
 #include <optional>
-#include <vector>
+
+#include "arrays.hpp"
 
 namespace kiln::bench {
 
 /// May leave its work queued on Kiln's stream.
 using Call = std::function<void()>;
-using Results = std::vector<af::array>;
 /// Takes one sample of the seconds that a piece of work needs.
 using Sampler = std::function<double()>;
 
@@ -41,19 +39,13 @@ Measurement measure(const Effort& effort, const Sampler& kiln, const Sampler& pe
 /// call. `call` must have run before, so that its kernels are compiled. If there is a `pause`, each batch
 /// comes after it and after an untimed call.
 Sampler batchesOf(const Call& call, double batchSeconds, const Call& pause = {});
+/// The `batchSeconds` for a wait after every call.
+constexpr double oneCall = 0;
 
 /// The mean of that many calls, with a wait after the last.
 double secondsOf(const Call& call, int calls = 1);
 
 /// Evaluates the results, and drops them.
 Call evaluating(const std::function<Results()>& call);
-/// Unlike a list in braces it copies no handle, which would show in the time of a small operation.
-Results only(af::array result);
-
-/// Inputs are stored, so that making them is no part of a call.
-af::array stored(const af::array& array);
-
-/// Those of the elements alone, even of a view.
-double bytesOf(const Results& arrays);
 
 }  // namespace kiln::bench

@@ -32,6 +32,9 @@ struct Case {
 };
 
 std::vector<Case> sweepCases(const Platform& platform);
+std::vector<Case> fusedCases(const Platform& platform);
+std::vector<Case> programCases(const Platform& platform);
+std::vector<Case> firstUseCases(const Platform& platform);
 std::vector<Case> libraryCases(const Platform& platform);
 
 /// `name/4096x64`

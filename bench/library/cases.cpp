@@ -13,7 +13,6 @@ Measurement measureCase(const Platform& platform, const LibraryCase& subject, co
     const Call runPeer = [&] { peer->run(); };
     checkAgreement(contest, runPeer);
     // Many of Kiln's calls wait for the device, so each side waits after every call.
-    constexpr double oneCall = 0;
     return measure({.fewestSeconds = 0.7}, batchesOf(evaluating(contest.call), oneCall),
                    batchesOf(runPeer, oneCall));
 }

@@ -26,13 +26,10 @@ std::vector<LibraryCase> solverCases();
 std::vector<LibraryCase> spectrumCases();
 std::vector<LibraryCase> signalCases();
 
-inline af::dim4 square(dim_t order, dim_t matrices = 1) { return {order, order, matrices}; }
-
 inline const af::dim4 smallBatch = square(32, 10'000);
 
-// Inputs. They are stored, so that making them is no part of a call.
+// Stored inputs.
 
-af::array gaussian(const af::dim4& shape, af::dtype type = f32);
 /// Its singular values, and the size of its determinant, are near 1.
 af::array nearIdentity(const af::dim4& shape);
 /// `nearIdentity` with its rows shuffled. LU must swap them, and rounding cannot change its choice of pivots.

@@ -4,8 +4,6 @@
 
 namespace kiln::bench {
 
-af::array gaussian(const af::dim4& shape, af::dtype type) { return stored(af::randn(shape, type)); }
-
 af::array nearIdentity(const af::dim4& shape) {
     // The noise has a 2-norm of about 2/3.
     return stored(af::identity(shape) + gaussian(shape) / (3 * std::sqrt(shape[0])));

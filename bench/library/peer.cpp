@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "contest.hpp"
-
 namespace kiln::bench {
 
 void Peer::run() {
@@ -26,7 +24,7 @@ void Peer::append(Call call) { calls_.push_back(std::move(call)); }
 
 void* Peer::keep(const af::array& array) {
     if (array.isempty()) return nullptr;
-    return addressOf(kept_.emplace_back(array));
+    return addressOf<void>(kept_.emplace_back(array));
 }
 
 Extents::Extents(const af::array& array)
