@@ -20,7 +20,7 @@ target_include_directories(kiln_bench PRIVATE .)
 # The peers call the very libraries that the plug-ins do.
 target_include_directories(kiln_bench SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 target_link_libraries(kiln_bench PRIVATE
-    kiln benchmark::benchmark hwy::hwy_contrib ${OpenMP_CXX_LIBRARIES} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
+    kiln benchmark::benchmark hwy::hwy hwy::hwy_contrib ${OpenMP_CXX_LIBRARIES} ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES})
 set_target_properties(kiln_bench kiln_first_use PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 # Not for linking: there -ffast-math would flush the whole program's subnormals to zero.
 set_source_files_properties(fused/cpu_baselines.cpp PROPERTIES

@@ -1,5 +1,6 @@
 // OpenMP loops, fused by hand. This file alone is compiled with -ffast-math, and for one instruction set.
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -106,6 +107,14 @@ void findNearest(unsigned* out, const float* points, const float* centres, int c
             nearest = std::min(nearest, distances[c] == least ? c : centreCount);
         out[p] = nearest;
     }
+}
+
+/// Before Highway had a target for Zen 4, its AVX-512 sort was several times slower there than its AVX2 one.
+std::int64_t slowSortTargets() {
+#if HWY_ARCH_X86 && !defined(HWY_AVX3_ZEN4)
+    if (__builtin_cpu_is("amd")) return HWY_AVX3 | HWY_AVX3_DL;
+#endif
+    return 0;
 }
 
 class CpuBaselines final : public Baselines {
@@ -226,7 +235,10 @@ public:
     /// vqsort, on one thread: no short loop comes near it.
     void sort(float* out, const float* in, int count) override {
         std::copy_n(in, count, out);
+        const std::int64_t targets = hwy::SupportedTargets();
+        hwy::GetChosenTarget().Update(targets & ~slowSortTargets());
         sorter_(out, count, hwy::SortAscending());
+        hwy::GetChosenTarget().Update(targets);
     }
 
     /// A thread sums the runs that start in its share.
