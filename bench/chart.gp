@@ -10,8 +10,8 @@ kinds = "reduction scan by_key element-wise transpose"
 # Okabe and Ito's, which the colour-blind can tell apart.
 colours = "#0072B2 #E69F00 #CC79A7 #009E73 #000000"
 has(file) = system(sprintf("test -s '%s' && echo yes || echo no", file)) eq "yes"
-# Faster than this, a point was in a cache.
-ceiling = 1.5
+# Points above this, which a cache has served, are drawn on it.
+ceiling = 2
 
 do for [row = 1:rows] {
     backend = word(backends, row)
@@ -31,7 +31,7 @@ do for [row = 1:rows] {
         set yrange [0:ceiling + 0.02]
         set ytics ("0" 0, "0.5" 0.5, "1" 1, sprintf("%g+", ceiling) ceiling)
         set ylabel "Share of the copy rate (higher is better)"
-        set key top left reverse Left samplen 1
+        set key top left reverse Left samplen 0.5 font ",10"
         set for [share in "0.5 1"] arrow from graph 0, first share + 0 to graph 1, first share + 0 nohead linestyle 1
         set arrow from 256, graph 0 to 256, graph 1 nohead linestyle 1
         plot for [k = 1:words(kinds)] sweep \

@@ -16,9 +16,9 @@ std::optional<double> scaled(std::optional<double> value, double factor) {
 }  // namespace
 
 Row rowOf(const Measurement& measured, double copyRate) {
-    return {{"kiln_ms", 11, 5, 1e3 * measured.seconds},
+    return {{"kiln_ms", 12, 6, 1e3 * measured.seconds},
             {"spread", 6, 3, measured.spread},
-            {"peer_ms", 11, 5, scaled(measured.peerSeconds, 1e3)},
+            {"peer_ms", 12, 6, scaled(measured.peerSeconds, 1e3)},
             {"ratio", 6, 2, measured.ratio},
             {"moved_MB", 11, 4, scaled(measured.bytes, 1e-6)},
             {"share", 7, 4, scaled(measured.bytes, 1 / (measured.seconds * copyRate))},
