@@ -21,7 +21,7 @@ set_target_properties(kiln_other_version PROPERTIES
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp)
 add_executable(kiln_tests ${test_sources})
 target_include_directories(kiln_tests PRIVATE .)
-target_link_libraries(kiln_tests PRIVATE kiln kiln_internal GTest::gtest hwy::hwy)
+target_link_libraries(kiln_tests PRIVATE kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
 # Test bodies take longer to optimise than to run; the models on the host are the reverse.
 target_compile_options(kiln_tests PRIVATE -O0)
 set_source_files_properties(support/host.cpp support/compare.cpp support/model.cpp library/matrices.cpp library/ratios.cpp

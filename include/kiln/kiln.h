@@ -37,6 +37,8 @@ KILN_BEGIN_C
 /// The same values on the active device of `backend`. The active backend does not change.
 AFAPI af_err kiln_to(af_array* out, af_array in, af_backend backend);
 AFAPI af_err kiln_get_counter(unsigned long long* value, kiln_counter counter);
+/// See kiln::explain. Free the text with af_free_host.
+AFAPI af_err kiln_explain(char** text, af_array in);
 
 /// See kiln::groupBy, kiln::searchSorted and kiln::scatter. Here `dim` is 0 to 3.
 AFAPI af_err kiln_group_by(af_array* keys_out, af_array* vals_out, af_array keys, af_array vals,
@@ -48,6 +50,8 @@ AFAPI af_err kiln_scatter(af_array* out, af_array in, af_array indices, af_array
 KILN_END_C
 
 #ifdef __cplusplus
+#include <string>
+
 namespace kiln {
 
 /// The same values on the active device of `backend`. The active backend does not change.
@@ -76,6 +80,10 @@ AFAPI af::array searchSorted(const af::array& sorted, const af::array& values, b
 /// max skip a NaN in `values`, and keep one in `in`.
 AFAPI af::array scatter(const af::array& in, const af::array& indices, const af::array& values,
                         af::binaryOp op = AF_BINARY_ADD, int dim = -1);
+
+/// What `in.eval()` would do now: each kernel that it would launch, what is fused into it, and what it would
+/// read and store. Runs nothing, and changes nothing. The text is for people, and its wording may change.
+AFAPI std::string explain(const af::array& in);
 
 /// See kiln_counter.
 struct Counters {

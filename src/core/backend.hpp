@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/error.hpp"
 
@@ -15,7 +16,7 @@ struct Kernel;
 class Library;
 
 /// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
-inline constexpr std::uint32_t backendVersion = 3;
+inline constexpr std::uint32_t backendVersion = 4;
 
 /// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
 using Workspace = std::shared_ptr<void>;
@@ -30,6 +31,9 @@ public:
     /// Returns the pool's idle blocks to the device, before a failed allocation outside it is retried.
     virtual void releaseIdleMemory() = 0;
     virtual void countCompilation() = 0;
+    /// Inside `Queue::run`: the kernels that the same evaluation will launch next, as far as they are known.
+    /// A backend that has to compile this one can compile those alongside. They must not be run.
+    virtual std::vector<Kernel> upcomingKernels() = 0;
     /// Empty when there is no place for one. It may not exist yet.
     virtual std::filesystem::path kernelCacheDirectory() = 0;
 };

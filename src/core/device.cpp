@@ -1,6 +1,7 @@
 #include "core/device.hpp"
 
 #include "core/runtime.hpp"
+#include "core/scheduler.hpp"
 
 namespace kiln::core {
 namespace {
@@ -12,10 +13,11 @@ constexpr std::size_t workspaceAlignment = 256;
 
 }  // namespace
 
-Device::Device(BackendId id, Backend& backend, int ordinal)
+Device::Device(BackendId id, Backend& backend, int ordinal, Counters& counters)
     : id_(id),
       backend_(backend),
       ordinal_(ordinal),
+      counters_(counters),
       pool_(*this, MemoryKind::device, backend.describe(ordinal).memory / idleShare),
       pinnedPool_(*this, MemoryKind::pinned, idlePinnedBytes),
       queue_(backend.openQueue(ordinal, *this)) {}
@@ -26,7 +28,9 @@ Workspace Device::workspace(std::size_t bytes) {
             [this](void* block) { pool_.release(block); }};
 }
 
-void Device::countCompilation() { ++counters().compilations; }
+void Device::countCompilation() { ++counters_.compilations; }
+
+std::vector<Kernel> Device::upcomingKernels() { return core::upcomingKernels(*this); }
 
 std::filesystem::path Device::kernelCacheDirectory() { return core::kernelCacheDirectory(); }
 

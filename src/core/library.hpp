@@ -152,6 +152,17 @@ public:
         missing("ormqr");
     }
 
+    /// How many rows to give each slice in `triangularize`: at least twice the columns of `a`. 0 if it does
+    /// not take a batch of these sizes, with so many columns in `b`.
+    virtual Index sliceRows(Type /*type*/, const Dims& /*a*/, Index /*sides*/) const { return 0; }
+    /// Cuts [a | b] into slices of so many rows, and factorizes each as Q [R | c] by Householder's method,
+    /// with R square. Writes those, with zeros below R's diagonal, one under the other into `r`. A NaN or an
+    /// infinity in a column of `a` leaves one in R; in `b` it reaches no other column.
+    virtual void triangularize(const Matrices& /*a*/, const Matrices& /*b*/, Index /*sliceRows*/,
+                               const Matrices& /*r*/) {
+        missing("triangularize");
+    }
+
     /// Overwrites b with the x of form(a) x = b.
     virtual void trsm(Triangle /*triangle*/, MatrixForm /*form*/, const Matrices& /*a*/,
                       const Matrices& /*b*/) {

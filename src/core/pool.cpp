@@ -6,7 +6,6 @@
 
 #include "core/graph_mutex.hpp"
 #include "core/manager.hpp"
-#include "core/runtime.hpp"
 
 namespace kiln::core {
 
@@ -129,7 +128,7 @@ void Pool::setTenure(std::shared_ptr<Tenure> tenure) {
 }
 
 void* Pool::allocateNative(std::size_t bytes) const {
-    ++counters().allocations;
+    ++device_.counters().allocations;
     Queue& queue = device_.queue();
     return kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
 }

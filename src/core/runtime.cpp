@@ -42,7 +42,7 @@ public:
         const std::scoped_lock lock(mutex_);
         std::unique_ptr<Device>& device = devices_[ordinal];
         if (!device) {
-            device = std::make_unique<Device>(id, *backend_, ordinal);
+            device = std::make_unique<Device>(id, *backend_, ordinal, counters());
             for (const auto& [kind, tenure] : tenures_) device->pool(kind).setTenure(tenure);
         }
         return *device;

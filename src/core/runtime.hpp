@@ -1,8 +1,6 @@
 // The process's backends and devices, and each thread's choice among them.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <vector>
@@ -56,16 +54,6 @@ std::filesystem::path kernelCacheDirectory();
 void setKernelCacheDirectory(const std::filesystem::path& path, bool overridesEnvironment);
 
 /// Totals over all devices and threads since the process began.
-struct Counters {
-    /// Fused kernels handed to a backend. Library calls and plain copies are not counted.
-    std::atomic<std::uint64_t> launches;
-    /// Kernels compiled from source: found neither in memory nor on disk.
-    std::atomic<std::uint64_t> compilations;
-    /// Bytes of array memory that those launches wrote.
-    std::atomic<std::uint64_t> bytesStored;
-    /// Blocks that the pools have asked of a backend.
-    std::atomic<std::uint64_t> allocations;
-};
 Counters& counters();
 
 }  // namespace kiln::core

@@ -4,7 +4,7 @@
 
 #include "core/axes.hpp"
 #include "core/program.hpp"
-#include "core/runtime.hpp"
+#include "core/rehearsal.hpp"
 
 namespace kiln::core {
 namespace {
@@ -115,7 +115,7 @@ struct Launch {
         SmallVector<std::unique_ptr<Expression>, 4> dropped;
         const std::scoped_lock lock(graphMutex());
         for (const Output& output : outputs) {
-            counters().bytesStored += output.node->bytes();
+            device.counters().bytesStored += output.node->bytes();
             // Another thread may have been quicker, and its result may already be in use.
             if (output.node->isPending()) dropped.push_back(publish(output.node, output.buffer));
         }
@@ -135,6 +135,29 @@ Request requestFor(const Nodes& nodes) {
     for (const NodePtr& node : nodes) request.inputs.push_back(node->expression->operands[0].node);
     return request;
 }
+
+/// The launch that this thread is queueing for a Scheduler, and the groups that wait under it.
+class Underway {
+public:
+    Underway(const Launch& launch, std::span<const Nodes> waiting) : launch_(launch), waiting_(waiting) {}
+    Underway(const Underway&) = delete;
+    Underway& operator=(const Underway&) = delete;
+    ~Underway() { current = outer_; }
+
+    static std::vector<Kernel> upcomingKernels(const Device& device) {
+        if (current == nullptr || current->waiting_.empty()) return {};
+        Nodes outputs;
+        for (const Launch::Output& output : current->launch_.outputs) outputs.push_back(output.node);
+        return rehearse(device, std::vector(current->waiting_.rbegin(), current->waiting_.rend()), outputs);
+    }
+
+private:
+    static inline thread_local const Underway* current = nullptr;
+
+    const Launch& launch_;
+    std::span<const Nodes> waiting_;
+    const Underway* outer_ = std::exchange(current, this);
+};
 
 /// Works through a stack of groups of nodes, a kernel a group. A group that needs other nodes stored first
 /// pushes them and is tried again.
@@ -231,6 +254,7 @@ private:
         if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
         next.addSink(nodes);
         lock.unlock();
+        const Underway underway(next, {groups_.data(), groups_.size() - 1});
         next.run();
         groups_.pop_back();
     }
@@ -254,12 +278,14 @@ void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowe
     const Slot target = lowered.addAccess(value.type, map, data);
     lowered.kernel.sink.emplace<Store>().outputs.push_back({lowered.values[0], target});
     launch(*value.device, lowered);
-    counters().bytesStored += value.bytes();
+    value.device->counters().bytesStored += value.bytes();
 }
 
 }  // namespace
 
 void evaluate(const Nodes& nodes) { Scheduler().run(nodes); }
+
+std::vector<Kernel> upcomingKernels(const Device& device) { return Underway::upcomingKernels(device); }
 
 void detach(const NodePtr& node) {
     const auto buffer = std::make_shared<Buffer>(*node->device, node->type, node->dims.elements());
@@ -287,7 +313,7 @@ Lowered prepare(const Request& request) {
 void launch(Device& device, Lowered& lowered) {
     arrangeAxes(lowered.kernel, lowered.combined);
     device.queue().run(lowered.kernel);
-    ++counters().launches;
+    ++device.counters().launches;
 }
 
 void storeInto(void* data, const IndexMap& map, const NodePtr& value) {

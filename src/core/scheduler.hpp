@@ -8,6 +8,9 @@ namespace kiln::core {
 /// Stores pending nodes. Those that can share a kernel do.
 void evaluate(const Nodes& nodes);
 
+/// See Services::upcomingKernels.
+std::vector<Kernel> upcomingKernels(const Device& device);
+
 /// Moves a stored node's elements to a buffer of its own. Its value does not change.
 void detach(const NodePtr& node);
 

@@ -1,7 +1,6 @@
 #include "core/sinks.hpp"
 
 #include "core/graph.hpp"
-#include "core/runtime.hpp"
 #include "core/scheduler.hpp"
 
 namespace kiln::core {
@@ -40,7 +39,7 @@ Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Arr
     const Slot target = lowered.addAccess(in.type(), space.denseMap(), out.storage().data());
     lowered.kernel.sink = Scan{{combiner, lowered.values[0], target}, startsRun ? lowered.values[1] : none};
     launch(*in.device(), lowered);
-    counters().bytesStored += out.bytes();
+    in.device()->counters().bytesStored += out.bytes();
     return out;
 }
 
@@ -54,7 +53,7 @@ Array compact(const Array& keep, const Array& values) {
     launch(device, lowered);
 
     Array out = firstOf(kept, awaitCount(count));
-    counters().bytesStored += out.bytes();
+    device.counters().bytesStored += out.bytes();
     return out;
 }
 
@@ -69,7 +68,7 @@ void scatter(Array& target, const Destinations& destinations, const Array& value
         Scatter{lowered.values[0], lowered.values[1], slot, combiner, destinations.areDistinct, first,
                 target.elements()};
     launch(*target.device(), lowered);
-    counters().bytesStored += source.bytes();
+    target.device()->counters().bytesStored += source.bytes();
 }
 
 Runs reduceByKey(Combiner combiner, const Array& keys, const Array& values, Index maxRuns) {
@@ -85,7 +84,8 @@ Runs reduceByKey(Combiner combiner, const Array& keys, const Array& values, Inde
     launch(device, lowered);
 
     const Index runs = awaitCount(count);
-    counters().bytesStored += static_cast<std::size_t>(runs) * (sizeOf(keys.type()) + sizeOf(values.type()));
+    device.counters().bytesStored +=
+        static_cast<std::size_t>(runs) * (sizeOf(keys.type()) + sizeOf(values.type()));
     return {firstOf(runKeys, runs), firstOf(runValues, runs)};
 }
 

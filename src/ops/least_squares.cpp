@@ -121,19 +121,48 @@ std::optional<Fit> fitTriangle(MatrixForm form, const Array& packed, const Array
     return Fit{nanWhere(rank < 0, select(rank < order, truncated.solve(form, b), x)), rank};
 }
 
+/// With a = Q R, gives [R | Q^H b] without forming Q, if the backend has a way to. Slices of the rows are
+/// factorized apart, and then their triangles as one matrix, until one is left (TSQR).
+std::optional<Array> triangularize(Array a, Array b) {
+    const Index unknowns = a.dims()[1];
+    const Index sides = b.dims()[1];
+    core::Library& library = libraryOf(a);
+    while (true) {
+        const Index rows = a.dims()[0];
+        const Index sliceRows = std::min(rows, library.sliceRows(a.type(), a.dims(), sides));
+        if (sliceRows == 0) return std::nullopt;
+        const Index height = core::ceilDiv(rows, sliceRows) * unknowns;
+        Array stacked = batchLike(a, a.type(), height, unknowns + sides);
+        library.triangularize(withOneStride(a).all(a.dims()), withOneStride(b).all(b.dims()), sliceRows,
+                              matricesOf(stacked));
+        if (height == unknowns) return stacked;
+        a = block(stacked, 0, 0, height, unknowns);
+        b = block(stacked, 0, unknowns, height, sides);
+    }
+}
+
+/// In a library's factorization, a NaN in one column of `b` could reach the others.
+Array withoutNonFinite(const Array& b) { return replaced(b, isNonFinite(b), 0); }
+
 /// With a = Q R, the x of R x = Q^H b.
 std::optional<Fit> fitTall(const Array& a, const Array& b, Precision precision) {
     const Index unknowns = a.dims()[1];
     const Index sides = b.dims()[1];
+    if (const std::optional<Array> reduced = triangularize(a, b)) {
+        return fitTriangle(MatrixForm::plain, *reduced, block(*reduced, 0, unknowns, unknowns, sides),
+                           holdsNonFinite(block(*reduced, 0, 0, unknowns, unknowns)), precision);
+    }
+
     // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
     const bool together = sides <= unknowns;
-    const Array packed = together ? join(1, std::array{a, b}) : a.copy();
+    const Array packed = together ? join(1, std::array{a, withoutNonFinite(b)}) : a.copy();
     const Array failed = holdsNonFinite(block(packed, 0, 0, a.dims()[0], unknowns));
     failed.evaluate();
     const Array tau = reflectInPlace(packed);
     const Array projected =
         together ? block(packed, 0, unknowns, unknowns, sides)
-                 : block(multiplyByQ(MatrixForm::adjoint, packed, tau, b.copy()), 0, 0, unknowns, sides);
+                 : block(multiplyByQ(MatrixForm::adjoint, packed, tau, withoutNonFinite(b).copy()), 0, 0,
+                         unknowns, sides);
     return fitTriangle(MatrixForm::plain, packed, projected, failed, precision);
 }
 
@@ -143,7 +172,8 @@ std::optional<Fit> fitWide(const Array& a, const Array& b, Precision precision) 
     const Array failed = holdsNonFinite(packed);
     failed.evaluate();
     const Array tau = reflectInPlace(packed);
-    std::optional<Fit> found = fitTriangle(MatrixForm::adjoint, packed, b, failed, precision);
+    std::optional<Fit> found =
+        fitTriangle(MatrixForm::adjoint, packed, withoutNonFinite(b), failed, precision);
     if (found)
         found->x = multiplyByQ(MatrixForm::plain, packed, tau, resized(found->x, a.dims()[1], b.dims()[1]));
     return found;
@@ -157,10 +187,8 @@ double defaultRankTolerance(const Array& a) {
 }
 
 Fit fit(const Array& a, const Array& b, double tolerance) {
-    // In a factorization that includes b, a NaN in one of its columns could reach the others.
-    const Array finite = replaced(b, isNonFinite(b), 0);
     const auto fitIn = [&](Type type) {
-        return (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(cast(a, type), cast(finite, type),
+        return (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(cast(a, type), cast(b, type),
                                                                {tolerance, epsilonOf(a.type())});
     };
     std::optional<Fit> found = fitIn(a.type());

@@ -63,6 +63,11 @@ core::Matrices StoredMatrices::line(const Dims& batch, int axis, Index position)
     return {type_, first, dims_[0], dims_[1], std::max(stride(1), dims_[0]), batch[axis], stride(axis)};
 }
 
+StoredMatrices withOneStride(const Array& in) {
+    StoredMatrices stored(in);
+    return stored.hasOneStride(in.dims()) ? std::move(stored) : StoredMatrices(in.copy());
+}
+
 core::Matrices matricesOf(const Array& dense) { return StoredMatrices(dense).all(dense.dims()); }
 
 Array batchLike(const Array& batch, Type type, Index rows, Index columns) {

@@ -50,6 +50,9 @@ private:
     core::Storage storage_;
 };
 
+/// Stored so that `all` can be asked for the array's own batch.
+StoredMatrices withOneStride(const Array& in);
+
 /// The matrices of a dense array that the caller alone holds, and so may overwrite. With no columns, they
 /// stand for a result that is not wanted.
 core::Matrices matricesOf(const Array& dense);

@@ -40,8 +40,7 @@ void checkSwaps(const Array& swaps, const Array& packed) {
 
 /// Solves with each of some triangles of `a` in turn. Of those, only the last may have a diagonal of its own.
 Array substitute(const Array& a, std::initializer_list<core::Triangle> triangles, const Array& b) {
-    StoredMatrices stored(a);
-    if (!stored.hasOneStride(a.dims())) stored = StoredMatrices(a.copy());
+    const StoredMatrices stored = withOneStride(a);
     Array x = b.copy();
     for (const core::Triangle triangle : triangles)
         libraryOf(a).trsm(triangle, MatrixForm::plain, stored.all(a.dims()), matricesOf(x));

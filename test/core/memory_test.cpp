@@ -99,6 +99,31 @@ TEST_P(Pool, GroupsDoNotKeepTheWorstCaseAllocation) {
     EXPECT_EQ(sums.allocated(), 1024);
 }
 
+TEST_P(Pool, FusedWorkTakesLittleBeyondItsResult) {
+    constexpr dim_t side = 2048;
+    const af::array x = Host::random(f32, {side, side}, 1).upload();
+    const af::array points = af::moddims(x, 16, 1, side * side / 16);
+    const std::pair<const char*, std::function<af::array()>> workloads[] = {
+        {"element-wise", [&] { return af::exp(x) * x.T() + 1; }},
+        {"stencil", [&] { return x(seq(0, side - 3), af::span) + x(seq(2, side - 1), af::span); }},
+        {"sum across", [&] { return af::sum(x * x, 0); }},
+        {"sum down", [&] { return af::sum(x * x, 1); }},
+        {"softmax", [&] { return af::exp(x) / af::sum(af::exp(x), 0); }},
+        {"nearest", [&] { return af::min(af::sum(af::abs(points - x(seq(16), seq(8))), 0), 1); }},
+        {"scan across", [&] { return af::accum(x * x, 0); }},
+        {"scan down", [&] { return af::accum(af::moddims(x * x, 4, side * side / 4), 1); }},
+        {"least squares",
+         [&] { return af::solve(af::moddims(x, side * side / 16, 16), af::flat(x)(seq(side * side / 16))); }},
+    };
+    for (const auto& [name, workload] : workloads) {
+        const Meter meter;
+        const af::array result = workload();
+        result.eval();
+        // A temporary of the input's size could not hide in this.
+        EXPECT_LE(meter.peakBytes(), result.bytes() + x.bytes() / 4) << name;
+    }
+}
+
 TEST_P(Pool, UsersMemoryComesFromIt) {
     const Meter meter;
     const void* block = af::allocV2(2000);

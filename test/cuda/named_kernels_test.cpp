@@ -10,22 +10,24 @@ namespace {
 using core::Dims;
 using core::Type;
 
-void expectCompiles(const std::vector<std::string>& sources) {
-    for (const std::string& source : sources) {
-        EXPECT_NE(compile(source, {supportedCapabilities().front()}).find(namedEntry), std::string::npos)
-            << source;
+void expectCompiles(const std::vector<NamedSource>& sources) {
+    for (const NamedSource& source : sources) {
+        EXPECT_NE(compile(source.text(), {supportedCapabilities().front()}).find(source.entry()),
+                  std::string::npos)
+            << source.text();
     }
 }
 
-std::vector<std::string> routinesFor(Type type, int order, core::Index count) {
+std::vector<NamedSource> routinesFor(Type type, int order, core::Index count) {
     const auto source = [&](const char* routine, std::size_t operands,
                             std::initializer_list<bool> flags = {}) {
         const SmallJob::Batch batch{{nullptr, order, order, order}, 0, static_cast<int>(sizeOf(type)), 0};
         return smallSource(routine, type, flags, std::vector(operands, batch), count);
     };
-    return {source("geqrf", 2), source("orgqr", 2),         source("ormqr", 3, {true}),
-            source("getrf", 2), source("potrf", 2, {true}), source("trsm", 2, {true, false, true, true}),
-            source("gesvd", 5), source("heevd", 5),         source("geev", 5)};
+    return {source("geqrf", 2),  source("orgqr", 2),         source("ormqr", 3, {true}),
+            source("getrf", 2),  source("potrf", 2, {true}), source("trsm", 2, {true, false, true, true}),
+            source("gesvd", 5),  source("heevd", 5),         source("geev", 5),
+            triangleSource(type)};
 }
 
 TEST(NamedKernels, CompileForManySmallRealMatrices) { expectCompiles(routinesFor(Type::f32, 8, 10'000)); }

@@ -201,6 +201,55 @@ TEST_P(LstsqOfFullRank, SolvesWideSystemsOfAnySize) {
     }
 }
 
+KILN_SUITE_OVER(LstsqInSlices, everyTarget(), lapackTypes);
+
+// One block and a little more, several rounds of stacked triangles, and each side of the limits on columns.
+TEST_P(LstsqInSlices, RecoversTheCoefficients) {
+    const System systems[] = {{{65, 3}, 1},    {{129, 17, 9}, 2}, {{1025, 2, 3}, 1}, {{40001, 5}, 3},
+                              {{9000, 33}, 1}, {{700, 64}, 1},    {{700, 65}, 1},    {{700, 128}, 2},
+                              {{700, 129}, 1}, {{1100, 255}, 1},  {{1100, 256}, 1},  {{300, 2}, 254}};
+    for (const auto& [dims, sides] : systems) {
+        SCOPED_TRACE(describe(subject(), dims));
+        const Host a = Host::randomWhole(subject(), dims, 17, -8, 8);
+        const Host x = Host::randomWhole(subject(), withShape(dims, dims[1], sides), 18, -8, 8);
+        const af::array b = af::matmul(a.upload(), x.upload());  // Exact, in whole numbers.
+        EXPECT_TRUE(near(Host(af::solve(makeOperand(a, View::offset).array, b)), x, epsilons));
+    }
+}
+
+// The mean of 0 to n - 1, which any lost or repeated row would move.
+TEST_P(LstsqInSlices, CountsEveryRowOnce) {
+    for (const dim_t rows : {63, 1024, 2049, 300007}) {
+        const af::array x = af::solve(af::constant(1, rows, subject()), af::range(rows).as(subject()));
+        EXPECT_TRUE(near(Host(x), Host::column(f64, {(rows - 1) / 2.0L}), 16)) << rows;
+    }
+}
+
+TEST_P(LstsqInSlices, TakesRowsThatGrowOrShrinkBeyondTheRangeOfTheirSquares) {
+    constexpr dim_t rows = 3000;
+    const Host x = Host::column(subject(), {1, -2, 3});
+    for (const long double end : {hugeIn(subject()), 1 / hugeIn(subject())}) {
+        const Host weights = Host::generate(f64, rows, [&](dim_t i) {
+            return std::exp2(std::round(std::log2(end) * (2.0L * i / rows - 1)));
+        });
+        const Host a = model::map(subject(), Host::randomWhole(subject(), {rows, 3}, 19, -8, 8), weights,
+                                  std::multiplies());
+        EXPECT_TRUE(near(fitted(a, product(a, x)).x, x, epsilons)) << end;
+    }
+}
+
+TEST_P(LstsqInSlices, KeepsANanInTheLastRowToItsOwnSideOrMatrix) {
+    constexpr dim_t rows = 2500;
+    Host a = Host::generate(subject(), {rows, 1, 2}, [](dim_t) { return 2; });
+    Host b = Host::generate(subject(), {rows, 2, 2}, [](dim_t) { return 6; });
+    b.set(rows - 1, INFINITY);
+    a.set(2 * rows - 1, NAN);
+    const Fit fit = fitted(a, b);
+    EXPECT_TRUE(matches(fit.rank, Host(s32, {1, 1, 2}, {1, -1})));
+    EXPECT_NEAR(static_cast<double>(fit.x[1].real()), 3, 1e-5);
+    for (const dim_t failed : {0, 2, 3}) EXPECT_TRUE(std::isnan(fit.x[failed].real())) << failed;
+}
+
 KILN_SUITE(Lstsq, everyBackendAndOracle());
 
 // The normal equations would leave no digit, and a test of rank on the raw columns would drop several.
@@ -211,9 +260,13 @@ TEST_P(Lstsq, FitsAnIllConditionedPolynomial) {
         return std::pow(static_cast<long double>(i % points), i / points);
     });
     const Host coefficients = Host::generate(f64, terms, [](dim_t i) { return std::pow(32.0L, -i); });
-    const Fit fit = fitted(powers, product(powers, coefficients));
-    EXPECT_EQ(fit.rank[0], Number(terms));
-    EXPECT_TRUE(matches(fit.x, coefficients, {.relative = 1e-6}));
+    // Repeating the rows changes neither the solution nor the condition, but makes many slices.
+    for (const dim_t repeats : {1, 100}) {
+        const Host a = model::tile(powers, repeats);
+        const Fit fit = fitted(a, product(a, coefficients));
+        EXPECT_EQ(fit.rank[0], Number(terms));
+        EXPECT_TRUE(matches(fit.x, coefficients, {.relative = 1e-6})) << repeats;
+    }
 }
 
 TEST_P(Lstsq, TakesColumnsOfVeryDifferentSizes) {

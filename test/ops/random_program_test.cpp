@@ -2,6 +2,8 @@
 // oracle, with every result copied to memory of its own, so that nothing composes.
 //
 // KILN_TEST_PROGRAMS sets how many programs each case runs, and --gtest_random_seed the first one's seed.
+#include <kiln/kiln.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -64,6 +66,7 @@ public:
             arrays.push_back(std::move(value.array));
         }
         if (together) evaluateTogether(arrays);
+        for (const af::array& each : arrays) evaluateAsExplained(each);
         return {arrays.begin(), arrays.end()};
     }
 
@@ -78,6 +81,14 @@ private:
 
         af::dim4 dims() const { return array.dims(); }
     };
+
+    static void evaluateAsExplained(const af::array& array) {
+        const std::string plan = explain(array);
+        const unsigned long long before = counters().launches;
+        array.eval();
+        // Each kernel has two lines, and one more sums them up.
+        EXPECT_EQ(std::ranges::count(plan, '\n'), 2 * (counters().launches - before) + 1) << plan;
+    }
 
     static constexpr std::size_t mostLive = 4;
     /// Sources are small, so that minima and maxima often tie.

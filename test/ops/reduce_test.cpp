@@ -80,6 +80,20 @@ TEST_P(ReduceType, AlongTheFastestAxis) {
     }
 }
 
+TEST_P(ReduceType, AlongManyShortLines) {
+    for (const Reduction reduction : {Reduction::sum, Reduction::min}) {
+        EXPECT_TRUE(reducesLikeTheModel(reduction, exactOperand(reduction, subject(), {3, 4099}, 0), 0));
+    }
+}
+
+TEST_P(ReduceView, FindsPositionsInManyShortLines) {
+    for (const dim_t length : {2, 7, 8, 16, 17}) {
+        const Operand in = makeOperand(Host::randomWhole(f32, {length, 67, 63}, 1), subject());
+        EXPECT_TRUE(reducesLikeTheModel(Reduction::sum, in, 0));
+        for (const Reduction reduction : extrema) EXPECT_TRUE(findsLikeTheModel(reduction, in, 0));
+    }
+}
+
 TEST_P(ReduceType, AlongASlowerAxis) {
     for (const Reduction reduction : allReductions) {
         EXPECT_TRUE(reducesLikeTheModel(reduction, exactOperand(reduction, subject(), {301, 37}, 1), 1));

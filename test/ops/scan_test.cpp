@@ -54,6 +54,16 @@ TEST_P(Accum, EachLineStartsAfresh) {
     }
 }
 
+// On a GPU: teams of each size, along memory and across it, and lines that several blocks share.
+TEST_P(AccumSweep, FewLongLinesAndManyShortOnes) {
+    for (const af::dim4& dims :
+         {af::dim4(3, 70001), {5, 900}, {17, 3000}, {64, 4100}, {300, 700}, {4096, 9}}) {
+        const Host in = Host::randomWhole(subject(), dims, 1, 1, 7);
+        EXPECT_TRUE(scansLikeTheModel(in, 0));
+        EXPECT_TRUE(scansLikeTheModel(in, 1));
+    }
+}
+
 TEST_P(AccumView, EveryAxis) {
     EXPECT_TRUE(scansLikeTheModel(Host::randomWhole(f32, {20001}, 1), 0, subject()));
     for (int axis = 0; axis < 4; ++axis) {

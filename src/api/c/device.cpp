@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "api/c/call.hpp"
+#include "core/explain.hpp"
 #include "core/manager.hpp"
 #include "core/runtime.hpp"
 #include "ops/create.hpp"
@@ -251,6 +252,8 @@ af_err kiln_to(af_array* out, af_array in, af_backend backend) {
         return HANDLE(in).map([&](const Array& part) { return ops::moveTo(part, device); });
     });
 }
+
+af_err kiln_explain(char** text, af_array in) { return PRODUCE(text, copyText(core::explain(ARRAY(in)))); }
 
 af_err kiln_get_counter(unsigned long long* value, kiln_counter counter) {
     return PRODUCE(value, counterValue(counter));

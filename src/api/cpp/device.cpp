@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "api/cpp/call.hpp"
+#include "core/explain.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -104,4 +105,8 @@ size_t getSizeOf(dtype type) { return QUERY(af_get_size_of, type); }
 
 af::array kiln::to(const af::array& in, af::Backend backend) {
     return af::array(query("kiln::to", kiln_to, in, backend));
+}
+
+std::string kiln::explain(const af::array& in) {
+    return api::checked("kiln::explain", [&] { return core::explain(api::contentsOf(in).dense("in")); });
 }

@@ -1,5 +1,8 @@
 #include "backend/cuda/module.hpp"
 
+#include <future>
+#include <map>
+
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/driver.hpp"
@@ -32,24 +35,34 @@ Function Module::function(const char* name) const {
     return Function(function);
 }
 
-Module ModuleLoader::load(const std::string& source) {
-    CUmodule module = nullptr;
-    const auto loadImage = [&](const Image& image) {
-        return makingRoom(services_, [&] { return driver().loadModule(&module, image.data()); });
+std::vector<Module> ModuleLoader::load(std::span<const std::string> sources) {
+    std::vector<CUmodule> modules(sources.size());
+    const auto loadImage = [&](std::size_t i, const Image& image) {
+        return makingRoom(services_, [&] { return driver().loadModule(&modules[i], image.data()); });
     };
 
     // The user may name another directory at any time.
     const DiskCache cache(services_.kernelCacheDirectory());
-    const std::string key = compilationKey(source, target_);
-    if (const auto cached = cache.find(key); cached && loadImage(*cached) == CUDA_SUCCESS) {
-        return {module, services_};
+    std::map<std::size_t, std::future<Image>> compilations;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const auto cached = cache.find(compilationKey(sources[i], target_));
+        if (cached && loadImage(i, *cached) == CUDA_SUCCESS) continue;
+        // This thread compiles the first itself.
+        const auto policy =
+            compilations.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+        compilations.emplace(i, std::async(policy, compile, sources[i], target_));
+    }
+    for (auto& [i, compilation] : compilations) {
+        const Image image = compilation.get();
+        services_.countCompilation();
+        check(loadImage(i, image), core::concat("cuModuleLoadData for ", target_).c_str());
+        cache.store(compilationKey(sources[i], target_), image);
     }
 
-    const Image image = compile(source, target_);
-    services_.countCompilation();
-    check(loadImage(image), core::concat("cuModuleLoadData for ", target_).c_str());
-    cache.store(key, image);
-    return {module, services_};
+    std::vector<Module> loaded;
+    loaded.reserve(modules.size());
+    for (CUmodule module : modules) loaded.emplace_back(module, services_);
+    return loaded;
 }
 
 }  // namespace kiln::cuda

@@ -4,7 +4,9 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "backend/cuda/target.hpp"
 #include "core/backend.hpp"
@@ -45,7 +47,9 @@ public:
 
     /// Takes the code from the disk cache or else compiles it (see compiler.hpp), and loads it anew at
     /// every call. The loader's device must be current. Thread-safe, and takes no lock.
-    Module load(const std::string& source);
+    Module load(const std::string& source) { return load({&source, 1}).front(); }
+    /// Compiles each on a thread of its own.
+    std::vector<Module> load(std::span<const std::string> sources);
 
 private:
     Target target_;

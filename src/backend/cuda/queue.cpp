@@ -77,7 +77,7 @@ public:
           stream_(openStream()),
           loader_(gpu.target, services),
           runner_(loader_, stream_, services, gpu.multiprocessors),
-          library_(makeLibrary(gpu.ordinal, stream_, services, loader_)) {}
+          library_(makeLibrary(gpu.ordinal, gpu.multiprocessors, stream_, services, loader_)) {}
 
     void* allocate(std::size_t bytes) override {
         makeCurrent();

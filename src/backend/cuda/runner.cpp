@@ -1,14 +1,20 @@
 #include "backend/cuda/runner.hpp"
 
 #include <mutex>
+#include <thread>
 
 #include "backend/cuda/jit/fields.hpp"
 #include "backend/cuda/jit/launch_plan.hpp"
 #include "backend/cuda/jit/source.hpp"
+#include "backend/cuda/profiler.hpp"
 #include "backend/cuda/status.hpp"
+#include "core/describe.hpp"
 
 namespace kiln::cuda {
 namespace {
+
+/// Bounds the memory that NVRTC takes at once.
+constexpr unsigned mostCompilers = 8;
 
 /// The bytes of a generated program, laid out as the compiler lays out its members.
 class ProgramBytes {
@@ -32,23 +38,49 @@ private:
 
 }  // namespace
 
-Runner::Compiled Runner::compiled(const core::Kernel& kernel, const Variant& variant) {
-    const Structure structure = structureOf(kernel, variant);
-    {
-        const std::shared_lock lock(mutex_);
-        if (const auto found = cache_.find(structure); found != cache_.end()) return found->second;
+const Runner::Compiled* Runner::find(const Structure& structure) {
+    const std::shared_lock lock(mutex_);
+    const auto found = cache_.find(structure);
+    return found != cache_.end() ? &found->second : nullptr;
+}
+
+void Runner::compileWithUpcoming(const core::Kernel& first) {
+    const std::vector<core::Kernel> upcoming = services_.upcomingKernels();
+    const std::size_t most = std::min(std::thread::hardware_concurrency(), mostCompilers);
+    std::vector<const core::Kernel*> kernels{&first};
+    std::vector<std::string> sources{generateSource(first, chooseVariant(first))};
+    for (const core::Kernel& kernel : upcoming) {
+        if (kernels.size() >= most) break;
+        const Variant variant = chooseVariant(kernel);
+        if (find(structureOf(kernel, variant)) != nullptr) continue;
+        std::string source = generateSource(kernel, variant);
+        if (std::ranges::count(sources, source) > 0) continue;
+        kernels.push_back(&kernel);
+        sources.push_back(std::move(source));
     }
-    const Module module = loader_.load(generateSource(kernel, variant));
-    const Compiled functions{module.function(entryOf(variant.pattern).c_str()),
-                             variant.pattern == Pattern::reduce ? module.function(finishEntry) : Function()};
-    const std::scoped_lock lock(mutex_);
-    return cache_.try_emplace(structure, functions).first->second;
+
+    const std::vector<Module> modules = loader_.load(sources);
+    for (std::size_t i = 0; i < modules.size(); ++i) {
+        const Variant variant = chooseVariant(*kernels[i]);
+        const Function main = modules[i].function(entryOf(variant.pattern).c_str());
+        const Function finish = variant.pattern == Pattern::reduce ? modules[i].function(finishEntry) : main;
+        const Structure structure = structureOf(*kernels[i], variant);
+        const std::scoped_lock lock(mutex_);
+        cache_.try_emplace(structure, Compiled{main, finish, core::describe(*kernels[i])});
+    }
 }
 
 void Runner::run(const core::Kernel& kernel) {
     const Variant variant = chooseVariant(kernel);
     const LaunchPlan plan = planLaunch(kernel, variant, multiprocessors_);
-    const Compiled functions = compiled(kernel, variant);
+    const Structure structure = structureOf(kernel, variant);
+    const Compiled* found = find(structure);
+    if (found == nullptr) {
+        compileWithUpcoming(kernel);
+        found = find(structure);
+    }
+    const Compiled& functions = *found;
+    const ProfilerRange range(functions.name.c_str());
     const core::Workspace workspace = services_.workspace(plan.workspaceBytes);
     if (plan.clearsWorkspace)
         check(cudaMemsetAsync(workspace.get(), 0, plan.workspaceBytes, stream_), "cudaMemsetAsync");
@@ -57,7 +89,7 @@ void Runner::run(const core::Kernel& kernel) {
     const auto queue = [&](const Function& function, const Launch& launch) {
         const auto launchWith = [&](auto geometry) {
             void* arguments[] = {program.data(), &geometry};
-            function.launch(dim3(launch.blocks, launch.splits), dim3(launch.threads), stream_, arguments);
+            function.launch(dim3(launch.blocks, launch.splits), dim3(blockThreads), stream_, arguments);
         };
         variant.needs64Bits ? launchWith(geometryOf<scalar::u64>(kernel, launch, workspace.get()))
                             : launchWith(geometryOf<scalar::u32>(kernel, launch, workspace.get()));

@@ -21,6 +21,7 @@ private:
     struct Compiled {
         Function main;
         Function finish;
+        std::string name;
     };
     struct Hash {
         std::size_t operator()(const Structure& structure) const {
@@ -29,7 +30,9 @@ private:
         }
     };
 
-    Compiled compiled(const core::Kernel& kernel, const Variant& variant);
+    /// The cache drops nothing, so the pointer holds.
+    const Compiled* find(const Structure& structure);
+    void compileWithUpcoming(const core::Kernel& first);
 
     ModuleLoader& loader_;
     cudaStream_t stream_;

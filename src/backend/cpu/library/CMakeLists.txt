@@ -5,7 +5,8 @@ find_package(LAPACK REQUIRED)
 find_library(LAPACKE_LIBRARY lapacke REQUIRED)
 find_path(LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
 
-target_sources(kiln_cpu PRIVATE library.cpp algebra.cpp filters.cpp lapack.cpp sort.cpp sparse.cpp spectra.cpp)
+target_sources(kiln_cpu PRIVATE
+    library.cpp algebra.cpp filters.cpp lapack.cpp sort.cpp sparse.cpp spectra.cpp triangularize.cpp)
 target_include_directories(kiln_cpu SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 target_link_libraries(kiln_cpu PRIVATE ${LAPACKE_LIBRARY} ${LAPACK_LIBRARIES} hwy::hwy_contrib)
 

@@ -5,6 +5,7 @@
 #include "backend/cpu/library/filters.hpp"
 #include "backend/cpu/library/sort.hpp"
 #include "backend/cpu/library/sparse.hpp"
+#include "backend/cpu/library/triangularize.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -18,6 +19,15 @@ constexpr bool hasFftw = false;
 class CpuLibrary final : public Algebra {
 public:
     using Algebra::Algebra;
+
+    core::Index sliceRows(core::Type /*type*/, const core::Dims& a, core::Index sides) const override {
+        return rowsOfSlice(a[1], sides);
+    }
+
+    void triangularize(const core::Matrices& a, const core::Matrices& b, core::Index sliceRows,
+                       const core::Matrices& r) override {
+        triangularizeSlices(a, b, sliceRows, r);
+    }
 
     void sort(const core::Lines& lines, core::Order order, const void* in, void* out,
               scalar::u32* positions) override {

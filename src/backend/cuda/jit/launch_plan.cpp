@@ -16,11 +16,11 @@ static_assert(maxRank == core::maxAxes);
 constexpr Index maxBlocks = (Index{1} << 31) - 1;
 constexpr Index maxSplits = 65535;
 /// Several waves of blocks, so that the last, partly filled one costs little.
-constexpr Index waves = 8;
-constexpr Index blocksPerMultiprocessor = 4 * waves;
+const Index waves = 8;
+const Index blocksPerMultiprocessor = 4 * waves;
 /// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
 /// enough that rounding errors stay small.
-constexpr Index fewestRounds = 4;
+const Index fewestRounds = 4;
 constexpr Index mostRounds = 256;
 
 int ceilToPowerOfTwo(Index value, int limit) {
@@ -93,6 +93,31 @@ void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, 
     finish.blocks = ceilDiv(outputs, finish.lanes);
 }
 
+void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, Index multiprocessors) {
+    Launch& main = plan.main;
+    const Index lines = kernel.space.points(kernel.kept());
+    const Index rounds = ceilDiv(kernel.space.points(kernel.combined), variant.width * variant.unroll);
+    const Index enoughBlocks = multiprocessors * blocksPerMultiprocessor / waves;
+    int team = ceilToPowerOfTwo(rounds, blockThreads);
+    if (!kernel.combinesInnerAxes()) {
+        // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
+        const int most = blockThreads / ceilToPowerOfTwo(lines, warpThreads);
+        team = std::min({team, most, ceilToPowerOfTwo(ceilDiv(enoughBlocks * blockThreads, lines), most)});
+    }
+    main.lanes = kernel.combinesInnerAxes() ? team : blockThreads / team;
+    main.blocks = ceilDiv(lines, blockThreads / team);
+    const Index tiles = main.combinedSteps = ceilDiv(rounds, team);
+
+    // Sharing a line means reading it twice, which is worth it only if most multiprocessors would be idle.
+    const Index splits = std::min(enoughBlocks / main.blocks, tiles / 2);
+    if (splits < 5) return;
+    main.combinedSteps = ceilDiv(tiles, splits);
+    main.splits = ceilDiv(tiles, main.combinedSteps);
+    plan.workspaceBytes = main.splits * lines * stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
+    plan.finish = main;
+    main.onlyFindsTotals = true;
+}
+
 /// A record holds each 4 bytes of a state in a word of 8.
 void planTiles(LaunchPlan& plan, Index lines, Index tiles, Index stateBytes) {
     plan.main.combinedSteps = tiles;
@@ -156,12 +181,10 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             stepBy(0, variant.width);
             planReduce(plan, kernel, variant, multiprocessors * blocksPerMultiprocessor);
             break;
-        case Pattern::scanLines: main.blocks = ceilDiv(lines, blockThreads); break;
+        case Pattern::scanLines: planScanLines(plan, kernel, variant, multiprocessors); break;
         case Pattern::scanTiles:
-            stepBy(kernel.combined.begin, blockThreads * threadPoints);
-            main.threads = static_cast<int>(
-                std::min<Index>(core::roundUp(ceilDiv(length, threadPoints), warpThreads), blockThreads));
-            planTiles(plan, lines, main.steps.points(kernel.combined),
+            stepBy(0, blockThreads * threadPoints);
+            planTiles(plan, lines, main.steps.extents[0],
                       stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
             break;
         case Pattern::compact:
@@ -175,6 +198,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             break;
         }
     }
+    if (looksBack(variant.pattern)) main.blocksAhead = multiprocessors * 200 / 100;
     if (main.blocks > maxBlocks) {
         core::fail(core::Status::size, "the operation has ", kernel.space.points(),
                    " points, too many for one CUDA launch");
@@ -193,6 +217,9 @@ Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* wor
     geometry.keptSteps = launch.steps.points(kernel.kept());
     geometry.combinedSteps = launch.combinedSteps;
     geometry.lanes = launch.lanes;
+    geometry.blocksAhead = launch.blocksAhead;
+    geometry.knob = 64;
+    geometry.onlyFindsTotals = launch.onlyFindsTotals;
     geometry.workspace = workspace;
     return geometry;
 }

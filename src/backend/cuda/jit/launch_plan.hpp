@@ -11,16 +11,18 @@ namespace kiln::cuda {
 /// Geometry's fields, before they take the width of the variant's indices.
 struct Launch {
     core::Index blocks = 1;
-    /// gridDim.y: the blocks that share each output of a reduction.
+    /// gridDim.y: the blocks that share each output of a reduction, or each line of a scan.
     core::Index splits = 1;
-    int threads = blockThreads;
     core::Space steps;
     core::Index combinedSteps = 1;
     int lanes = 1;
+    int blocksAhead = 0;
+    bool onlyFindsTotals = false;
 };
 
 struct LaunchPlan {
     Launch main;
+    /// Of the kernel `finishEntry` for a reduction, else of the same kernel again.
     std::optional<Launch> finish;
     std::size_t workspaceBytes = 0;
     bool clearsWorkspace = false;

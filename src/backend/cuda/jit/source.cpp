@@ -68,6 +68,7 @@ public:
         std::visit([&](const auto& sink) { describe(sink); }, kernel_.sink);
         if (variant_.pattern != Pattern::storeRows) evaluate();
         if (!writes_.empty()) store();
+        if (looksBack(variant_.pattern)) prefetch();
         line("};\n");
         entry(used.function);
         if (variant_.pattern == Pattern::reduce) entry("finishReduction");
@@ -264,6 +265,18 @@ private:
     void evaluate() {
         beginMethod("evaluate", "");
         line(computeMembers(), "    }");
+    }
+
+    void prefetch() {
+        line(
+            "\n    __device__ __forceinline__ void prefetch(const Coordinates<Index, rank>& at, unsigned "
+            "count, unsigned step) const {");
+        for (const Instruction& instruction : kernel_.program) {
+            if (instruction.action == Action::load &&
+                variant_.walks[instruction.slot].step == Walk::Step::one)
+                line("        prefetchContiguous(", statements_.first(instruction.slot), ", count, step);");
+        }
+        line("    }");
     }
 
     void store() {

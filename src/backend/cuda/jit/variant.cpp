@@ -48,11 +48,8 @@ struct PatternChoice {
     }
 
     Pattern operator()(const core::Scan& /*sink*/) const {
-        const Index length = kernel.space.points(kernel.combined);
-        if (kernel.combinesInnerAxes()) return length <= 32 ? Pattern::scanLines : Pattern::scanTiles;
-        // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
-        return length <= 512 || kernel.space.points(kernel.kept()) >= 8192 ? Pattern::scanLines
-                                                                           : Pattern::scanTiles;
+        const bool isLong = kernel.space.points(kernel.combined) > (isSmall ? blockThreads : 4096);
+        return kernel.combinesInnerAxes() && isLong ? Pattern::scanTiles : Pattern::scanLines;
     }
 };
 
@@ -69,8 +66,9 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
         case Pattern::scatterIntoCopies:
         case Pattern::storeTransposed: return floorToPowerOfTwo(32 / loadedBytes);
         case Pattern::storeRows: return std::min(32, floorToPowerOfTwo(128 / loadedBytes));
-        case Pattern::reduce:
-        case Pattern::scanLines: return floorToPowerOfTwo(64 / loadedBytes);
+        case Pattern::reduce: return floorToPowerOfTwo(64 / loadedBytes);
+        case Pattern::scanLines:
+            return 64 / std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
         case Pattern::scanTiles: return 128 / stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
         case Pattern::compact:
             return std::min(16, 128 / bytesOf(kernel.typeOf(std::get<core::Compact>(kernel.sink).value)));
@@ -93,8 +91,8 @@ bool takesPointsInOrder(Pattern pattern) {
 
 /// Wide enough for the narrowest contiguous access to move 16 bytes.
 int preferredWidth(const Kernel& kernel, Pattern pattern) {
-    const bool takesLines = pattern == Pattern::scanTiles || pattern == Pattern::storeRows;
-    if (pattern == Pattern::scanLines || (takesLines && !kernel.combinesInnerAxes())) return 1;
+    const bool takesLines = pattern == Pattern::scanLines || pattern == Pattern::storeRows;
+    if (takesLines && !kernel.combinesInnerAxes()) return 1;
     // Its threads' vectors run along the loop instead.
     if (std::ranges::any_of(kernel.accesses,
                             [&](const Access& access) { return runsAlongLoop(kernel, access); }))
@@ -106,7 +104,8 @@ int preferredWidth(const Kernel& kernel, Pattern pattern) {
     }
     for (const core::Instruction& instruction : kernel.program)
         widest = std::max(widest, bytesOf(instruction.type));
-    const int width = std::min(vectorBytes / narrowest, maxUnitBytes / widest);
+    const bool scans = pattern == Pattern::scanLines || pattern == Pattern::scanTiles;
+    const int width = std::min(vectorBytes / narrowest, static_cast<int>(scans ? 16 : maxUnitBytes) / widest);
     return pattern == Pattern::storeTransposed ? std::min(width, 4) : width;
 }
 
@@ -129,6 +128,25 @@ std::uint8_t alignmentOf(const Access& access, int axis, Index length) {
     return static_cast<std::uint8_t>(std::max(size, 1 << std::countr_zero(bits)));
 }
 
+/// A vector that is not aligned moves in pieces, and a warp's pieces then lie far apart. The L1 cache makes
+/// up for that in loads of a few pieces, but each piece of a store goes to the L2 cache by itself.
+bool suitsAlignment(const Kernel& kernel, Pattern pattern, int width) {
+    if (takesPointsInOrder(pattern)) return true;
+    for (core::Slot slot = 0; slot < std::ssize(kernel.accesses); ++slot) {
+        const Access& access = kernel.accesses[slot];
+        if (access.data == nullptr || access.map.strides[0] != 1) continue;
+        const bool isRead = std::ranges::count(kernel.program, slot, &core::Instruction::slot) > 0 &&
+                            std::ranges::any_of(kernel.program, [&](const core::Instruction& i) {
+                                return i.slot == slot && i.action != core::Action::scalar;
+                            });
+        if (!isRead && pattern == Pattern::reduce) continue;
+        const int pieces =
+            std::min(vectorBytes, width * bytesOf(access.type)) / alignmentOf(access, 0, width);
+        if (pieces > (isRead ? 4 : 2)) return false;
+    }
+    return true;
+}
+
 Walk walkOf(const Kernel& kernel, const Access& access, const Variant& variant) {
     const Index stride = access.map.strides[0];
     Walk walk{stride == 1 ? Walk::Step::one : stride == 0 ? Walk::Step::none : Walk::Step::any};
@@ -145,9 +163,22 @@ Walk walkOf(const Kernel& kernel, const Access& access, const Variant& variant) 
     return walk;
 }
 
+/// Whether a thread of a reduction would read the same line in each of its steps, and has the registers for
+/// it.
+bool isWorthHolding(const Kernel& kernel, int loop) {
+    constexpr Index mostBytes = 512;
+    if (kernel.combined.size() == 0) return false;
+    Index bytes = 0;
+    for (const Access& access : kernel.accesses) {
+        if (access.data != nullptr && kernel.loopOf(access.map) == loop &&
+            access.map.strides[kernel.combined.begin] == 0)
+            bytes += kernel.space.extents[loop] * bytesOf(access.type);
+    }
+    return bytes > 0 && bytes <= mostBytes;
+}
+
 /// Unrolls the innermost loops. Returns the instructions that a point then takes.
 Index unrollLoops(const Kernel& kernel, Variant& variant) {
-    constexpr Index mostRounds = 32;
     const auto loops = kernel.loopsOfValues();
     Index instructions = std::ssize(kernel.program);
     for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis) {
@@ -157,10 +188,11 @@ Index unrollLoops(const Kernel& kernel, Variant& variant) {
                 body += kernel.program[i].action == core::Action::fold ? unrolledInstructions : 1;
         }
         const Index extent = kernel.space.extents[axis];
-        const Index affordable = std::clamp<Index>(unrolledInstructions / body, 1, mostRounds);
-        const Index rounds = extent <= affordable
-                                 ? extent
-                                 : std::gcd<Index>(extent, std::min(16, floorToPowerOfTwo(affordable)));
+        const Index affordable = std::clamp<Index>(unrolledInstructions / body, 1, 32);
+        const bool isWhole = extent <= affordable ||
+                             (extent * body <= 4 * unrolledInstructions && isWorthHolding(kernel, axis));
+        const Index rounds =
+            isWhole ? extent : std::gcd<Index>(extent, std::min(16, floorToPowerOfTwo(affordable)));
         variant.loops[axis] = {static_cast<std::uint8_t>(rounds), rounds == extent};
         instructions += (rounds - 1) * body;
     }
@@ -177,6 +209,14 @@ void shareRows(const Kernel& kernel, Variant& variant) {
     const Index coalesced = kernel.combinesInnerAxes() ? std::min(floorToPowerOfTwo(units), 8) : 1;
     const Index team = std::bit_ceil<std::uint64_t>(core::ceilDiv(units, comfortable));
     variant.unroll = static_cast<int>(core::ceilDiv(units, std::clamp<Index>(team, coalesced, blockThreads)));
+}
+
+/// A short line should not have a tile far longer, but along memory it needs enough threads for whole
+/// sectors.
+void fitScanToLine(const Kernel& kernel, Variant& variant) {
+    const Index units = core::ceilDiv(kernel.space.points(kernel.combined), variant.width);
+    const Index team = kernel.combinesInnerAxes() ? std::min<int>(floorToPowerOfTwo(units / 2), 8) : 1;
+    variant.unroll = std::min(variant.unroll, floorToPowerOfTwo(2 * core::ceilDiv(units, team) - 1));
 }
 
 void append(Structure& structure, auto... fields) {
@@ -239,20 +279,18 @@ Variant chooseVariant(const Kernel& kernel) {
     const int wanted = pointsInFlight(kernel, variant.pattern);
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
     if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
-    while (!suitsRows(kernel, variant.pattern, variant.width)) variant.width /= 2;
+    while (!suitsRows(kernel, variant.pattern, variant.width) ||
+           !suitsAlignment(kernel, variant.pattern, variant.width))
+        variant.width /= 2;
 
     variant.unroll = std::max(1, std::min(wanted, affordable) / variant.width);
     if (variant.pattern == Pattern::storeTransposed) variant.unroll = 4;
     if (variant.pattern == Pattern::storeRows) shareRows(kernel, variant);
-    if (variant.pattern ==
-        Pattern::scanTiles) {  // A short line has one warp, which should not run far past it.
-        const Index rounds = core::ceilDiv(kernel.space.points(kernel.combined), warpThreads * variant.width);
-        variant.unroll = std::min(variant.unroll, floorToPowerOfTwo(2 * rounds - 1));
-    }
+    if (variant.pattern == Pattern::scanLines) fitScanToLine(kernel, variant);
     if (variant.pattern == Pattern::reduce) {
         const Index units =
             kernel.space.points(kernel.combined) / (kernel.combinesInnerAxes() ? variant.width : 1);
-        variant.unroll = std::min({variant.unroll, 8, floorToPowerOfTwo(units)});
+        variant.unroll = std::min({variant.unroll, static_cast<int>(8), floorToPowerOfTwo(units)});
     }
     for (const Access& access : kernel.accesses) variant.walks.push_back(walkOf(kernel, access, variant));
     return variant;

@@ -10,15 +10,11 @@
 
 namespace kiln::cuda {
 
-#if __CUDA_ARCH__ >= 800
-/// One instruction for five shuffles. Numbers that are at least 0 have the order of their bits.
-__device__ __forceinline__ int combineWarp(int value, small::Larger) {
-    return __reduce_max_sync(FULL_MASK, value);
+/// Numbers that are at least 0 have the order of their bits.
+__device__ __forceinline__ int combineWarp(int value, small::Larger) { return largestInWarp(value); }
+__device__ __forceinline__ float combineWarp(float value, small::Larger) {
+    return scalar::bitCast<float>(largestInWarp(scalar::bitCast<int>(value)));
 }
-__device__ __forceinline__ float combineWarp(float value, small::Larger larger) {
-    return __int_as_float(combineWarp(__float_as_int(value), larger));
-}
-#endif
 
 template <int threads>
 struct Block {

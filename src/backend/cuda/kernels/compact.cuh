@@ -16,7 +16,9 @@ __device__ __forceinline__ void compact(const Program& program, const GeometryOf
     const Count length = geometry.combinedPoints;
     const Count first = (Count{blockIdx.x} * blockThreads + threadIdx.x) * items;
     typename Program::Values units[Program::unroll][width];
-    evaluateUnits(program, first, Count{width}, length, PointsInOrder<Program>{geometry}, units);
+    const PointsInOrder<Program> pointAt{geometry};
+    evaluateUnits(program, first, Count{width}, length, pointAt, units);
+    pointAt.prefetch(program);
     unsigned kept = 0;
 #pragma unroll
     for (int i = 0; i < items; ++i)

@@ -36,9 +36,14 @@ struct Geometry {
     Count extent0, extent1, combinedPoints;
     /// The products of the steps.
     Count keptSteps, combinedSteps;
-    /// A reduction's block is rows of this many neighbouring threads; a power of two.
+    /// A block of teams is rows of this many neighbouring threads; a power of two.
     unsigned lanes;
-    /// A reduction's partial results, or a scan's look-back records.
+    /// How far ahead a sink that looks back prefetches, if it does.
+    unsigned blocksAhead;
+    unsigned knob;
+    /// The first of a scan's two launches.
+    bool onlyFindsTotals;
+    /// Partial results, or look-back records.
     void* workspace;
 };
 

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/kernels/look_back.cuh"
 #include "backend/cuda/kernels/program.cuh"
+#include "backend/cuda/kernels/team.cuh"
 
 namespace kiln::cuda {
 
@@ -15,6 +16,12 @@ inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
 /// Skips a word in every 32, so that threads which each write many results use different banks.
 __device__ constexpr unsigned padded(unsigned slot) { return slot + slot / warpThreads; }
 
+/// What precedes this warp in its block, and the block's total.
+template <class Combiner, class State>
+__device__ __forceinline__ Prefix<State> scanWarpTotals(const State& warpTotal) {
+    return scanWarpsOfTeam<Combiner>(Team<unsigned>::across(blockThreads), warpTotal);
+}
+
 template <class Program>
 struct PointsInOrder {
     const GeometryOf<Program>& geometry;
@@ -23,6 +30,11 @@ struct PointsInOrder {
         Point<Program> at;
         locate<0, Program::rank, 1>(geometry, position, at);
         return at;
+    }
+
+    __device__ __forceinline__ void prefetch(const Program& program) const {
+        constexpr typename Program::Count tilePoints = blockThreads * Program::unroll * Program::width;
+        prefetchTile(program, geometry, tilePoints, [&](auto block) { return (*this)(block * tilePoints); });
     }
 };
 

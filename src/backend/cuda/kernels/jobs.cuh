@@ -3,6 +3,7 @@
 
 #include "backend/cuda/kernels/small/matrix.cuh"
 #include "core/scalar/filters.hpp"
+#include "core/scalar/reflector.hpp"
 #include "core/sort_key.hpp"
 
 namespace kiln::cuda {
@@ -22,6 +23,33 @@ struct SmallJob {
 /// From one column of such a copy to the next. Being odd, it spreads a row over the banks as well as a
 /// column.
 KILN_INLINE int sharedLeading(int rows) { return rows | 1; }
+
+struct TriangleJob {
+    /// What a thread holds of its column: of a block of rows, and at most of R.
+    static constexpr int columnBytes = 256;
+    static constexpr int topBytes = 1024;
+
+    /// What a team shares in each step.
+    template <class T>
+    struct alignas(16) Post {
+        T column[columnBytes / sizeof(T)];
+        scalar::Reflector<small::Real<T>> reflector;
+    };
+
+    struct Batch {
+        void* data;
+        scalar::s64 leading, stride;
+
+        template <class T>
+        T* column(scalar::s64 matrix, int which) const {
+            return static_cast<T*>(data) + matrix * stride + which * leading;
+        }
+    };
+
+    Batch a, b, r;
+    scalar::s64 count, rows, slices, sliceRows;
+    int unknowns;
+};
 
 struct RowOrderJob {
     const scalar::s32* swaps;

@@ -4,23 +4,20 @@
 // A tile waits only for blocks with lower numbers, which are assumed to start first, as in CUB.
 #pragma once
 
+#include "backend/cuda/kernels/program.cuh"
 #include "backend/cuda/kernels/warp.cuh"
 
 namespace kiln::cuda {
 
-/// What precedes this warp in its block, and the block's total. Call it once, from every thread.
-template <class Combiner, class State>
-__device__ __forceinline__ Prefix<State> scanWarpTotals(const State& warpTotal) {
-    __shared__ State totals[blockWarps];
-    if (laneIndex() == 0) totals[warpIndex()] = warpTotal;
-    __syncthreads();
-    Prefix<State> prefix{Combiner::identity(), Combiner::identity()};
-#pragma unroll
-    for (int warp = 0; warp < blockWarps; ++warp) {
-        if (warp == warpIndex()) prefix.before = prefix.total;
-        if (warp * warpThreads < blockDim.x) prefix.total = Combiner::combine(prefix.total, totals[warp]);
-    }
-    return prefix;
+/// A tile's loads are idle while it looks back. So each block asks the L2 cache for the tile of a later one,
+/// which keeps memory busy all the same. `startOf(block)` is that tile's first point.
+template <class Program, class Count, class StartOf>
+__device__ __forceinline__ void prefetchTile(const Program& program, const Geometry<Count>& geometry,
+                                             Count tilePoints, StartOf startOf) {
+    const Count block = Count{blockIdx.x} + geometry.blocksAhead;
+    if (geometry.blocksAhead == 0 || block >= gridDim.x) return;
+    const Point<Program> start = startOf(block);
+    program.prefetch(start, min(tilePoints, geometry.extent0 - Count(start.along[0])), geometry.knob);
 }
 
 /// Polling flat out slows the very stores that it waits for.
@@ -30,7 +27,7 @@ __device__ inline void pause(unsigned nanoseconds) {
 #endif
 }
 
-/// One line of tiles, whose records start as zeros. A line of several tiles has full blocks.
+/// One line of tiles, whose records start as zeros.
 template <class Combiner>
 class LookBack {
 public:

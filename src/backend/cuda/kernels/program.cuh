@@ -7,6 +7,7 @@
 //   Values                     what the sink wants of one point
 //   evaluate(at, values[n])    computes n neighbours along axis 0; n is 1 or `width`
 //   store(at, values[n])       writes the sink's outputs
+//   prefetch(at, count)        for a sink that looks back: asks the cache for what so many neighbours load
 #pragma once
 
 #include "backend/cuda/kernels/geometry.cuh"
@@ -109,6 +110,15 @@ template <class T, int count, class Index>
 __device__ __forceinline__ void storeStrided(T* first, Index stride, const Pack<T, count>& pack) {
 #pragma unroll
     for (int i = 0; i < count; ++i) first[i * stride] = pack.lane[i];
+}
+
+/// Every thread of the block calls it.
+template <class T>
+__device__ __forceinline__ void prefetchContiguous(const T* first, unsigned count, unsigned step) {
+    const char* bytes = reinterpret_cast<const char*>(first);
+#pragma unroll 1
+    for (unsigned offset = threadIdx.x * step; offset < count * sizeof(T); offset += blockThreads * step)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(bytes + offset));
 }
 
 /// If `startsBlock`, the stride is 1 and a whole unit starts one of the generator's blocks.

@@ -107,8 +107,7 @@ struct Reduction {
 template <class Program>
 __device__ __forceinline__ void reduce(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
-    const auto team = Reduction<Program>::isAcross ? Team<Count>::across(geometry.lanes)
-                                                   : Team<Count>::down(geometry.lanes);
+    const auto team = Team<Count>::template of<Program>(geometry.lanes);
     Reduction<Program> reduction(program, geometry, team);
     if (reduction.hasOutput()) {
         const Point<Program> at = reduction.outputPoint();

@@ -38,6 +38,7 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
     const Key keyAfterWarp = evaluateOne(program, pointAt(afterWarp < length ? afterWarp : Count{0})).key;
     typename Program::Values units[Program::unroll][width];
     evaluateUnits(program, first, Count{width}, length, pointAt, units);
+    pointAt.prefetch(program);
     const auto item = [&](int i) -> typename Program::Values& { return units[i / width][i % width]; };
 
     // Each item becomes the result of its run up to there, as far as this thread has seen it.

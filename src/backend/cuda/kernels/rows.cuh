@@ -20,8 +20,7 @@ public:
     __device__ __forceinline__ Rows(const Program& program, const GeometryOf<Program>& geometry)
         : program_(program),
           units_(geometry.combinedSteps),
-          team_(Program::combinedBegin == 0 ? Team<Count>::across(geometry.lanes)
-                                            : Team<Count>::down(geometry.lanes)),
+          team_(Team<Count>::template of<Program>(geometry.lanes)),
           hasRow_(team_.output < geometry.keptSteps) {
         locate<Program::keptBegin, Program::keptEnd, 1>(
             geometry, hasRow_ ? team_.output : geometry.keptSteps - 1, start_);

@@ -3,6 +3,7 @@
 
 #include "backend/cuda/kernels/look_back.cuh"
 #include "backend/cuda/kernels/program.cuh"
+#include "backend/cuda/kernels/team.cuh"
 
 namespace kiln::cuda {
 
@@ -21,84 +22,150 @@ struct Line {
     }
 };
 
-/// A thread for each line: for short lines, or many side by side. The steps are points, and the width is 1.
+/// The part of a line that a team holds at once. The members that share a warp take their stretch of it in
+/// rounds of a unit each, so that loads and stores are coalesced. What lies past the end of the line precedes
+/// nothing, so it does no harm. Every thread of the block makes each call.
+template <class Program>
+class ScanTile {
+public:
+    using Count = typename Program::Count;
+    using Values = typename Program::Values;
+    static constexpr int width = Program::width;
+    static constexpr int rounds = Program::unroll;
+
+    __device__ __forceinline__ ScanTile(const Program& program, const GeometryOf<Program>& geometry,
+                                        const Team<Count>& team, const Line<Program>& line, Count start)
+        : program_(program),
+          line_(line),
+          length_(geometry.combinedPoints),
+          inWarp_(team.membersInWarp()),
+          place_(team.member & (inWarp_ - 1)),
+          first_(start + ((team.member - place_) * rounds + place_) * width) {
+        evaluateUnits(program, first_, Count{inWarp_ * width}, length_, line, values_);
+    }
+
+    /// Returns the tile's total.
+    __device__ __forceinline__ Values scan(const Team<Count>& team) {
+        const Prefix<Values> warps = scanWarpsOfTeam<Program>(team, scanStretch(team.spacing));
+        beforeStretch_ = warps.before;
+        return warps.total;
+    }
+
+    __device__ __forceinline__ void store(const Values& beforeTile) {
+        const Values before = Program::combine(beforeTile, beforeStretch_);
+#pragma unroll
+        for (int round = 0; round < rounds; ++round) {
+            const Count start = first_ + round * inWarp_ * width;
+#pragma unroll
+            for (int i = 0; i < width; ++i) values_[round][i] = Program::combine(before, values_[round][i]);
+            if (start + width <= length_) {
+                program_.store(line_(start), values_[round]);
+                continue;
+            }
+#pragma unroll
+            for (int i = 0; i < width - 1; ++i) {
+                const Values one[1] = {values_[round][i]};
+                if (start + i < length_) program_.store(line_(start + i), one);
+            }
+        }
+    }
+
+private:
+    /// Returns the stretch's total.
+    __device__ __forceinline__ Values scanStretch(unsigned spacing) {
+#pragma unroll
+        for (auto& unit : values_) {
+            unit[0] = Program::combine(Program::identity(), unit[0]);
+#pragma unroll
+            for (int i = 1; i < width; ++i) unit[i] = Program::combine(unit[i - 1], unit[i]);
+        }
+        for (unsigned distance = 1; distance < inWarp_; distance *= 2) {
+#pragma unroll
+            for (auto& unit : values_) {
+                const Values below = fromLaneBelow(unit[width - 1], distance * spacing);
+                if (place_ >= distance) unit[width - 1] = Program::combine(below, unit[width - 1]);
+            }
+        }
+        Values total = Program::identity();
+#pragma unroll
+        for (auto& unit : values_) {
+            Values before = total;
+            if (width > 1) {
+                const Values below = fromLaneBelow(unit[width - 1], spacing);
+                if (place_ > 0) before = Program::combine(total, below);
+            }
+#pragma unroll
+            for (int i = 0; i < width - 1; ++i) unit[i] = Program::combine(before, unit[i]);
+            total = unit[width - 1] = Program::combine(total, unit[width - 1]);
+            if (inWarp_ > 1) total = fromLane(total, laneIndex() + (inWarp_ - 1 - place_) * spacing);
+        }
+        return total;
+    }
+
+    const Program& program_;
+    const Line<Program>& line_;
+    Count length_;
+    unsigned inWarp_;
+    unsigned place_;
+    Count first_;
+    Values values_[rounds][width];
+    Values beforeStretch_;
+};
+
+/// A team for each line, which it takes a tile at a time; the combined steps are the tiles that it takes.
+/// Where a few lines lie side by side, gridDim.y blocks share each. A first launch then only finds their
+/// totals.
 template <class Program>
 __device__ __forceinline__ void scanLines(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
-    const Count number = Count{blockIdx.x} * blockThreads + threadIdx.x;
-    if (number >= geometry.keptSteps) return;
+    using Values = typename Program::Values;
+    const auto team = Team<Count>::template of<Program>(geometry.lanes);
+    // A team past the last line repeats it, so that it can take part in shuffles and barriers.
+    const bool hasLine = team.output < geometry.keptSteps;
+    const Count number = hasLine ? team.output : geometry.keptSteps - 1;
     const Line<Program> line(geometry, number);
-    typename Program::Values running[1] = {Program::identity()};
-#pragma unroll 1
-    for (Count first = 0; first < geometry.combinedPoints; first += Program::unroll) {
-        typename Program::Values values[Program::unroll][1];
-        evaluateUnits(program, first, Count{1}, geometry.combinedPoints, line, values);
-#pragma unroll
-        for (int i = 0; i < Program::unroll; ++i) {
-            running[0] = Program::combine(running[0], values[i][0]);
-            if (first + i < geometry.combinedPoints) program.store(line(first + i), running);
-        }
+    const auto totalOf = [&](unsigned block) -> Values& {
+        return static_cast<Values*>(geometry.workspace)[scalar::u64{block} * geometry.keptSteps + number];
+    };
+
+    Values before = Program::identity();
+    if (!geometry.onlyFindsTotals) {
+#pragma unroll 8
+        for (unsigned block = 0; block < blockIdx.y; ++block)
+            before = Program::combine(before, totalOf(block));
     }
+    const Count tilePoints = team.size * Program::unroll * Program::width;
+    const Count begin = blockIdx.y * geometry.combinedSteps * tilePoints;
+    const Count end = min(begin + geometry.combinedSteps * tilePoints, geometry.combinedPoints);
+#pragma unroll 1
+    for (Count start = begin; start < end; start += tilePoints) {
+        ScanTile<Program> tile(program, geometry, team, line, start);
+        const Values total = tile.scan(team);
+        if (hasLine && !geometry.onlyFindsTotals) tile.store(before);
+        before = Program::combine(before, total);
+    }
+    if (geometry.onlyFindsTotals && hasLine && team.member == 0) totalOf(blockIdx.y) = before;
 }
 
-/// A block for each tile of each line; the combined steps are tiles. A warp takes its part in rounds of a
-/// unit a lane, so that loads and stores are coalesced. What lies past the end precedes nothing, so it does
-/// no harm.
+/// For long lines along memory: a block for each tile of each line. The combined steps are tiles.
 template <class Program>
 __device__ __forceinline__ void scanTiles(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
-    using Values = typename Program::Values;
-    constexpr int width = Program::width;
-    constexpr int rounds = Program::unroll;
-    constexpr Count roundPoints = warpThreads * width;
+    constexpr Count tilePoints = blockThreads * Program::unroll * Program::width;
+    const auto lineOf = [&](Count block) { return divide(block, geometry.steps[0]); };
+    const auto tileOf = [&](Count block) { return block - lineOf(block) * geometry.combinedSteps; };
 
-    // Interleaved lines share sectors, so their tiles run together and meet in the L2 cache.
-    constexpr bool areInterleaved = Program::combinedBegin != 0;
-    const Count major = areInterleaved ? blockIdx.x / geometry.keptSteps
-                                       : divide(Count{blockIdx.x}, geometry.steps[Program::combinedBegin]);
-    const Count minor = blockIdx.x - major * (areInterleaved ? geometry.keptSteps : geometry.combinedSteps);
-    const Count lineNumber = areInterleaved ? minor : major;
-    const Count tile = areInterleaved ? major : minor;
-    const Count first = (tile * blockWarps + warpIndex()) * rounds * roundPoints + laneIndex() * width;
-    const Count length = geometry.combinedPoints;
-    const Line<Program> line(geometry, lineNumber);
-    Values values[rounds][width];
-    evaluateUnits(program, first, roundPoints, length, line, values);
-
-    Values warpTotal = Program::identity();
-#pragma unroll
-    for (int round = 0; round < rounds; ++round) {
-        Values running = Program::identity();
-#pragma unroll
-        for (int i = 0; i < width; ++i)
-            values[round][i] = running = Program::combine(running, values[round][i]);
-        const Prefix<Values> lanes = scanWarp<Program>(running);
-        const Values before = Program::combine(warpTotal, lanes.before);
-#pragma unroll
-        for (int i = 0; i < width; ++i) values[round][i] = Program::combine(before, values[round][i]);
-        warpTotal = Program::combine(warpTotal, lanes.total);
-    }
-
-    const Prefix<Values> warps = scanWarpTotals<Program>(warpTotal);
-    const LookBack<Program> tiles(geometry.workspace, lineNumber, tile, geometry.combinedSteps);
-    tiles.publish(warps.total);
-    const Values before = Program::combine(tiles.await(warps.total), warps.before);
-
-#pragma unroll
-    for (int round = 0; round < rounds; ++round) {
-        const Count start = first + round * roundPoints;
-#pragma unroll
-        for (int i = 0; i < width; ++i) values[round][i] = Program::combine(before, values[round][i]);
-        if (start + width <= length) {
-            program.store(line(start), values[round]);
-            continue;
-        }
-#pragma unroll
-        for (int i = 0; i < width - 1; ++i) {
-            const Values one[1] = {values[round][i]};
-            if (start + i < length) program.store(line(start + i), one);
-        }
-    }
+    const auto team = Team<Count>::across(blockThreads);
+    const Line<Program> line(geometry, lineOf(blockIdx.x));
+    ScanTile<Program> tile(program, geometry, team, line, tileOf(blockIdx.x) * tilePoints);
+    prefetchTile(program, geometry, tilePoints, [&](Count block) {
+        return Line<Program>(geometry, lineOf(block))(tileOf(block) * tilePoints);
+    });
+    const auto total = tile.scan(team);
+    const LookBack<Program> tiles(geometry.workspace, lineOf(blockIdx.x), tileOf(blockIdx.x),
+                                  geometry.combinedSteps);
+    tiles.publish(total);
+    tile.store(tiles.await(total));
 }
 
 }  // namespace kiln::cuda

@@ -25,13 +25,24 @@ struct Team {
         return {Count{blockIdx.x} * lanes + (threadIdx.x & (lanes - 1)), threadIdx.x >> shift,
                 unsigned{blockThreads} >> shift, lanes};
     }
+
+    /// Neighbouring threads take neighbours in memory.
+    template <class Program>
+    __device__ static Team of(unsigned lanes) {
+        return Program::combinedBegin == 0 ? across(lanes) : down(lanes);
+    }
+
+    __device__ unsigned leader() const { return threadIdx.x - member * spacing; }
+    __device__ unsigned membersInWarp() const {
+        return spacing >= warpThreads ? 1 : min(size, unsigned{warpThreads} >> (__ffs(spacing) - 1));
+    }
 };
 
 /// Leaves the team's result with its member 0, or with all of them. Every thread of the block calls it.
 template <class Combiner, bool tellsAll, class Count>
 __device__ __forceinline__ void combineTeam(const Team<Count>& team, typename Combiner::State& state) {
     const unsigned span = team.size * team.spacing;
-    const unsigned leader = threadIdx.x - team.member * team.spacing;
+    const unsigned leader = team.leader();
     unsigned distance = team.spacing;
 #pragma unroll 1
     for (; distance < span && distance < warpThreads; distance *= 2) {
@@ -52,6 +63,26 @@ __device__ __forceinline__ void combineTeam(const Team<Count>& team, typename Co
     for (unsigned other = distance; other < span; other += distance) {
         state = Combiner::combine(state, states[leader + other]);
     }
+}
+
+/// Given the total of the team's members in this warp: what precedes them, and the team's total. Every thread
+/// of the block calls it.
+template <class Combiner, class Count, class State>
+__device__ __forceinline__ Prefix<State> scanWarpsOfTeam(const Team<Count>& team, const State& warpTotal) {
+    const unsigned inWarp = team.membersInWarp();
+    Prefix<State> prefix{Combiner::identity(), warpTotal};
+    if (inWarp == team.size) return prefix;
+
+    __shared__ State totals[blockThreads];
+    __syncthreads();  // An earlier call may still be reading.
+    totals[threadIdx.x] = warpTotal;
+    __syncthreads();
+    prefix.total = Combiner::identity();
+    for (unsigned member = 0; member < team.size; member += inWarp) {
+        if (member <= team.member) prefix.before = prefix.total;
+        prefix.total = Combiner::combine(prefix.total, totals[team.leader() + member * team.spacing]);
+    }
+    return prefix;
 }
 
 }  // namespace kiln::cuda

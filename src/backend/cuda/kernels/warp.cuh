@@ -64,6 +64,14 @@ __device__ __forceinline__ T combineWarp(T value, Combine combine) {
     return value;
 }
 
+__device__ __forceinline__ int largestInWarp(int value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(FULL_MASK, value);
+#else
+    return combineWarp(value, [](int a, int b) { return max(a, b); });
+#endif
+}
+
 template <class State>
 struct Prefix {
     State before;

@@ -10,6 +10,7 @@
 #include "backend/cuda/library/solver.hpp"
 #include "backend/cuda/library/sort.hpp"
 #include "backend/cuda/library/sparse.hpp"
+#include "backend/cuda/profiler.hpp"
 #include "backend/cuda/status.hpp"
 
 namespace kiln::cuda {
@@ -31,20 +32,23 @@ public:
     struct Loan {
         std::unique_lock<std::mutex> lock;
         Wrapper* wrapper;
+        ProfilerRange range;
 
         Wrapper* operator->() const { return wrapper; }
     };
 
-    Guarded(int device, const Context& context) : device_(device), context_(context) {}
+    Guarded(const char* name, int device, const Context& context)
+        : name_(name), device_(device), context_(context) {}
 
     Loan operator->() {
         std::unique_lock lock(mutex_);
         check(cudaSetDevice(device_), "cudaSetDevice");
         if (!wrapper_) wrapper_.emplace(context_);
-        return {std::move(lock), &*wrapper_};
+        return {std::move(lock), &*wrapper_, ProfilerRange(name_)};
     }
 
 private:
+    const char* name_;
     int device_;
     Context context_;
     std::mutex mutex_;
@@ -68,14 +72,15 @@ struct Sorter {
 
 class CudaLibrary final : public core::Library {
 public:
-    CudaLibrary(int device, const Context& context)
+    CudaLibrary(int device, int multiprocessors, const Context& context)
         : services_(context.services),
-          blas_(device, context),
-          solver_(device, context),
-          sorter_(device, context),
-          fourier_(device, context),
-          sparse_(device, context),
-          named_(device, context) {}
+          multiprocessors_(multiprocessors),
+          blas_("cuBLAS", device, context),
+          solver_("cuSOLVER", device, context),
+          sorter_("sort", device, context),
+          fourier_("cuFFT", device, context),
+          sparse_("cuSPARSE", device, context),
+          named_("library", device, context) {}
 
     void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
               const core::Blend& blend) override {
@@ -100,6 +105,15 @@ public:
     void ormqr(MatrixForm form, const Matrices& a, const Matrices& tau, const Matrices& c) override {
         if (!areManyAndSmall(a) || !areManyAndSmall(c)) return solver_->ormqr(form, a, tau, c);
         named_->small("ormqr", {a, tau, busy(c)}, {form != MatrixForm::plain});
+    }
+
+    core::Index sliceRows(core::Type type, const core::Dims& a, core::Index sides) const override {
+        return rowsOfSlice(type, a, sides, multiprocessors_);
+    }
+
+    void triangularize(const Matrices& a, const Matrices& b, core::Index sliceRows,
+                       const Matrices& r) override {
+        named_->triangularize(a, b, sliceRows, r);
     }
 
     void trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) override {
@@ -183,6 +197,7 @@ private:
     }
 
     core::Services& services_;
+    int multiprocessors_;
     Guarded<Blas> blas_;
     Guarded<Solver> solver_;
     Guarded<Sorter> sorter_;
@@ -193,9 +208,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<core::Library> makeLibrary(int device, cudaStream_t stream, core::Services& services,
-                                           ModuleLoader& loader) {
-    return std::make_unique<CudaLibrary>(device, Context{stream, services, loader});
+std::unique_ptr<core::Library> makeLibrary(int device, int multiprocessors, cudaStream_t stream,
+                                           core::Services& services, ModuleLoader& loader) {
+    return std::make_unique<CudaLibrary>(device, multiprocessors, Context{stream, services, loader});
 }
 
 }  // namespace kiln::cuda

@@ -12,7 +12,7 @@
 namespace kiln::cuda {
 
 /// Starts no library: each one starts at its first call.
-std::unique_ptr<core::Library> makeLibrary(int device, cudaStream_t stream, core::Services& services,
-                                           ModuleLoader& loader);
+std::unique_ptr<core::Library> makeLibrary(int device, int multiprocessors, cudaStream_t stream,
+                                           core::Services& services, ModuleLoader& loader);
 
 }  // namespace kiln::cuda

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "backend/cuda/jit/named.hpp"
 #include "backend/cuda/kernels/geometry.cuh"
+#include "backend/cuda/profiler.hpp"
 
 namespace kiln::cuda {
 
@@ -12,12 +12,31 @@ using core::ceilDiv;
 using core::Index;
 using core::Matrices;
 
+Index rowsOfSlice(core::Type type, const core::Dims& a, Index sides, int multiprocessors) {
+    // Rounding errors grow with the blocks that one triangle takes in.
+    constexpr Index mostBlocks = 64;
+    constexpr Index residentThreads = 256;
+    const auto size = static_cast<Index>(sizeOf(type));
+    const Index columns = a[1] + sides;
+    if (columns > blockThreads || a[1] * size > TriangleJob::topBytes) return 0;
+
+    const Index height = TriangleJob::columnBytes / size;
+    const Index slices = ceilDiv(multiprocessors * residentThreads, columns * a[2] * a[3]);
+    // The fewest rows decide how many rounds the stacked triangles take, each a launch.
+    const Index fewest = std::max(3 * a[1], 2 * height);
+    return core::roundUp(std::max(fewest, std::min(ceilDiv(a[0], slices), mostBlocks * height)), height);
+}
+
 template <class Job>
-void NamedKernels::launch(const std::string& source, Index blocks, dim3 threads, Job job,
+void NamedKernels::launch(const NamedSource& source, Index blocks, dim3 threads, Job job,
                           unsigned sharedBytes) {
-    auto found = compiled_.find(source);
+    auto found = compiled_.find(source.spelling);
     if (found == compiled_.end())
-        found = compiled_.emplace(source, context_.loader.load(source).function(namedEntry)).first;
+        found = compiled_
+                    .emplace(source.spelling,
+                             context_.loader.load(source.text()).function(source.entry().c_str()))
+                    .first;
+    const ProfilerRange range(source.name);
     void* arguments[] = {&job};
     found->second.launch(core::narrow<int>(blocks, "a grid of thread blocks"), threads, context_.stream,
                          arguments, sharedBytes);
@@ -51,6 +70,20 @@ void NamedKernels::orderRows(const Matrices& swaps, const Matrices& order) {
     launch(
         rowOrderSource(), ceilDiv(order.rows * order.count, blockThreads), blockThreads,
         RowOrderJob{swaps.at<scalar::s32>(0), order.at<scalar::s32>(0), swaps.rows, order.rows, order.count});
+}
+
+void NamedKernels::triangularize(const Matrices& a, const Matrices& b, Index sliceRows, const Matrices& r) {
+    const auto batch = [](const Matrices& all) {
+        return TriangleJob::Batch{all.data, all.leading, all.stride};
+    };
+    const Index slices = ceilDiv(a.rows, sliceRows);
+    const dim3 threads(r.columns, std::max<Index>(1, blockThreads / 2 / r.columns));
+    core::dispatchBlas(a.type, [&]<class T>(T) {
+        launch(triangleSource(a.type), ceilDiv(a.count * slices, threads.y), threads,
+               TriangleJob{batch(a), batch(b), batch(r), a.count, a.rows, slices, sliceRows,
+                           static_cast<int>(a.columns)},
+               threads.y * sizeof(TriangleJob::Post<T>));
+    });
 }
 
 void NamedKernels::convolve(core::Type type, const scalar::Convolution& convolution) {

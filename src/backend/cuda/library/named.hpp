@@ -1,9 +1,9 @@
 #pragma once
 
 #include <initializer_list>
-#include <string>
 #include <unordered_map>
 
+#include "backend/cuda/jit/named.hpp"
 #include "backend/cuda/library/context.hpp"
 #include "backend/cuda/module.hpp"
 
@@ -23,6 +23,9 @@ inline SmallOperand busy(SmallOperand operand) {
     return operand;
 }
 
+/// As Library::sliceRows.
+core::Index rowsOfSlice(core::Type type, const core::Dims& a, core::Index sides, int multiprocessors);
+
 /// The kernels that are written by hand, for one thread at a time. The calls mean what those of core::Library
 /// do.
 class NamedKernels {
@@ -33,6 +36,8 @@ public:
     void small(const char* routine, std::initializer_list<SmallOperand> operands,
                std::initializer_list<bool> flags = {});
     void orderRows(const core::Matrices& swaps, const core::Matrices& order);
+    void triangularize(const core::Matrices& a, const core::Matrices& b, core::Index sliceRows,
+                       const core::Matrices& r);
 
     void convolve(core::Type type, const scalar::Convolution& convolution);
     void recur(const core::Lines& lines, core::Index order, const void* feedback, void* values);
@@ -40,11 +45,11 @@ public:
 
 private:
     template <class Job>
-    void launch(const std::string& source, core::Index blocks, dim3 threads, Job job,
+    void launch(const NamedSource& source, core::Index blocks, dim3 threads, Job job,
                 unsigned sharedBytes = 0);
 
     Context context_;
-    std::unordered_map<std::string, Function> compiled_;
+    std::unordered_map<Spelling, Function, Spelling::Hash> compiled_;
 };
 
 }  // namespace kiln::cuda

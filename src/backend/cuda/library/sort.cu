@@ -22,6 +22,8 @@ constexpr int threadsOfBlock = 256;
 constexpr int itemsOfThread = 8;
 constexpr Index itemsOfBlock = threadsOfBlock * itemsOfThread;
 
+unsigned blocksFor(Index items) { return static_cast<unsigned>((items + itemsOfBlock - 1) / itemsOfBlock); }
+
 /// Encodes or decodes. `in` may be `out`: a thread writes only where it has read.
 template <bool encodes, class Bits, class From, class To>
 __global__ void __launch_bounds__(threadsOfBlock)
@@ -42,9 +44,70 @@ __global__ void __launch_bounds__(threadsOfBlock)
 
 template <bool encodes, class Bits, class From, class To>
 void launchRecode(const From* in, To* out, Index count, core::KeyCode<Bits> code, cudaStream_t stream) {
-    const auto blocks = static_cast<unsigned>((count + itemsOfBlock - 1) / itemsOfBlock);
-    recode<encodes><<<blocks, threadsOfBlock, 0, stream>>>(in, out, count, code);
+    recode<encodes><<<blocksFor(count), threadsOfBlock, 0, stream>>>(in, out, count, code);
     check(cudaGetLastError(), "launching the keys of a sort");
+}
+
+/// Values that are sorted by their bits lie in four pieces, each in the wanted order or its reverse: the
+/// numbers and then the NaNs of each sign.
+template <class Bits>
+struct Pieces {
+    static constexpr int count = 4;
+    /// The bits at which each starts, and its place in the wanted order.
+    Bits first[count];
+    int place[count]{};
+    bool isReversed[count];
+
+    explicit Pieces(core::KeyCode<Bits> code) {
+        const Bits firstNan = code.flipIfNegative - code.rotation + 1;
+        const Bits bounds[] = {0, firstNan, code.sign, code.sign + firstNan, 0};
+        for (int i = 0; i < count; ++i) {
+            first[i] = bounds[i];
+            isReversed[i] = code.encode(bounds[i + 1] - 1) < code.encode(bounds[i]);
+            for (int j = 0; j < count; ++j) place[i] += code.encode(bounds[j]) < code.encode(bounds[i]);
+        }
+    }
+};
+
+/// A block finds where each piece starts, by a search that all its threads share.
+template <class Bits>
+__global__ void __launch_bounds__(threadsOfBlock)
+    findPieces(const Bits* sorted, Index count, Pieces<Bits> pieces, Index* starts) {
+    Index low = 0;
+    for (Index high = count; low < high;) {
+        const Index step = (high - low + threadsOfBlock - 1) / threadsOfBlock;
+        const Index at = low + (threadIdx.x + 1) * step - 1;
+        low += step * __syncthreads_count(at < high && sorted[at] < pieces.first[blockIdx.x]);
+        high = min(high, low + step - 1);
+    }
+    if (threadIdx.x == 0) starts[blockIdx.x] = low;
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(threadsOfBlock)
+    arrangePieces(const Bits* sorted, Bits* out, Index count, Pieces<Bits> pieces, const Index* starts) {
+    const Index first = blockIdx.x * itemsOfBlock + threadIdx.x;
+    Bits items[itemsOfThread];
+#pragma unroll
+    for (int i = 0; i < itemsOfThread; ++i) items[i] = sorted[min(first + i * threadsOfBlock, count - 1)];
+
+    const Index bounds[] = {0, starts[1], starts[2], starts[3], count};
+#pragma unroll
+    for (int piece = 0; piece < pieces.count; ++piece) {
+        const Index begin = bounds[piece];
+        const Index end = bounds[piece + 1];
+        if (first >= end || first + itemsOfBlock <= begin) continue;
+        Bits* target = out;
+#pragma unroll
+        for (int other = 0; other < pieces.count; ++other)
+            target += pieces.place[other] < pieces.place[piece] ? bounds[other + 1] - bounds[other] : 0;
+#pragma unroll
+        for (int i = 0; i < itemsOfThread; ++i) {
+            const Index at = first + i * threadsOfBlock;
+            if (at >= begin && at < end)
+                target[pieces.isReversed[piece] ? end - 1 - at : at - begin] = items[i];
+        }
+    }
 }
 
 KILN_INLINE u64 joined(u32 high, u32 low) { return u64{high} << 32U | low; }
@@ -91,11 +154,20 @@ struct LineStart {
     __host__ __device__ int operator()(int line) const { return line * length; }
 };
 
+template <class Call>
+void withWorkspace(const SortJob& job, const Call& call) {
+    std::size_t bytes = 0;
+    check(call(nullptr, bytes), "sizing CUB's sort");
+    // CUB takes a null workspace as a query, and would sort nothing.
+    const core::Workspace work = job.services.workspace(std::max<std::size_t>(bytes, 1));
+    check(call(work.get(), bytes), "CUB's sort");
+}
+
 /// Leaves the result in `keys.Current()`. No key has a bit from `endBit` up, and the bits below `beginBit`
 /// already ascend along each line, so the radix sort, which is stable, can skip them.
 template <class Key>
 void sortKeys(const SortJob& job, cub::DoubleBuffer<Key>& keys, Index lines, int beginBit, int endBit) {
-    const auto call = [&](void* work, std::size_t& bytes) {
+    withWorkspace(job, [&](void* work, std::size_t& bytes) {
         if (lines == 1)
             return cub::DeviceRadixSort::SortKeys(work, bytes, keys, job.length, beginBit, endBit,
                                                   job.stream);
@@ -103,12 +175,7 @@ void sortKeys(const SortJob& job, cub::DoubleBuffer<Key>& keys, Index lines, int
                                                             LineStart{static_cast<int>(job.length)});
         return cub::DeviceSegmentedSort::SortKeys(work, bytes, keys, static_cast<int>(lines * job.length),
                                                   static_cast<int>(lines), starts, starts + 1, job.stream);
-    };
-    std::size_t bytes = 0;
-    check(call(nullptr, bytes), "sizing CUB's sort");
-    // CUB takes a null workspace as a query, and would sort nothing.
-    const core::Workspace work = job.services.workspace(std::max<std::size_t>(bytes, 1));
-    check(call(work.get(), bytes), "CUB's sort");
+    });
 }
 
 /// A segmented sort gives a line at most one block of threads, so long lines, or few, each take the whole
@@ -118,12 +185,41 @@ Index linesOfCall(const SortJob& job) {
     return std::min(job.count, (Index{1} << 30) / job.length);
 }
 
+/// Sorts by the bits as they are, and then puts the pieces in order: one pass fewer than making keys takes.
+template <class Bits>
+void sortByBits(const SortJob& job, core::KeyCode<Bits> code, const Bits* in, Bits* out) {
+    const auto sortInto = [&](Bits* sorted) {
+        withWorkspace(job, [&](void* work, std::size_t& bytes) {
+            return cub::DeviceRadixSort::SortKeys(work, bytes, in, sorted, job.length, 0, 8 * sizeof(Bits),
+                                                  job.stream);
+        });
+    };
+    if (code.flip == 0) return sortInto(out);
+
+    const Pieces<Bits> pieces(code);
+    const core::Workspace values = job.services.workspace(job.length * sizeof(Bits));
+    const core::Workspace places = job.services.workspace(pieces.count * sizeof(Index));
+    auto* sorted = static_cast<Bits*>(values.get());
+    auto* starts = static_cast<Index*>(places.get());
+    sortInto(sorted);
+    findPieces<<<pieces.count, threadsOfBlock, 0, job.stream>>>(sorted, job.length, pieces, starts);
+    arrangePieces<<<blocksFor(job.length), threadsOfBlock, 0, job.stream>>>(sorted, out, job.length, pieces,
+                                                                            starts);
+    check(cudaGetLastError(), "launching the results of a sort");
+}
+
 template <class Bits>
 void sortValues(const SortJob& job, core::KeyCode<Bits> code) {
     using Key = scalar::Wrapping<Bits>;
     constexpr bool outHoldsKeys = sizeof(Bits) == sizeof(Key);
 
     const Index step = linesOfCall(job);
+    if constexpr (outHoldsKeys) {
+        for (Index start = 0; step == 1 && start < job.count * job.length; start += job.length)
+            sortByBits(job, code, static_cast<const Bits*>(job.in) + start,
+                       static_cast<Bits*>(job.out) + start);
+        if (step == 1) return;
+    }
     const std::size_t bytes = step * job.length * sizeof(Key);
     const core::Workspace first = job.services.workspace(outHoldsKeys ? 0 : bytes);
     const core::Workspace second = job.services.workspace(bytes);
