@@ -3,9 +3,6 @@
 #include <boost/container/static_vector.hpp>
 #include <limits>
 
-#include "core/nesting.hpp"
-#include "core/program.hpp"
-
 namespace kiln::core {
 namespace {
 
@@ -111,33 +108,6 @@ bool orderForReading(const Kernel& kernel, Axes& combined, Axes& kept) {
     return false;
 }
 
-/// A reduction along a few neighbours leaves a team of threads, or a vector, nearly empty. As a loop, each
-/// point takes a line of its own.
-void foldShortLines(Kernel& kernel) {
-    const auto* sink = std::get_if<Reduce>(&kernel.sink);
-    if (sink == nullptr || sink->accumulators.size() > 1 || kernel.loops.size() > 0 ||
-        kernel.combined.end != 1)
-        return;
-    const auto [combiner, value, target, position, positionTarget] = sink->accumulators.front();
-    const bool draws = std::ranges::any_of(kernel.program, [](const Instruction& instruction) {
-        return instruction.action == Action::uniform || instruction.action == Action::normal;
-    });
-    if (draws || !1 || !isWorthALoop(kernel.space.extents[0], kernel.space.points(kernel.kept()))) return;
-
-    const auto moveToEnd = [](PerAxis& values) { std::ranges::rotate(values, values.begin() + 1); };
-    moveToEnd(kernel.space.extents);
-    for (Access& access : kernel.accesses) moveToEnd(access.map.strides);
-    --kernel.space.rank;
-    kernel.combined = {};
-    kernel.loops.begin = maxAxes - 1;
-
-    ProgramBuilder program(kernel);
-    const Value fold = program.fold(combiner, kernel.typeOf(value), kernel.loops.begin, value, position);
-    Store::Outputs& outputs = kernel.sink.emplace<Store>().outputs;
-    if (target != none) outputs.push_back({fold, target});
-    if (positionTarget != none) outputs.push_back({program.positionFoundBy(fold), positionTarget});
-}
-
 }  // namespace
 
 void arrangeAxes(Kernel& kernel, AxisSet combined) {
@@ -160,7 +130,6 @@ void arrangeAxes(Kernel& kernel, AxisSet combined) {
     }
     rebuilder.finish();
     if (holds<Store>(kernel)) pairTransposedAxes(kernel);
-    foldShortLines(kernel);
 }
 
 }  // namespace kiln::core

@@ -11,7 +11,7 @@ namespace {
 
 NodePtr makeNode(Device& device, Type type, const Dims& dims, Form form) {
     auto node = std::make_shared<Node>(&device, type, dims);
-    node->expression = std::make_unique<Expression>(Expression{form, Space::of(dims)});
+    node->expression = std::make_unique<Expression>(form, dims);
     return node;
 }
 
@@ -20,7 +20,8 @@ void addOperand(Node& node, const Array& operand, const IndexMap& map) {
 }
 
 void addStretchedOperand(Node& node, const Array& operand) {
-    Operand& added = node.expression->operands.emplace_back(Operand{operand.node(), std::nullopt});
+    Operand& added = node.expression->operands.emplace_back();
+    added.node = operand.node();
     if (operand.dims() != node.dims) added.map = Space::of(operand.dims()).denseMap();
 }
 

@@ -462,8 +462,8 @@ Slot Lowered::addAccess(Type type, const IndexMap& map, void* data) {
     return static_cast<Slot>(kernel.accesses.size() - 1);
 }
 
-Slot Lowered::addRowAccess(Type type) {
-    kernel.accesses.push_back({nullptr, type, kernel.space.denseMap(~combined)});
+Slot Lowered::addDenseAccess(Type type, AxisSet axes) {
+    kernel.accesses.push_back({nullptr, type, kernel.space.denseMap(axes)});
     return static_cast<Slot>(kernel.accesses.size() - 1);
 }
 

@@ -53,8 +53,8 @@ struct Lowered {
 
     /// Adds an access whose map is over the request's space.
     Slot addAccess(Type type, const IndexMap& map, void* data = nullptr);
-    /// Adds an access that numbers the rows.
-    Slot addRowAccess(Type type);
+    /// Adds an access that numbers the points of some of the kernel's axes.
+    Slot addDenseAccess(Type type, AxisSet axes = AxisSet().set());
 };
 
 /// Needs the graph's mutex.

@@ -12,10 +12,6 @@ constexpr Index shortLine = 16;
 constexpr Index longRow = 8192;
 constexpr Index fewestLongRows = 64;
 
-bool fillsDevice(Index length, Index points) {
-    return points >= std::max(fewestPoints, fewestPointsPerStep * length);
-}
-
 }  // namespace
 
 std::optional<Line> Line::of(const Expression& reduction) {
@@ -35,11 +31,8 @@ bool isWorthALoop(const Node& reduction, const Line& line, Index points) {
     const Expression& expression = *reduction.expression;
     // The lines of a broadcast, such as all distances between two sets, have as many results as they like.
     const bool expands = expression.operands[0].node->bytes() > expression.inputBytes;
-    return line.length <= (expands ? longestLoop : shortLine) && fillsDevice(line.length, points);
-}
-
-bool isWorthALoop(Index length, Index lines) {
-    return length > 1 && length <= shortLine && fillsDevice(length, lines);
+    return line.length <= (expands ? longestLoop : shortLine) &&
+           points >= std::max(fewestPoints, fewestPointsPerStep * line.length);
 }
 
 bool isWorthRows(const Line& line, Index points) {

@@ -18,8 +18,6 @@ struct Line {
 
 /// Whether each point of a kernel with this many should run along its own line.
 bool isWorthALoop(const Node& reduction, const Line& line, Index points);
-/// The same for a reduction that is a kernel of its own.
-bool isWorthALoop(Index length, Index lines);
 
 /// Whether a kernel with this many points should be worked in rows, a line each.
 bool isWorthRows(const Line& line, Index points);

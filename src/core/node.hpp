@@ -65,6 +65,8 @@ inline constexpr int maxOperands = maxDims + 1;
 
 /// How to compute a pending node.
 struct Expression {
+    Expression(Form itsForm, const Dims& dims) : form(itsForm), space(Space::of(dims)) {}
+
     Form form;
     /// Its points in order are the node's elements in order; for a reduction, the operand's.
     Space space;

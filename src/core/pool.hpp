@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <mutex>
 
 namespace kiln::core {
@@ -84,9 +85,9 @@ private:
     struct Idle {
         void* block;
         std::size_t bytes;
-        std::multimap<std::size_t, std::list<Idle>::iterator>::iterator bySize;
+        std::pmr::multimap<std::size_t, std::pmr::list<Idle>::iterator>::iterator bySize;
     };
-    using Blocks = std::map<void*, Block>;
+    using Blocks = std::pmr::map<void*, Block>;
     using Lock = std::unique_lock<std::mutex>;
 
     [[noreturn]] void failToAllocate(std::size_t bytes) const;
@@ -106,11 +107,13 @@ private:
     std::shared_ptr<Tenure> tenure_;
     std::atomic<bool> isManaged_ = false;
     std::size_t step_ = 1024;
-    Blocks used_;
+    /// So that reusing a block asks the system for no memory either.
+    std::pmr::unsynchronized_pool_resource records_;
+    Blocks used_{&records_};
     std::size_t usedBytes_ = 0;
     std::size_t peakBytes_ = 0;
-    std::list<Idle> idleByAge_;
-    std::multimap<std::size_t, std::list<Idle>::iterator> idleBySize_;
+    std::pmr::list<Idle> idleByAge_{&records_};
+    std::pmr::multimap<std::size_t, std::pmr::list<Idle>::iterator> idleBySize_{&records_};
     std::size_t idleBytes_ = 0;
 };
 

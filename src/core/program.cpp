@@ -36,10 +36,6 @@ Value ProgramBuilder::apply(Op op, Type operandType, Operands operands) {
 Value ProgramBuilder::fold(Combiner combiner, Type type, int axis, Value value, const IndexMap& positions) {
     const Value position =
         tracksPosition(combiner) ? read(Action::position, Type::u32, nullptr, positions) : none;
-    return fold(combiner, type, axis, value, position);
-}
-
-Value ProgramBuilder::fold(Combiner combiner, Type type, int axis, Value value, Value position) {
     return add({.action = axis == none ? Action::foldRow : Action::fold,
                 .type = type,
                 .operands = {value, position, none},

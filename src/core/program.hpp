@@ -35,7 +35,6 @@ public:
     /// Combines a value over the loop `axis`, or along the row if that is none. `positions` numbers the
     /// values, for a combiner that tracks them.
     Value fold(Combiner combiner, Type type, int axis, Value value, const IndexMap& positions);
-    Value fold(Combiner combiner, Type type, int axis, Value value, Value position);
     Value positionFoundBy(Value fold);
 
 private:

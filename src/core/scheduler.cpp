@@ -38,11 +38,11 @@ struct Launch {
     }
 
     Store::Output atPoints(const NodePtr& node, Value value) {
-        return {value, addOutput(node, lowered.addAccess(node->type, lowered.requested.denseMap()))};
+        return {value, addOutput(node, lowered.addDenseAccess(node->type))};
     }
 
     Store::Output atRows(const NodePtr& node, Value value) {
-        return {value, addOutput(node, lowered.addRowAccess(node->type))};
+        return {value, addOutput(node, lowered.addDenseAccess(node->type, ~lowered.combined))};
     }
 
     void addSink(const Nodes& nodes) {

@@ -11,13 +11,6 @@ namespace {
 
 namespace graph = core::graph;
 
-/// Each element's predecessor along `axis`. The first, which has none, stands for its own.
-Array previous(const Array& in, int axis) {
-    const Array coordinate = coordinates(*in.device(), in.dims(), axis);
-    const Array one = filledLike(coordinate, 1);
-    return takeAlong(in, axis, binary(Op::sub, binary(Op::max, coordinate, one), one));
-}
-
 /// An exclusive scan is the inclusive one of these: the values a step later, and the identity at each start.
 Array delayed(const Recipe& recipe, int axis, const std::optional<Array>& startsRun) {
     const Array& values = recipe.values;
@@ -53,6 +46,12 @@ Array scanByKey(Reduction reduction, Array keys, Array in, Index axis, Inclusive
     checkKeys(keys, in);
     colocate({&keys, &in});
     return scanRuns(reduction, in, along, inclusive, differsFromPrevious(keys, along));
+}
+
+Array previous(const Array& in, int axis) {
+    const Array coordinate = coordinates(*in.device(), in.dims(), axis);
+    const Array one = filledLike(coordinate, 1);
+    return takeAlong(in, axis, binary(Op::sub, binary(Op::max, coordinate, one), one));
 }
 
 Array differsFromPrevious(const Array& in, int axis) { return binary(Op::notEqual, in, previous(in, axis)); }

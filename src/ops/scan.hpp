@@ -8,6 +8,8 @@ namespace kiln::ops {
 /// Whether an element counts towards its own running result.
 enum class Inclusive : bool { no, yes };
 
+/// Each element's predecessor along `axis`. The first, which has none, stands for its own.
+Array previous(const Array& in, int axis);
 /// Running sums, products, minima or maxima, all in the type of a sum.
 Array scan(Reduction reduction, const Array& in, Index axis, Inclusive inclusive = Inclusive::yes);
 /// Starts afresh wherever `keys`, which has the shape of `in`, changes along `axis`.

@@ -4,6 +4,7 @@
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/jit/launch_plan.hpp"
+#include "backend/cuda/jit/short_lines.hpp"
 #include "backend/cuda/jit/source.hpp"
 #include "oracle/observer.hpp"
 
@@ -20,7 +21,8 @@ using Sources = std::map<std::string, Pattern>;
 
 Sources sourcesOf(void (*program)()) {
     Sources sources;
-    test::observeKernels(program, [&](const core::Kernel& kernel) {
+    test::observeKernels(program, [&](const core::Kernel& given) {
+        const core::Kernel kernel = withShortLinesFolded(given).value_or(given);
         const Variant variant = chooseVariant(kernel);
         sources.emplace(generateSource(kernel, variant), variant.pattern);
     });
@@ -37,6 +39,7 @@ void oneOfEachPattern() {
     array keys;
     array sums;
     x.T().eval();
+    stored({131, 67}).T().eval();
     af::sum(x, 1).eval();
     (x / af::sum(x, 0)).eval();
     af::sqrt(af::sum(af::moddims(x, 3, 4096), 0)).eval();
@@ -57,6 +60,8 @@ void everySink() {
     af::sum(x.T() * x.T(), 0).eval();
     af::max(value, position, x, 0);
     af::eval(value, position);
+    af::min(value, position, stored({3, 5000}, type), 0);
+    af::eval(position);
     af::accum(x).eval();
     af::scanByKey(af::range(x.dims(), 0, s32) / 5, x, 0, AF_BINARY_MAX);
     x(x != 0).eval();
@@ -137,7 +142,7 @@ TEST(Divisor, DividesExactlyBelowHalfTheRange) {
     const auto check = []<class Count>(Count divisor) {
         Launch launch;
         launch.steps.append(static_cast<core::Index>(divisor));
-        const Divisor<Count> by = geometryOf<Count>({}, launch, nullptr).steps[0];
+        const Divisor<Count> by = geometryOf<Count>({}, launch, nullptr, nullptr).steps[0];
         const Count largest = ~Count{0} / 2;
         for (const Count number :
              {Count{0}, divisor - 1, divisor, largest / divisor * divisor - 1, largest}) {

@@ -86,15 +86,15 @@ TEST_F(CudaProcess, MendsADamagedCache) {
 TEST_F(CudaProcess, CompilesEachKernelOfAStepOnce) {
     // No other test has these kernels, so they are compiled together unless the disk has them.
     const af::array x = af::range(af::dim4(500, 400), 0, s16);
-    const af::array y = af::range(af::dim4(500, 400), 1, u16);
+    const af::array y = af::range(af::dim4(500, 400), 1, s16);
     x.eval();
     y.eval();
-    const af::array result = (x ^ af::max(x | y, 1)) + af::min(af::flat(x & (y + 1)));
+    const af::array result = (x - af::max(x | y, 1)) + af::min(af::flat(x & (y + 1)));
     const Counters before = counters();
     result.eval();
     EXPECT_EQ(counters().launches - before.launches, 3);
     EXPECT_LE(counters().compilations - before.compilations, 3);
-    EXPECT_EQ(result(0, 0).as(s32).scalar<int>(), 399);
+    EXPECT_EQ(result(0, 0).as(s32).scalar<int>(), -399);
 }
 
 TEST_F(CudaProcess, SaysThatEveryGpuIsHidden) {

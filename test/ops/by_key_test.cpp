@@ -153,6 +153,26 @@ TEST_P(ByKey, FewOrManyLinesSideBySide) {
     }
 }
 
+// Large enough to be cut into pieces, in runs both shorter and longer than those.
+TEST_P(ByKey, LongRunsOfManyLinesSideBySide) {
+    const Host keys = keysInRuns(s32, 2100, 1, 120);
+    EXPECT_TRUE(groupsLikeTheModel(Reduction::sum, keys, positive(u8, {67, 2100, 31}), 1));
+    EXPECT_TRUE(
+        groupsLikeTheModel(Reduction::min, keys, Host::randomWhole(f32, {40, 51, 2100}, 2, 1, 999), 2));
+}
+
+// On a GPU, tiles with few runs and tiles with many take different ways.
+TEST_P(ByKey, StretchesOfShortRunsAmongLongOnes) {
+    constexpr dim_t length = 2500001;
+    const Host keys = Host::generate(s32, {length}, [](dim_t i) {
+        return i / (i / 30000 % 3 == 0 ? 2 : i % 700000 / 350000 * 9000 + 40);
+    });
+    for (const View view : {View::dense, View::offset}) {
+        EXPECT_TRUE(groupsLikeTheModel(Reduction::sum, makeOperand(keys, view),
+                                       makeOperand(positive(f32, {length}), view), 0));
+    }
+}
+
 TEST_P(ByKey, OnAVectorOfAnyOrientation) {
     for (int axis = 1; axis < 4; ++axis) {
         af::dim4 dims(1, 1, 1, 1);

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/jit/fields.hpp"
 #include "backend/cuda/jit/launch_plan.hpp"
+#include "backend/cuda/jit/short_lines.hpp"
 #include "backend/cuda/jit/source.hpp"
 #include "backend/cuda/profiler.hpp"
 #include "backend/cuda/status.hpp"
@@ -45,12 +46,13 @@ const Runner::Compiled* Runner::find(const Structure& structure) {
 }
 
 void Runner::compileWithUpcoming(const core::Kernel& first) {
-    const std::vector<core::Kernel> upcoming = services_.upcomingKernels();
+    std::vector<core::Kernel> upcoming = services_.upcomingKernels();
     const std::size_t most = std::min(std::thread::hardware_concurrency(), mostCompilers);
     std::vector<const core::Kernel*> kernels{&first};
     std::vector<std::string> sources{generateSource(first, chooseVariant(first))};
-    for (const core::Kernel& kernel : upcoming) {
+    for (core::Kernel& kernel : upcoming) {
         if (kernels.size() >= most) break;
+        kernel = withShortLinesFolded(kernel).value_or(kernel);
         const Variant variant = chooseVariant(kernel);
         if (find(structureOf(kernel, variant)) != nullptr) continue;
         std::string source = generateSource(kernel, variant);
@@ -63,7 +65,7 @@ void Runner::compileWithUpcoming(const core::Kernel& first) {
     for (std::size_t i = 0; i < modules.size(); ++i) {
         const Variant variant = chooseVariant(*kernels[i]);
         const Function main = modules[i].function(entryOf(variant.pattern).c_str());
-        const Function finish = variant.pattern == Pattern::reduce ? modules[i].function(finishEntry) : main;
+        const Function finish = modules[i].function(finishEntryOf(variant.pattern).c_str());
         const Structure structure = structureOf(*kernels[i], variant);
         const std::scoped_lock lock(mutex_);
         cache_.try_emplace(structure, Compiled{main, finish, core::describe(*kernels[i])});
@@ -71,6 +73,7 @@ void Runner::compileWithUpcoming(const core::Kernel& first) {
 }
 
 void Runner::run(const core::Kernel& kernel) {
+    if (const std::optional<core::Kernel> folded = withShortLinesFolded(kernel)) return run(*folded);
     const Variant variant = chooseVariant(kernel);
     const LaunchPlan plan = planLaunch(kernel, variant, multiprocessors_);
     const Structure structure = structureOf(kernel, variant);
@@ -82,6 +85,7 @@ void Runner::run(const core::Kernel& kernel) {
     const Compiled& functions = *found;
     const ProfilerRange range(functions.name.c_str());
     const core::Workspace workspace = services_.workspace(plan.workspaceBytes);
+    const core::Workspace parked = services_.workspace(plan.parkedBytes);
     if (plan.clearsWorkspace)
         check(cudaMemsetAsync(workspace.get(), 0, plan.workspaceBytes, stream_), "cudaMemsetAsync");
 
@@ -91,8 +95,9 @@ void Runner::run(const core::Kernel& kernel) {
             void* arguments[] = {program.data(), &geometry};
             function.launch(dim3(launch.blocks, launch.splits), dim3(blockThreads), stream_, arguments);
         };
-        variant.needs64Bits ? launchWith(geometryOf<scalar::u64>(kernel, launch, workspace.get()))
-                            : launchWith(geometryOf<scalar::u32>(kernel, launch, workspace.get()));
+        variant.needs64Bits
+            ? launchWith(geometryOf<scalar::u64>(kernel, launch, workspace.get(), parked.get()))
+            : launchWith(geometryOf<scalar::u32>(kernel, launch, workspace.get(), parked.get()));
     };
     queue(functions.main, plan.main);
     if (plan.finish) queue(functions.finish, *plan.finish);

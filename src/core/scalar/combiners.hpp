@@ -35,6 +35,13 @@ struct Extreme {
     static KILN_INLINE bool beats(T a, T b) { return seeksLeast ? less(a, b) : less(b, a); }
 
     static KILN_INLINE State combine(State state, State next) {
+        if constexpr (isSame<T,
+                             c64>) {  // Squares nearly always settle it, and cost far less than magnitudes.
+            const f64 ofState = state.re * state.re + state.im * state.im;
+            const f64 ofNext = next.re * next.re + next.im * next.im;
+            if (isClearlyBelow(ofNext, ofState)) return seeksLeast ? next : state;
+            if (isClearlyBelow(ofState, ofNext)) return seeksLeast ? state : next;
+        }
         if constexpr (isComplex<T>) {  // Equal magnitudes are ordered by parts, so that order cannot matter.
             if (rankOf(next) == rankOf(state)) {
                 const bool before = next.re != state.re ? next.re < state.re : next.im < state.im;
@@ -42,6 +49,12 @@ struct Extreme {
             }
         }
         return beats(next, state) ? next : state;
+    }
+
+private:
+    /// By more than rounding, underflow or overflow could account for.
+    static KILN_INLINE bool isClearlyBelow(f64 square, f64 other) {
+        return square * (1 + 0x1p-40) + 0x1p-900 < other && square < 0x1p900;
     }
 };
 

@@ -28,9 +28,9 @@ template <class Real>
 struct Reflector {
     /// What the head becomes.
     Real image;
-    Real tau;
-    /// Turns the column into the reflector's vector, whose head is 1.
-    Real scale;
+    /// The reflector is I - weight u u^H, where u is the column with this for its head.
+    Real lead;
+    Real weight;
 
     /// `squares` is the sum over the column. A NaN or an infinity reaches the image.
     static KILN_INLINE Reflector of(Real head, Real squares) {
@@ -39,15 +39,15 @@ struct Reflector {
         const Real total = head * head + squares;
         if (total < negligible) return {head, 0, 0};
         const Real length = ::copysign(sqrt(total), head);
-        return {-length, 1 + head / length, 1 / (head + length)};
+        return {-length, head + length, 1 / (length * (head + length))};
     }
 
     /// Reflects the head of another column, given its product with the cleared one. Returns the multiple of
     /// the cleared column that the rest of it loses.
     KILN_INLINE Real reflect(Real& head, Real product) const {
-        const Real loss = tau * (head + scale * product);
-        head -= loss;
-        return loss * scale;
+        const Real multiple = weight * (lead * head + product);
+        head -= multiple * lead;
+        return multiple;
     }
 };
 

@@ -1,4 +1,6 @@
 // The loops of reductions and scans. The order in which they combine is fixed by the tile's shape alone.
+#include <utility>
+
 #include "backend/cpu/engine/loops.hpp"
 #include "core/op_dispatch.hpp"
 
@@ -89,12 +91,49 @@ struct Loops {
         std::fill_n(static_cast<State*>(states), count, C::identity());
     }
 
-    static void across(void* data, const Rows& from) {
-        auto* HWY_RESTRICT states = static_cast<State*>(data);
-        const Rows rows = from;
+    static HWY_NOINLINE void acrossEachRow(State* HWY_RESTRICT states, Rows rows) {
         for (int row = 0; row < rows.height; ++row) {
             states[row] = C::combine(states[row], reduceRow(rows, row * rows.width, (row + 1) * rows.width));
         }
+    }
+
+    /// Combines each `factor` neighbours, whichever row they are in.
+    template <int factor>
+    static void shrink(T* HWY_RESTRICT to, Rows& rows) {
+        const auto* HWY_RESTRICT from = static_cast<const T*>(std::exchange(rows.values, to));
+        rows.width /= factor;
+        const Index count = rows.width * rows.height;
+        for (Index i = 0; i < count; ++i) {
+            T state = C::identity();
+            for (int j = 0; j < factor; ++j) state = C::combine(state, from[i * factor + j]);
+            to[i] = state;
+        }
+    }
+
+    /// A short row cannot fill a vector, but many can be shrunk together.
+    static void acrossShortRows(T* states, const Rows& all) {
+        constexpr int pointsAtOnce = 256;
+        HWY_ALIGN T rooms[2][pointsAtOnce / 2];
+        const int rowsAtOnce = pointsAtOnce / all.width;
+        for (int first = 0; first < all.height; first += rowsAtOnce) {
+            Rows rows{static_cast<const T*>(all.values) + first * all.width, nullptr, all.width,
+                      std::min(rowsAtOnce, all.height - first)};
+            // Memory would be idle while the rooms shrink.
+            prefetch(numberOf(rows.values) + 4 * sizeof rooms, sizeof rooms);
+            int room = 0;
+            for (; rows.width % 2 == 0; room ^= 1) shrink<2>(rooms[room], rows);
+            for (; rows.width % 3 == 0; room ^= 1) shrink<3>(rooms[room], rows);
+            rows.width == 1 ? merge(states + first, rows.values, rows.height)
+                            : acrossEachRow(states + first, rows);
+        }
+    }
+
+    static void across(void* states, const Rows& rows) {
+        if constexpr (!tracksPosition && !scalar::isComplex<T>) {
+            if (rows.width > 0 && rows.width <= 64 && rows.height > 1)
+                return acrossShortRows(static_cast<T*>(states), rows);
+        }
+        acrossEachRow(static_cast<State*>(states), rows);
     }
 
     /// A narrow tile has hundreds of rows, and one chain through those of many tiles would drift.

@@ -20,12 +20,20 @@ Tile firstPointOf(const Tile& tile) { return {tile.origin, {1, {1}}, 1}; }
 }  // namespace
 
 Evaluator::Evaluator(const Plan& plan)
-    : plan_(plan), scratch_(plan.scratchBytes), results_(plan.kernel.program.size()) {
+    : plan_(plan),
+      scratch_(plan.scratchBytes, spare_),
+      results_(plan.kernel.program.size()),
+      prefetcher_(plan) {
     const Tile first{{}, plan.tiling.box(), static_cast<int>(plan.tiling.box().points())};
     run({plan.once.data(), plan.once.size()}, first);
 }
 
-void Evaluator::evaluate(const Tile& tile) { run({plan_.eachTile.data(), plan_.eachTile.size()}, tile); }
+void Evaluator::evaluate(const Tile& tile) {
+    hasStrips_ = plan_.stripPoints > 0 && tile.points >= blockLength;
+    if (hasStrips_) prefetcher_.aimBeyond(tile);
+    run({plan_.eachTile.data(), plan_.eachTile.size()}, tile);
+    runQueued(tile);
+}
 
 Rows Evaluator::rows(const core::Accumulator& accumulator, const Tile& tile) const {
     return plan_.tiling.rows(tile, values(accumulator.value),
@@ -36,6 +44,7 @@ void Evaluator::run(Steps steps, const Tile& tile) {
     for (std::size_t i = 0; i < steps.size(); i += 1 + steps[i].bodySteps) {
         const Plan::Step& step = steps[i];
         const Steps body = steps.subspan(i + 1, step.bodySteps);
+        if (!step.isElementWise() && !step.readsInPlace) runQueued(tile);
         switch (step.instruction.action) {
             case Action::fold:
                 step.map != nullptr ? sumLoop(step, body, tile) : foldLoop(step, body, tile);
@@ -63,12 +72,13 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
 
     std::byte* out = step.target != none && fillsBlock ? inMemory(step.target) : scratch(step.scratchOffset);
     if (step.map != nullptr) {
-        Source operands[3]{};
+        std::array<Source, 3> operands{};
         for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i) {
             const Result& operand = results_[step.instruction.operands[i]];
             operands[i] = step.each == Each::row ? operand.atRows : operand.atPoints;
         }
-        step.map(out, operands, std::max(count, blockLength));
+        hasStrips_&& step.isElementWise() ? enqueue(step, out, operands)
+                                          : step.map(out, operands.data(), std::max(count, blockLength));
     } else if (step.each == Each::tile && step.instruction.action == Action::load) {
         step.copy(out, {1, 0}, inMemory(step.instruction.slot), {0, 0}, blockLength, 1);
     } else {
@@ -76,6 +86,31 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
         padToBlock(step, out, count);
     }
     publish(step, tile, out);
+}
+
+void Evaluator::enqueue(const Plan::Step& step, std::byte* out, const std::array<Source, 3>& operands) {
+    const auto pitchOf = [&](core::Value value) {
+        return static_cast<int>(sizeOf(plan_.kernel.typeOf(value)));
+    };
+    Queued& queued = queued_.emplace_back(Queued{step.map, out, operands, {}, pitchOf(step.value)});
+    for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i)
+        queued.pitches[i] = pitchOf(step.instruction.operands[i]) & operands[i].positionMask;
+}
+
+void Evaluator::runQueued(const Tile& tile) {
+    if (queued_.empty()) return;
+    for (int start = 0, count = 0; start < tile.points; start += count) {
+        count =
+            tile.points - start < plan_.stripPoints + blockLength ? tile.points - start : plan_.stripPoints;
+        for (const Queued& step : queued_) {
+            std::array<Source, 3> operands = step.operands;
+            for (int i = 0; i < 3; ++i)
+                operands[i].data = static_cast<const std::byte*>(operands[i].data) + start * step.pitches[i];
+            prefetcher_.fetchSome();
+            step.map(step.out + start * step.pitch, operands.data(), count);
+        }
+    }
+    queued_.clear();
 }
 
 void Evaluator::publish(const Plan::Step& step, const Tile& tile, const void* values) {

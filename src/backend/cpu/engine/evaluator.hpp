@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/cpu/engine/plan.hpp"
+#include "backend/cpu/engine/prefetcher.hpp"
 #include "backend/cpu/engine/scratch.hpp"
 
 namespace kiln::cpu {
@@ -32,8 +33,20 @@ private:
         std::tuple<const std::byte*, Index, int> kept;
     };
 
+    /// An element-wise step that waits for its turns.
+    struct Queued {
+        MapLoop map;
+        std::byte* out;
+        std::array<Source, 3> operands;
+        /// The bytes from one point to the next: of each operand, and of the result.
+        std::array<int, 3> pitches;
+        int pitch;
+    };
+
     void run(Steps steps, const Tile& tile);
     void execute(const Plan::Step& step, const Tile& tile);
+    void enqueue(const Plan::Step& step, std::byte* out, const std::array<Source, 3>& operands);
+    void runQueued(const Tile& tile);
     void produce(const Plan::Step& step, const Tile& tile, std::byte* out) const;
     void gather(const Plan::Step& step, const Tile& tile, std::byte* out) const;
     void publish(const Plan::Step& step, const Tile& tile, const void* values);
@@ -48,8 +61,14 @@ private:
     const std::byte* loadInLoop(const Plan::Step& step, const Tile& tile);
 
     const Plan& plan_;
+    /// Spares a small kernel an allocation.
+    alignas(Scratch::cacheLine) std::byte spare_[8192];
     Scratch scratch_;
     core::SmallVector<Result, 32> results_;
+    core::SmallVector<Queued, 16> queued_;
+    Prefetcher prefetcher_;
+    /// Whether this tile is worked in strips.
+    bool hasStrips_ = false;
 };
 
 /// Fills the rest of a block with the first value, so that no instruction ever sees a made-up one.

@@ -13,6 +13,16 @@ using core::Index;
 
 const char* instructionSet();
 
+/// Asks for memory to be brought into the L2 cache. The addresses need not be valid.
+inline void prefetch(std::uintptr_t first, std::size_t bytes) {
+    constexpr std::size_t cacheLine = 64;
+    for (std::size_t offset = 0; offset < bytes; offset += cacheLine)
+        __builtin_prefetch(reinterpret_cast<const void*>(first + offset), 0,
+                           2);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline std::uintptr_t numberOf(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
+
 /// Moving elements depends only on their size, so one loop serves all types of a size.
 template <class T>
 using Bits = std::tuple_element_t<std::bit_width(sizeof(T)) - 1,

@@ -61,6 +61,12 @@ void copy(void* target, Pitch toPitch, const void* source, Pitch fromPitch, Inde
         constexpr Index side = 16 / sizeof(T);
         if (toPitch.inner == 1 && fromPitch.outer == 1 && fromPitch.inner != 0 && width >= side &&
             height >= side) {
+            if (1 && std::abs(fromPitch.inner) > 2 * height) {
+                // Rows far apart defeat the processor's prefetching, and the shuffles leave few loads in
+                // flight.
+                for (Index x = 0; x < width; ++x)
+                    prefetch(numberOf(from + x * fromPitch.inner), height * sizeof(T));
+            }
             // The source's lines are read to their ends, one group at a time. The last squares overlap.
             for (Index nextX = 0; nextX < width; nextX += side) {
                 const Index x = std::min(nextX, width - side);

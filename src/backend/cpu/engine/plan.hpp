@@ -41,6 +41,8 @@ struct Plan {
         MapLoop map = nullptr;
         CopyLoop copy = nullptr;
         DrawLoop draw = nullptr;
+
+        bool isElementWise() const { return map != nullptr && each == Each::point; }
     };
 
     Plan(const core::Kernel& source, const Tiling& tiles, std::span<const Wanted> wanted);
@@ -58,6 +60,12 @@ struct Plan {
     /// The steps that a tile takes, with every round of a loop counted.
     Index stepsInTile = 0;
     Index scratchBytes = 0;
+
+    /// Where the arrays are too large for the cache: the accesses to prefetch. Element-wise steps then take
+    /// turns on strips of a tile, and each turn asks for so many bytes.
+    core::SmallVector<core::Slot, 8> streams;
+    int stripPoints = 0;
+    Index bytesToFetch = 0;
 };
 
 }  // namespace kiln::cpu

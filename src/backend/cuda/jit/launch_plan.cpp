@@ -15,8 +15,8 @@ static_assert(maxRank == core::maxAxes);
 
 constexpr Index maxBlocks = (Index{1} << 31) - 1;
 constexpr Index maxSplits = 65535;
-/// Several waves of blocks, so that the last, partly filled one costs little.
-const Index waves = 8;
+/// Enough blocks to fill the device. More would leave more partial results to combine.
+const Index waves = 2;
 const Index blocksPerMultiprocessor = 4 * waves;
 /// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
 /// enough that rounding errors stay small.
@@ -101,7 +101,7 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
     int team = ceilToPowerOfTwo(rounds, blockThreads);
     if (!kernel.combinesInnerAxes()) {
         // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
-        const int most = blockThreads / ceilToPowerOfTwo(lines, warpThreads);
+        const int most = blockThreads / ceilToPowerOfTwo(lines, 32);
         team = std::min({team, most, ceilToPowerOfTwo(ceilDiv(enoughBlocks * blockThreads, lines), most)});
     }
     main.lanes = kernel.combinesInnerAxes() ? team : blockThreads / team;
@@ -125,6 +125,18 @@ void planTiles(LaunchPlan& plan, Index lines, Index tiles, Index stateBytes) {
     if (tiles == 1) return;
     plan.workspaceBytes = lines * lookBackRecords(tiles) * ceilDiv(stateBytes, 4) * 8;
     plan.clearsWorkspace = true;
+}
+
+void planByKey(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, Index multiprocessors) {
+    const auto& sink = std::get<core::ReduceByKey>(kernel.sink);
+    const Index valueBytes = sizeOfValue(kernel, sink.accumulator.value);
+    const Index tilePoints = blockThreads * variant.width * variant.unroll;
+    const Index tiles = ceilDiv(kernel.space.points(), tilePoints);
+    planTiles(plan, 1, tiles, 2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
+    // While all tiles run at once, no other is kept from loading by one that looks back.
+    if (tiles <= multiprocessors * 4) return;
+    plan.parkedBytes = tiles * tilePoints / pointsPerParkedRun * (valueBytes + sizeOfValue(kernel, sink.key));
+    plan.finish.emplace(plan.main).blocks = ceilDiv(tiles, blockWarps);
 }
 
 template <class Count>
@@ -190,15 +202,9 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
         case Pattern::compact:
             planTiles(plan, 1, ceilDiv(length, blockThreads * threadPoints), variant.needs64Bits ? 8 : 4);
             break;
-        case Pattern::reduceByKey: {
-            const Index valueBytes =
-                sizeOfValue(kernel, std::get<core::ReduceByKey>(kernel.sink).accumulator.value);
-            planTiles(plan, 1, ceilDiv(length, blockThreads * threadPoints),
-                      2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
-            break;
-        }
+        case Pattern::reduceByKey: planByKey(plan, kernel, variant, multiprocessors); break;
     }
-    if (looksBack(variant.pattern)) main.blocksAhead = multiprocessors * 200 / 100;
+    if (looksBack(variant.pattern)) main.blocksAhead = multiprocessors * 1;
     if (main.blocks > maxBlocks) {
         core::fail(core::Status::size, "the operation has ", kernel.space.points(),
                    " points, too many for one CUDA launch");
@@ -207,7 +213,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
 }
 
 template <class Count>
-Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* workspace) {
+Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* workspace, void* parked) {
     Geometry<Count> geometry{};
     for (int axis = 0; axis < launch.steps.rank; ++axis)
         geometry.steps[axis] = divisorOf<Count>(launch.steps.extents[axis]);
@@ -218,13 +224,14 @@ Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* wor
     geometry.combinedSteps = launch.combinedSteps;
     geometry.lanes = launch.lanes;
     geometry.blocksAhead = launch.blocksAhead;
-    geometry.knob = 64;
+    geometry.knob = 0;
     geometry.onlyFindsTotals = launch.onlyFindsTotals;
     geometry.workspace = workspace;
+    geometry.parked = parked;
     return geometry;
 }
 
-template Geometry<scalar::u32> geometryOf(const Kernel&, const Launch&, void*);
-template Geometry<scalar::u64> geometryOf(const Kernel&, const Launch&, void*);
+template Geometry<scalar::u32> geometryOf(const Kernel&, const Launch&, void*, void*);
+template Geometry<scalar::u64> geometryOf(const Kernel&, const Launch&, void*, void*);
 
 }  // namespace kiln::cuda

@@ -22,16 +22,16 @@ struct Launch {
 
 struct LaunchPlan {
     Launch main;
-    /// Of the kernel `finishEntry` for a reduction, else of the same kernel again.
     std::optional<Launch> finish;
     std::size_t workspaceBytes = 0;
     bool clearsWorkspace = false;
+    std::size_t parkedBytes = 0;
 };
 
 LaunchPlan planLaunch(const core::Kernel& kernel, const Variant& variant, int multiprocessors);
 
 /// For u32 and u64.
 template <class Count>
-Geometry<Count> geometryOf(const core::Kernel& kernel, const Launch& launch, void* workspace);
+Geometry<Count> geometryOf(const core::Kernel& kernel, const Launch& launch, void* workspace, void* parked);
 
 }  // namespace kiln::cuda

@@ -19,6 +19,7 @@ using core::Value;
 struct Template {
     const char* header;
     const char* function;
+    const char* finish = nullptr;
 };
 
 Template templateOf(Pattern pattern) {
@@ -29,10 +30,10 @@ Template templateOf(Pattern pattern) {
         case Pattern::scatter: return {"scatter", "scatter"};
         case Pattern::scatterIntoCopies: return {"scatter", "scatterIntoCopies"};
         case Pattern::compact: return {"compact", "compact"};
-        case Pattern::reduce: return {"reduce", "reduce"};
+        case Pattern::reduce: return {"reduce", "reduce", "finishReduction"};
         case Pattern::scanLines: return {"scan", "scanLines"};
         case Pattern::scanTiles: return {"scan", "scanTiles"};
-        case Pattern::reduceByKey: return {"reduce_by_key", "reduceByKey"};
+        case Pattern::reduceByKey: return {"reduce_by_key", "reduceByKey", "placeParkedRuns"};
     }
     core::fail(core::Status::internal, "unknown kernel pattern");
 }
@@ -71,7 +72,7 @@ public:
         if (looksBack(variant_.pattern)) prefetch();
         line("};\n");
         entry(used.function);
-        if (variant_.pattern == Pattern::reduce) entry("finishReduction");
+        if (used.finish != nullptr) entry(used.finish);
         line("}");
         return source_;
     }
@@ -104,8 +105,9 @@ private:
 
     void entry(const char* function) {
         // A longer program, or a scan, would spill registers under that bound.
-        const bool isLean =
-            variant_.pattern == Pattern::reduceByKey && kernel_.program.size() <= 4 && !variant_.needs64Bits;
+        const auto* byKey = std::get_if<core::ReduceByKey>(&kernel_.sink);
+        const bool isLean = byKey != nullptr && kernel_.program.size() <= 4 && !variant_.needs64Bits &&
+                            sizeOf(kernel_.typeOf(byKey->accumulator.value)) <= 8;
         line("extern \"C\" __global__ void __launch_bounds__(blockThreads",
              isLean ? ", tilesInFlight)" : ")");
         line("kiln_", function, "(const Program program, const GeometryOf<Program> geometry) {");
@@ -124,7 +126,10 @@ private:
         line("    };");
     }
 
-    void describe(const core::Store& sink) { describe(sink.outputs); }
+    void describe(const core::Store& sink) {
+        describe(sink.outputs);
+        line("    static constexpr bool stagesStores = ", std::boolalpha, variant_.stagesStores, ";");
+    }
 
     void describe(const core::Store::Outputs& outputs) {
         for (const core::Store::Output& output : outputs) {
@@ -270,11 +275,11 @@ private:
     void prefetch() {
         line(
             "\n    __device__ __forceinline__ void prefetch(const Coordinates<Index, rank>& at, unsigned "
-            "count, unsigned step) const {");
+            "count) const {");
         for (const Instruction& instruction : kernel_.program) {
             if (instruction.action == Action::load &&
                 variant_.walks[instruction.slot].step == Walk::Step::one)
-                line("        prefetchContiguous(", statements_.first(instruction.slot), ", count, step);");
+                line("        prefetchContiguous(", statements_.first(instruction.slot), ", count);");
         }
         line("    }");
     }
@@ -310,6 +315,11 @@ private:
 }  // namespace
 
 std::string entryOf(Pattern pattern) { return concat("kiln_", templateOf(pattern).function); }
+
+std::string finishEntryOf(Pattern pattern) {
+    const Template used = templateOf(pattern);
+    return concat("kiln_", used.finish != nullptr ? used.finish : used.function);
+}
 
 std::string generateSource(const core::Kernel& kernel, const Variant& variant) {
     return Generator(kernel, variant).run();

@@ -6,9 +6,9 @@
 
 namespace kiln::cuda {
 
-/// The name of the kernel that starts a launch of this pattern. A reduction also has `finishEntry`.
+/// The names of the kernels for a pattern's first launch, and for its second if it has one.
 std::string entryOf(Pattern pattern);
-inline constexpr const char* finishEntry = "kiln_finishReduction";
+std::string finishEntryOf(Pattern pattern);
 
 /// The program as a struct (see kernels/program.cuh), and its entry points.
 std::string generateSource(const core::Kernel& kernel, const Variant& variant);

@@ -76,7 +76,7 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
     }
     // A tile's keys and results must fit in the 48 KiB of static shared memory.
     const auto& sink = std::get<core::ReduceByKey>(kernel.sink);
-    return std::min(16, floorToPowerOfTwo(128 / (bytesOf(kernel.typeOf(sink.key)) +
+    return std::min(16, floorToPowerOfTwo(160 / (bytesOf(kernel.typeOf(sink.key)) +
                                                  bytesOf(kernel.typeOf(sink.accumulator.value)))));
 }
 
@@ -128,23 +128,44 @@ std::uint8_t alignmentOf(const Access& access, int axis, Index length) {
     return static_cast<std::uint8_t>(std::max(size, 1 << std::countr_zero(bits)));
 }
 
+/// The instructions that move each 16 bytes of a unit, or all of it if that is less.
+int piecesOf(const Access& access, int width) {
+    if (access.map.strides[0] != 1) return 1;
+    return std::min(vectorBytes, width * bytesOf(access.type)) / alignmentOf(access, 0, width);
+}
+
+/// The most for any target that is written at every point.
+int piecesOfStores(const Kernel& kernel, int width) {
+    if (const auto* scan = std::get_if<core::Scan>(&kernel.sink))
+        return piecesOf(kernel.accesses[scan->accumulator.target], width);
+    int most = 1;
+    if (const auto* store = std::get_if<core::Store>(&kernel.sink)) {
+        for (const core::Store::Output& output : store->outputs)
+            most = std::max(most, piecesOf(kernel.accesses[output.target], width));
+    }
+    return most;
+}
+
 /// A vector that is not aligned moves in pieces, and a warp's pieces then lie far apart. The L1 cache makes
 /// up for that in loads of a few pieces, but each piece of a store goes to the L2 cache by itself.
 bool suitsAlignment(const Kernel& kernel, Pattern pattern, int width) {
-    if (takesPointsInOrder(pattern)) return true;
-    for (core::Slot slot = 0; slot < std::ssize(kernel.accesses); ++slot) {
-        const Access& access = kernel.accesses[slot];
-        if (access.data == nullptr || access.map.strides[0] != 1) continue;
-        const bool isRead = std::ranges::count(kernel.program, slot, &core::Instruction::slot) > 0 &&
-                            std::ranges::any_of(kernel.program, [&](const core::Instruction& i) {
-                                return i.slot == slot && i.action != core::Action::scalar;
-                            });
-        if (!isRead && pattern == Pattern::reduce) continue;
-        const int pieces =
-            std::min(vectorBytes, width * bytesOf(access.type)) / alignmentOf(access, 0, width);
-        if (pieces > (isRead ? 4 : 2)) return false;
-    }
-    return true;
+    if (pattern == Pattern::compact || pattern == Pattern::storeTransposed) return true;
+    const int mostOfLoad = pattern == Pattern::reduceByKey ? 1 : 4;
+    const bool readsWell = std::ranges::all_of(kernel.program, [&](const core::Instruction& instruction) {
+        if (instruction.action == core::Action::gather) return width <= mostOfLoad;
+        return instruction.action != core::Action::load ||
+               piecesOf(kernel.accesses[instruction.slot], width) <= mostOfLoad;
+    });
+    return readsWell && piecesOfStores(kernel, width) <= 2;
+}
+
+/// The values of a tile must fit in the static shared memory.
+bool suitsStaging(const Kernel& kernel, int width) {
+    const core::Store::Outputs& outputs = std::get<core::Store>(kernel.sink).outputs;
+    int widest = 0;
+    for (const core::Store::Output& output : outputs)
+        widest = std::max(widest, bytesOf(kernel.typeOf(output.value)));
+    return std::ssize(outputs) * widest * width <= 32 && piecesOfStores(kernel, width) > 1;
 }
 
 Walk walkOf(const Kernel& kernel, const Access& access, const Variant& variant) {
@@ -209,6 +230,14 @@ void shareRows(const Kernel& kernel, Variant& variant) {
     const Index coalesced = kernel.combinesInnerAxes() ? std::min(floorToPowerOfTwo(units), 8) : 1;
     const Index team = std::bit_ceil<std::uint64_t>(core::ceilDiv(units, comfortable));
     variant.unroll = static_cast<int>(core::ceilDiv(units, std::clamp<Index>(team, coalesced, blockThreads)));
+}
+
+/// Along memory, a short line keeps more lanes. Across it, one thread takes the whole of it at once.
+void fitReductionToLine(const Kernel& kernel, Variant& variant) {
+    const Index length = kernel.space.points(kernel.combined);
+    const Index fitting = kernel.combinesInnerAxes() ? length / variant.width : 2 * length - 1;
+    variant.unroll =
+        std::min<int>({variant.unroll, variant.width > 1 ? 8 : (int)16, floorToPowerOfTwo(fitting)});
 }
 
 /// A short line should not have a tile far longer, but along memory it needs enough threads for whole
@@ -284,21 +313,21 @@ Variant chooseVariant(const Kernel& kernel) {
         variant.width /= 2;
 
     variant.unroll = std::max(1, std::min(wanted, affordable) / variant.width);
-    if (variant.pattern == Pattern::storeTransposed) variant.unroll = 4;
+    if (variant.pattern == Pattern::storeTransposed) {
+        variant.unroll = 4;
+        variant.stagesStores = suitsStaging(kernel, variant.width);
+    }
     if (variant.pattern == Pattern::storeRows) shareRows(kernel, variant);
     if (variant.pattern == Pattern::scanLines) fitScanToLine(kernel, variant);
-    if (variant.pattern == Pattern::reduce) {
-        const Index units =
-            kernel.space.points(kernel.combined) / (kernel.combinesInnerAxes() ? variant.width : 1);
-        variant.unroll = std::min({variant.unroll, static_cast<int>(8), floorToPowerOfTwo(units)});
-    }
+    if (variant.pattern == Pattern::reduce) fitReductionToLine(kernel, variant);
     for (const Access& access : kernel.accesses) variant.walks.push_back(walkOf(kernel, access, variant));
     return variant;
 }
 
 Structure structureOf(const Kernel& kernel, const Variant& variant) {
     Structure structure;
-    append(structure, variant.pattern, variant.needs64Bits, variant.width, variant.unroll, variant.holdsRow);
+    append(structure, variant.pattern, variant.needs64Bits, variant.width, variant.unroll, variant.holdsRow,
+           variant.stagesStores);
     append(structure, kernel.space.rank, kernel.combined.begin, kernel.combined.end);
     append(structure, kernel.accesses.size(), kernel.program.size(), kernel.loops.begin);
     for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis)

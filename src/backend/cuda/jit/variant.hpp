@@ -55,6 +55,8 @@ struct Variant {
     int unroll = 1;
     /// A row kernel's threads keep their part of the row in registers.
     bool holdsRow = false;
+    /// A transposing store passes its values through shared memory.
+    bool stagesStores = false;
     /// By axis.
     std::array<Unrolling, core::maxAxes> loops{};
     /// One for each access.

@@ -15,6 +15,9 @@ inline constexpr int maxRank = 8;
 inline constexpr int transposedUnits = 16;
 inline constexpr int transposedRows = 64;
 
+/// A tile of a reduction by key parks its runs if it has at most one for this many points.
+inline constexpr int pointsPerParkedRun = 32;
+
 /// The largest target of a scatter that a block copies into shared memory.
 inline constexpr int targetCopyBytes = 32 << 10;
 
@@ -45,6 +48,8 @@ struct Geometry {
     bool onlyFindsTotals;
     /// Partial results, or look-back records.
     void* workspace;
+    /// Null, or room for the few runs of each tile of a reduction by key.
+    void* parked;
 };
 
 /// The records of one line of tiles: one for each tile, then one for each 32 of those, and so on.

@@ -19,7 +19,7 @@ __device__ constexpr unsigned padded(unsigned slot) { return slot + slot / warpT
 /// What precedes this warp in its block, and the block's total.
 template <class Combiner, class State>
 __device__ __forceinline__ Prefix<State> scanWarpTotals(const State& warpTotal) {
-    return scanWarpsOfTeam<Combiner>(Team<unsigned>::across(blockThreads), warpTotal);
+    return scanWarpsOfTeam<Combiner, true>(Team<unsigned>::wholeBlock(), warpTotal);
 }
 
 template <class Program>

@@ -17,7 +17,7 @@ __device__ __forceinline__ void prefetchTile(const Program& program, const Geome
     const Count block = Count{blockIdx.x} + geometry.blocksAhead;
     if (geometry.blocksAhead == 0 || block >= gridDim.x) return;
     const Point<Program> start = startOf(block);
-    program.prefetch(start, min(tilePoints, geometry.extent0 - Count(start.along[0])), geometry.knob);
+    program.prefetch(start, min(tilePoints, geometry.extent0 - Count(start.along[0])));
 }
 
 /// Polling flat out slows the very stores that it waits for.
@@ -58,6 +58,19 @@ public:
         for (unsigned i = 0, index = tile_; index > 0; ++i, index /= warpThreads) {
             prefix = Combiner::combine(earlier[i], prefix);
         }
+        return prefix;
+    }
+
+    /// Whether other tiles depend on this one's `await`.
+    __device__ bool endsGroup() const { return tile_ % warpThreads == warpThreads - 1; }
+
+    // Once the launch is over, one warp can find these without waiting.
+
+    __device__ __forceinline__ State total() const { return read(tile_); }
+    __device__ __forceinline__ State recall() const {
+        State prefix = Combiner::identity();
+        for (Level level{0, tile_, tiles_}; level.index > 0; level = level.parent())
+            prefix = Combiner::combine(earlierSiblings(level), prefix);
         return prefix;
     }
 

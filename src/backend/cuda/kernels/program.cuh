@@ -114,7 +114,8 @@ __device__ __forceinline__ void storeStrided(T* first, Index stride, const Pack<
 
 /// Every thread of the block calls it.
 template <class T>
-__device__ __forceinline__ void prefetchContiguous(const T* first, unsigned count, unsigned step) {
+__device__ __forceinline__ void prefetchContiguous(const T* first, unsigned count) {
+    constexpr unsigned step = 128;
     const char* bytes = reinterpret_cast<const char*>(first);
 #pragma unroll 1
     for (unsigned offset = threadIdx.x * step; offset < count * sizeof(T); offset += blockThreads * step)

@@ -46,7 +46,8 @@ public:
 
     /// Returns the tile's total.
     __device__ __forceinline__ Values scan(const Team<Count>& team) {
-        const Prefix<Values> warps = scanWarpsOfTeam<Program>(team, scanStretch(team.spacing));
+        const Prefix<Values> warps =
+            scanWarpsOfTeam<Program, Program::combinedBegin == 0>(team, scanStretch(team.spacing));
         beforeStretch_ = warps.before;
         return warps.total;
     }
@@ -141,6 +142,7 @@ __device__ __forceinline__ void scanLines(const Program& program, const Geometry
     for (Count start = begin; start < end; start += tilePoints) {
         ScanTile<Program> tile(program, geometry, team, line, start);
         const Values total = tile.scan(team);
+        if (geometry.knob) __syncthreads();
         if (hasLine && !geometry.onlyFindsTotals) tile.store(before);
         before = Program::combine(before, total);
     }
@@ -155,7 +157,7 @@ __device__ __forceinline__ void scanTiles(const Program& program, const Geometry
     const auto lineOf = [&](Count block) { return divide(block, geometry.steps[0]); };
     const auto tileOf = [&](Count block) { return block - lineOf(block) * geometry.combinedSteps; };
 
-    const auto team = Team<Count>::across(blockThreads);
+    const auto team = Team<Count>::wholeBlock();
     const Line<Program> line(geometry, lineOf(blockIdx.x));
     ScanTile<Program> tile(program, geometry, team, line, tileOf(blockIdx.x) * tilePoints);
     prefetchTile(program, geometry, tilePoints, [&](Count block) {

@@ -53,20 +53,58 @@ __device__ __forceinline__ void store(const Program& program, const GeometryOf<P
     storeTile(program, geometry, typename Program::Count{blockIdx.x});
 }
 
+/// Where the outputs are not aligned, a warp's pieces would each fill only parts of sectors. So it trades the
+/// values of its part of a whole tile, and writes them a row at a time.
+template <class Program, class Place>
+__device__ __forceinline__ void storeThroughShared(const Program& program, const Point<Program>& corner,
+                                                   Place place) {
+    constexpr int width = Program::width;
+    constexpr int side = transposedUnits * width;
+    __shared__ typename Program::Values tile[transposedRows][side + 1];
+#pragma unroll
+    for (int unit = 0; unit < Program::unroll; ++unit) {
+        Point<Program> at;
+        place(unit, at);
+        typename Program::Values values[width];
+        program.evaluate(at, values);
+        forEachLane<width>(
+            [&](int i) { tile[threadIdx.x / 4][(unit * 4 + laneIndex() % 4) * width + i] = values[i]; });
+    }
+    __syncwarp(FULL_MASK);
+#pragma unroll
+    for (int round = 0; round < Program::unroll * width; ++round) {
+        const int point = round * warpThreads + laneIndex();
+        const int row = warpIndex() * 8 + point / side;
+        Point<Program> at = corner;
+        at.along[0] += point % side;
+        at.along[1] += row;
+        const typename Program::Values one[1] = {tile[row][point % side]};
+        program.store(at, one);
+    }
+}
+
 /// The steps are tiles, a block each. A warp takes 4 units by 8 rows, so each of its accesses uses whole
-/// 32-byte sectors whether memory runs along axis 0 or axis 1, and no shared memory is needed.
+/// 32-byte sectors whether memory runs along axis 0 or axis 1.
 template <class Program>
 __device__ __forceinline__ void storeTransposed(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
     static_assert(Program::unroll == 4 && transposedUnits == 16 && transposedRows == 8 * blockWarps);
     Point<Program> corner;
     locate<0, Program::rank, transposedUnits * Program::width>(geometry, Count{blockIdx.x}, corner);
-    storeUnits(program, geometry, [&](int unit, Point<Program>& at) {
+    corner.along[1] *= transposedRows;
+    const auto place = [&](int unit, Point<Program>& at) {
         at = corner;
         at.along[0] += (unit * 4 + laneIndex() % 4) * Program::width;
-        at.along[1] = corner.along[1] * transposedRows + threadIdx.x / 4;
+        at.along[1] += threadIdx.x / 4;
         return Count(at.along[0]) < geometry.extent0 && Count(at.along[1]) < geometry.extent1;
-    });
+    };
+    if constexpr (Program::stagesStores) {
+        if (Count(corner.along[0]) + transposedUnits * Program::width <= geometry.extent0 &&
+            Count(corner.along[1]) + transposedRows <= geometry.extent1) {
+            return storeThroughShared(program, corner, place);
+        }
+    }
+    storeUnits(program, geometry, place);
 }
 
 }  // namespace kiln::cuda

@@ -32,9 +32,11 @@ struct Team {
         return Program::combinedBegin == 0 ? across(lanes) : down(lanes);
     }
 
+    __device__ static Team wholeBlock() { return {blockIdx.x, threadIdx.x, blockThreads, 1}; }
+
     __device__ unsigned leader() const { return threadIdx.x - member * spacing; }
     __device__ unsigned membersInWarp() const {
-        return spacing >= warpThreads ? 1 : min(size, unsigned{warpThreads} >> (__ffs(spacing) - 1));
+        return spacing >= warpThreads ? 1 : min(size, warpThreads / spacing);
     }
 };
 
@@ -67,20 +69,22 @@ __device__ __forceinline__ void combineTeam(const Team<Count>& team, typename Co
 
 /// Given the total of the team's members in this warp: what precedes them, and the team's total. Every thread
 /// of the block calls it.
-template <class Combiner, class Count, class State>
+template <class Combiner, bool isAcross, class Count, class State>
 __device__ __forceinline__ Prefix<State> scanWarpsOfTeam(const Team<Count>& team, const State& warpTotal) {
     const unsigned inWarp = team.membersInWarp();
     Prefix<State> prefix{Combiner::identity(), warpTotal};
     if (inWarp == team.size) return prefix;
 
-    __shared__ State totals[blockThreads];
+    constexpr unsigned sharers = isAcross ? warpThreads : 1;
+    __shared__ State totals[blockThreads / sharers];
     __syncthreads();  // An earlier call may still be reading.
-    totals[threadIdx.x] = warpTotal;
+    if (threadIdx.x % sharers == 0) totals[threadIdx.x / sharers] = warpTotal;
     __syncthreads();
     prefix.total = Combiner::identity();
     for (unsigned member = 0; member < team.size; member += inWarp) {
         if (member <= team.member) prefix.before = prefix.total;
-        prefix.total = Combiner::combine(prefix.total, totals[team.leader() + member * team.spacing]);
+        prefix.total =
+            Combiner::combine(prefix.total, totals[(team.leader() + member * team.spacing) / sharers]);
     }
     return prefix;
 }
