@@ -25,21 +25,34 @@ struct Precision {
     double epsilon;
 };
 
-/// The x of form(R) x = b, where R is the square at the top left of `packed`.
-Array substitute(MatrixForm form, const Array& packed, const Array& b) {
+/// Overwrites `b`, which is new, with the x of form(R) x = b. R is the square at the top left of `packed`.
+void substituteInPlace(MatrixForm form, const Array& packed, const Array& b) {
     const Index order = b.dims()[0];
-    Array x = b.copy();
-    libraryOf(x).trsm({.upper = true}, form, matricesOf(packed).block(0, 0, order, order), matricesOf(x));
-    return x;
+    libraryOf(b).trsm({.upper = true}, form, matricesOf(packed).block(0, 0, order, order), matricesOf(b));
 }
+
+/// The x of form(R) x = b, and a step of inverse iteration on R with its columns scaled to length 1.
+struct Substituted {
+    Substituted(MatrixForm form, const Array& packed, const Array& b, const Array& scales) {
+        const Index order = b.dims()[0];
+        const Index sides = b.dims()[1];
+        const bool isPlain = form == MatrixForm::plain;
+        const Array step = cast(coordinates(*b.device(), scales.dims(), 0), scales.type());
+        const Array irregular = stretch(cast(unary(Op::sin, step * step + 1), b.type()), scales.dims());
+        const Array both = join(1, std::array{b, isPlain ? irregular : irregular * scales});
+        substituteInPlace(form, packed, both);
+        x = block(both, 0, 0, order, sides);
+        const Array sizes = unary(Op::abs, block(both, 0, sides, order, 1));
+        growth = isPlain ? sizes * scales : sizes;
+    }
+
+    Array x;
+    Array growth;
+};
 
 /// R's diagonal bounds the least singular value from above, but can be far off. One step of inverse iteration
 /// rarely is, and it is rarer still that both miss by the margin.
-Array mayLackRank(const Array& packed, const Array& r, const Array& lengths, double tolerance) {
-    const Array scales = transpose(lengths);
-    const Array step = cast(coordinates(*r.device(), r.dims(), 0), scales.type());
-    const Array irregular = stretch(cast(unary(Op::sin, step * step + 1), r.type()), scales.dims());
-    const Array growth = unary(Op::abs, substitute(MatrixForm::plain, packed, irregular)) * scales;
+Array mayLackRank(const Array& r, const Array& scales, const Array& growth, double tolerance) {
     const Array shrinkage = scales / unary(Op::abs, diagonalOf(r, 0));
     const double margin = 32 + 2 * std::sqrt(static_cast<double>(r.dims()[0]));
     const Array inverseOfLeast =
@@ -90,9 +103,11 @@ private:
         const Array isBeyond = flip(isKept_, 0);
         const Array onDiagonal =
             binary(Op::equal, coordinates(*x.device(), v.dims(), 0), coordinates(*x.device(), v.dims(), 1));
-        const Array along = replaced(multiplyByQ(MatrixForm::adjoint, packed, tau, x.copy()), isBeyond, 0);
+        const Array along =
+            replaced(multiplyByQ(MatrixForm::adjoint, packed, tau, x.copy()), isBeyond, 0).copy();
         const Array leading = select(transpose(isBeyond), cast(onDiagonal, v.type()), packed).copy();
-        return x - matmul(basis, substitute(MatrixForm::plain, leading, along));
+        substituteInPlace(MatrixForm::plain, leading, along);
+        return x - matmul(basis, along);
     }
 
     double epsilon_;
@@ -110,8 +125,9 @@ std::optional<Fit> fitTriangle(MatrixForm form, const Array& packed, const Array
     const Array r = block(packed, 0, 0, order, order);
     const Array lengths = normAlong(triangle(r, Triangle::upper), only(0));
     lengths.evaluate();
-    const Array x = substitute(form, packed, b);
-    if (!holdsAny(mayLackRank(packed, r, lengths, precision.tolerance) | failed)) {
+    const Array scales = transpose(lengths);
+    const auto [x, growth] = Substituted(form, packed, b, scales);
+    if (!holdsAny(mayLackRank(r, scales, growth, precision.tolerance) | failed)) {
         return Fit{x, constantLike(failed, Scalar(static_cast<scalar::s32>(order)))};
     }
     if (lengths.type() == Type::f32) return std::nullopt;

@@ -132,6 +132,18 @@ TEST(KernelTemplates, CompileWith64BitIndices) {
     }
 }
 
+// An array that is indexed at run time leaves the registers, which makes a kernel several times slower.
+TEST(KernelTemplates, UseNoLocalMemory) {
+    Sources sources = sourcesOf(oneOfEachPattern);
+    sources.merge(sourcesOf([] {
+        for (const af::dim4& dims : {af::dim4(5001, 3), {301, 301}}) {
+            for (const int axis : {0, 1}) af::accum(stored(dims, u8), axis);
+        }
+    }));
+    for (const auto& [source, pattern] : sources)
+        EXPECT_EQ(compile(source, {90, Target::Format::ptx}).find(".local"), Image::npos) << source;
+}
+
 TEST(KernelSources, HoldNoScalarAndNoExtent) {
     const Sources first = sourcesOf([] { af::sum(2.5 * stored(1 << 13) + 1).eval(); });
     const Sources second = sourcesOf([] { af::sum(1 * stored(3 << 13) + 1).eval(); });

@@ -364,6 +364,48 @@ TEST_P(ArithView, AMixedExpressionAgreesWithTheOracle) {
         {.ulps = 8}));
 }
 
+// The CPU makes one pass of any two of these.
+TEST_P(Arith, EveryPairOfAddSubtractAndMultiply) {
+    const auto apply = [](int op, const auto& a, const auto& b) {
+        return op == 0 ? a + b : op == 1 ? a - b : a * b;
+    };
+    for (const af::dtype type : {f32, f64}) {
+        const Host hosts[] = {Host::randomWhole(type, 99, 1), Host::randomWhole(type, 99, 2),
+                              Host::randomWhole(type, 99, 3)};
+        for (int pair = 0; pair < 9; ++pair) {
+            const auto formula = [&](int form, const auto& a, const auto& b, const auto& c) {
+                const auto inner = apply(pair % 3, a, b);
+                return apply(pair / 3, form == 1 ? c : inner, form == 0 ? c : inner);
+            };
+            for (const int form : {0, 1, 2}) {
+                const Host expected = Host::generate(
+                    type, 99, [&](dim_t i) { return formula(form, hosts[0][i], hosts[1][i], hosts[2][i]); });
+                EXPECT_TRUE(
+                    matches(formula(form, hosts[0].upload(), hosts[1].upload(), hosts[2].upload()), expected))
+                    << pair << ' ' << form;
+            }
+        }
+    }
+}
+
+// On the CPU its steps take turns on strips of a tile, and share rooms. Tiles end on both sides of a block.
+TEST_P(Arith, ALargeExpressionOfValuesOfEverySize) {
+    for (const af::dim4& dims : {af::dim4(300007), {1024 + 31, 270}, {1024 + 128 + 33, 230}}) {
+        const Host x = Host::randomWhole(f32, dims, 1, 1, 9);
+        const Host row = Host::randomWhole(s16, {1, dims[1]}, 2, 1, 9);
+        const af::array a = makeOperand(x, View::offset).array;
+        const af::array shifted = (a.as(u8) + 1).as(s16) * row.upload();
+        const af::array result = af::select(a > 4, shifted.as(f64) - a, (a * a).as(s64)) + af::abs(a - 5);
+        EXPECT_TRUE(matches(result, model::map(f64, x, row,
+                                               [](Number value, Number factor) {
+                                                   return (value.real() > 4 ? (value + 1.0L) * factor - value
+                                                                            : value * value) +
+                                                          std::abs(value - 5.0L);
+                                               })))
+            << dims;
+    }
+}
+
 TEST_P(Arith, EmptyInEmptyOut) {
     const af::array none(0, s32);
     EXPECT_TRUE(matches(none + none, Host(s32, {0})));

@@ -326,6 +326,17 @@ TEST_P(FindExtremum, RefusesAnEmptyArray) {
                        function(&real, &imaginary, &position, af::array().get())));
 }
 
+TEST_P(Reduce, OrdersComplexValuesWhoseSquaresAreOutOfRangeOrAlmostEqual) {
+    for (const long double scale : {0x1p-1040L, 0x1p-530L, 0x1p-450L, 1.0L, 0x1p450L, 0x1p510L, 0x1p1020L}) {
+        const Number middle = Number(3, 4) * scale;
+        const Number above = Number(0, scale < 0x1p-1000L ? 6 : 5 + 0x1p-44L) * scale;
+        const Number below = Number(-4, 2) * scale;
+        const af::array in = Host(c64, {4}, {middle, above, below, middle}).upload();
+        EXPECT_TRUE(matches(af::max(in), Host(c64, {1}, {above}))) << scale;
+        EXPECT_TRUE(matches(af::min(in), Host(c64, {1}, {below}))) << scale;
+    }
+}
+
 TEST_P(Reduce, SubstitutesForNan) {
     for (const af::dtype type : {f16, f32, c64}) {
         const af::array a = Host(type, {3, 2}, {1, NAN, 3, NAN, NAN, 4}).upload();

@@ -70,6 +70,8 @@ private:
 
 class CpuBackend final : public core::Backend {
 public:
+    CpuBackend() { settleLibraries(); }
+
     const char* name() const override { return "CPU"; }
     int deviceCount() const override { return 1; }
 

@@ -47,6 +47,20 @@ MapLoop selectLoop(core::Type type);
 /// a * b + c, for f32 and f64.
 MapLoop multiplyAddLoop(core::Type type);
 
+/// Two of add, sub and mul in one pass, for f32 and f64: outer(inner(a, b), c), outer(c, inner(a, b)), or the
+/// square of inner(a, b).
+struct OpPair {
+    core::Op inner;
+    core::Op outer;
+    /// Which operands of `outer` the inner result is.
+    enum Place : std::uint8_t { first, second, both } place;
+
+    static bool takes(core::Op op) {
+        return op == core::Op::add || op == core::Op::sub || op == core::Op::mul;
+    }
+};
+MapLoop pairLoop(OpPair pair, core::Type type);
+
 /// Writes the draws at `count` positions from `first` on, `stride` apart.
 using DrawLoop = void (*)(void* out, core::Generator generator, std::uint64_t seed, std::uint64_t counter,
                           Index first, Index stride, int count);

@@ -1,4 +1,6 @@
 // Element-wise loops over the shared scalar functions, which the compiler vectorises for each target.
+#include <functional>
+
 #include "backend/cpu/engine/loops.hpp"
 #include "backend/cpu/engine/vector_math.hpp"
 #include "core/op_dispatch.hpp"
@@ -59,6 +61,37 @@ struct MultiplyAdd {
     }
 };
 
+template <class Inner, class Outer>
+struct Paired {
+    template <class T>
+    HWY_INLINE T operator()(T a, T b, T c) const {
+        return Outer{}(Inner{}(a, b), c);
+    }
+};
+
+template <class Inner>
+struct Squared {
+    template <class T>
+    HWY_INLINE T operator()(T a, T b) const {
+        const T inner = Inner{}(a, b);
+        return inner * inner;
+    }
+};
+
+struct SubtractFrom {
+    template <class T>
+    HWY_INLINE T operator()(T a, T b) const {
+        return b - a;
+    }
+};
+
+template <class Visit>
+MapLoop withFunctionOf(core::Op op, Visit visit) {
+    return op == core::Op::add   ? visit(std::plus())
+           : op == core::Op::sub ? visit(std::minus())
+                                 : visit(std::multiplies());
+}
+
 }  // namespace
 
 const char* instructionSet() { return hwy::TargetName(HWY_TARGET); }
@@ -89,6 +122,21 @@ MapLoop multiplyAddLoop(core::Type type) {
                                    : map<MultiplyAdd, double, double, double>;
 }
 
+MapLoop pairLoop(OpPair pair, core::Type type) {
+    return withFunctionOf(pair.inner, [&]<class Inner>(Inner) -> MapLoop {
+        if (pair.place == OpPair::both)
+            return type == core::Type::f32 ? map<Squared<Inner>, float, float>
+                                           : map<Squared<Inner>, double, double>;
+        const auto loop = [&]<class Outer>(Outer) -> MapLoop {
+            using Both = Paired<Inner, Outer>;
+            return type == core::Type::f32 ? map<Both, float, float, float>
+                                           : map<Both, double, double, double>;
+        };
+        return pair.outer == core::Op::sub && pair.place == OpPair::second ? loop(SubtractFrom{})
+                                                                           : withFunctionOf(pair.outer, loop);
+    });
+}
+
 }  // namespace kiln::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -100,6 +148,7 @@ HWY_EXPORT(applyLoop);
 HWY_EXPORT(castLoop);
 HWY_EXPORT(selectLoop);
 HWY_EXPORT(multiplyAddLoop);
+HWY_EXPORT(pairLoop);
 
 const char* instructionSet() { return HWY_DYNAMIC_DISPATCH(instructionSet)(); }
 MapLoop applyLoop(core::Op op, core::Type operandType) {
@@ -108,6 +157,7 @@ MapLoop applyLoop(core::Op op, core::Type operandType) {
 MapLoop castLoop(core::Type from, core::Type to) { return HWY_DYNAMIC_DISPATCH(castLoop)(from, to); }
 MapLoop selectLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(selectLoop)(type); }
 MapLoop multiplyAddLoop(core::Type type) { return HWY_DYNAMIC_DISPATCH(multiplyAddLoop)(type); }
+MapLoop pairLoop(OpPair pair, core::Type type) { return HWY_DYNAMIC_DISPATCH(pairLoop)(pair, type); }
 
 }  // namespace kiln::cpu
 #endif

@@ -20,6 +20,8 @@ void copyElements(T* HWY_RESTRICT to, Pitch toPitch, const T* HWY_RESTRICT from,
                   Index height) {
     for (Index row = 0; row < height; ++row, to += toPitch.outer, from += fromPitch.outer) {
         if (toPitch.inner == 1 && fromPitch.inner == 1) {
+            // The rows of a transposed tile lie far apart, and the next tile goes on from their ends.
+            if (toPitch.outer > 2 * width) prefetch(numberOf(to + width), width * sizeof(T));
             for (Index i = 0; i < width; ++i) to[i] = from[i];
         } else if (toPitch.inner == 1 && fromPitch.inner == 0) {
             for (Index i = 0; i < width; ++i) to[i] = *from;
@@ -61,7 +63,7 @@ void copy(void* target, Pitch toPitch, const void* source, Pitch fromPitch, Inde
         constexpr Index side = 16 / sizeof(T);
         if (toPitch.inner == 1 && fromPitch.outer == 1 && fromPitch.inner != 0 && width >= side &&
             height >= side) {
-            if (1 && std::abs(fromPitch.inner) > 2 * height) {
+            if (std::abs(fromPitch.inner) > 2 * height) {
                 // Rows far apart defeat the processor's prefetching, and the shuffles leave few loads in
                 // flight.
                 for (Index x = 0; x < width; ++x)

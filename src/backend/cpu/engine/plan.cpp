@@ -1,5 +1,6 @@
 #include "backend/cpu/engine/plan.hpp"
 
+#include "backend/cpu/engine/prefetcher.hpp"
 #include "backend/cpu/engine/scratch.hpp"
 
 namespace kiln::cpu {
@@ -25,6 +26,8 @@ struct Facts {
     bool isReadAtPoints = false;
     bool isInvariant = false;
     Each each = Each::point;
+    /// Set if it has absorbed one of its operands, other than as a multiply-add.
+    std::optional<OpPair> pair;
     core::SmallVector<Room, 2> rooms;
 };
 
@@ -44,6 +47,7 @@ public:
     void run() {
         countUses();
         fuseMultiplyAdds();
+        fusePairs();
         for (Value value = 0; value < length(); ++value) {
             if (facts_[value].uses > 0) markFoldedOperands(program_[value]);
         }
@@ -98,6 +102,40 @@ private:
         }
     }
 
+    bool canPair(Value value) const {
+        const Instruction& instruction = program_[value];
+        return instruction.action == Action::apply && OpPair::takes(instruction.op) &&
+               instruction.operands[2] == none && !facts_[value].pair &&
+               info(instruction.type).kind == core::Kind::real;
+    }
+
+    /// Halves the passes over a chain of arithmetic. The rounding stays that of two steps.
+    void fusePairs() {
+        for (Value value = 0; value < length(); ++value) {
+            if (facts_[value].uses == 0 || !canPair(value)) continue;
+            Instruction& outer = program_[value];
+            const Value first = outer.operands[0];
+            const Value second = outer.operands[1];
+            const bool squares = first == second && outer.op == core::Op::mul;
+            const auto canAbsorb = [&](Value inner) {
+                return canPair(inner) && facts_[inner].readers == (squares ? 2 : 1) &&
+                       loops_[inner] == loops_[value];
+            };
+            const bool takesFirst = canAbsorb(first);
+            if (!takesFirst && !canAbsorb(second)) continue;
+            const Value inner = takesFirst ? first : second;
+            facts_[value].pair = {program_[inner].op, outer.op,
+                                  squares      ? OpPair::both
+                                  : takesFirst ? OpPair::first
+                                               : OpPair::second};
+            outer.operands = {program_[inner].operands[0], program_[inner].operands[1],
+                              squares      ? none
+                              : takesFirst ? second
+                                           : first};
+            facts_[inner].uses = 0;
+        }
+    }
+
     /// Such a fold is an add, or a multiply-add, for each step.
     static bool sumsInLoop(const Instruction& instruction) {
         return instruction.action == Action::fold && instruction.combiner == core::Combiner::Sum;
@@ -135,6 +173,7 @@ private:
     void chooseLoop(Plan::Step& step) const {
         const Instruction& instruction = step.instruction;
         const auto operandType = [&] { return program_[instruction.operands[0]].type; };
+        const std::optional<OpPair>& pair = facts_[step.value].pair;
         step.copy = copyLoop(instruction.type);
         switch (instruction.action) {
             case Action::uniform:
@@ -142,8 +181,9 @@ private:
             case Action::cast: step.map = castLoop(operandType(), instruction.type); break;
             case Action::select: step.map = selectLoop(instruction.type); break;
             case Action::apply:
-                step.map = instruction.operands[2] != none ? multiplyAddLoop(instruction.type)
-                                                           : applyLoop(instruction.op, operandType());
+                step.map = pair                              ? pairLoop(*pair, instruction.type)
+                           : instruction.operands[2] != none ? multiplyAddLoop(instruction.type)
+                                                             : applyLoop(instruction.op, operandType());
                 break;
             case Action::fold:
                 if (!sumsInLoop(instruction)) break;
@@ -242,51 +282,6 @@ private:
     /// The latest is the likeliest to be in L1.
     core::SmallVector<Room, 16> free_;
 };
-
-/// Of a stencil's loads, only the foremost reaches memory that the cache does not hold yet.
-void addStream(Plan& plan, core::Slot slot) {
-    constexpr Index cachedBytes = 1 << 19;
-    const core::Access& access = plan.kernel.accesses[slot];
-    for (core::Slot& known : plan.streams) {
-        const core::Access& other = plan.kernel.accesses[known];
-        const auto lead = static_cast<Index>(numberOf(access.data) - numberOf(other.data));
-        if (other.type != access.type || other.map != access.map || std::abs(lead) > cachedBytes) continue;
-        if (lead > 0) known = slot;
-        return;
-    }
-    plan.streams.push_back(slot);
-}
-
-// Steps share rooms. That stays safe strip by strip as long as equal rooms hold values of equal size, which a
-// loop's sums, or the blocks of uniform values in a small tile, might not.
-void planPrefetching(Plan& plan) {
-    constexpr Index fewestPoints = 1 << 18;
-    constexpr Index largestBlock = blockLength * sizeof(scalar::c64);
-    const Index points = plan.tiling.box().points();
-    if (plan.kernel.space.points() < fewestPoints || plan.kernel.loops.size() > 0 || points <= largestBlock)
-        return;
-    const Index steps = std::ranges::count_if(plan.eachTile, &Plan::Step::isElementWise);
-    // A store of one step is a plain loop, which the processor prefetches for.
-    if (steps < (std::holds_alternative<core::Store>(plan.kernel.sink) ? 2 : 1) || !1) return;
-
-    for (const Plan::Step& step : plan.eachTile) {
-        if (step.readsInPlace) addStream(plan, step.instruction.slot);
-        if (step.target != none) addStream(plan, step.target);
-    }
-    Index bytes = 0;
-    for (const core::Slot slot : plan.streams)
-        bytes += static_cast<Index>(sizeOf(plan.kernel.accesses[slot].type));
-    if (bytes == 0) return;
-
-    // A longer burst of requests would stall the core, and a shorter strip would not repay its call.
-    const Index burstBytes = 1024;
-    const Index leastStrip = 128;
-    const auto strip = static_cast<Index>(std::bit_floor<std::uint64_t>(burstBytes * steps / bytes));
-    plan.stripPoints = static_cast<int>(std::clamp(strip, leastStrip, points));
-    // A turn serves one stream, so the last turn of each may be short.
-    const Index turns = points / plan.stripPoints * steps - std::ssize(plan.streams) + 1;
-    plan.bytesToFetch = core::roundUp(points * bytes / std::max<Index>(turns, 1), Scratch::cacheLine);
-}
 
 }  // namespace
 

@@ -4,6 +4,9 @@
 
 namespace kiln::cpu {
 
+/// Chooses the streams and strips of a plan whose steps are complete.
+void planPrefetching(Plan& plan);
+
 /// Asks the cache for the next tile, a few lines at a time, while the steps work on this one. Without it,
 /// memory would be idle during every step that reads and writes only scratch values.
 class Prefetcher {

@@ -29,7 +29,9 @@ Index pointsInTile(const core::Kernel& kernel) {
                                  kernel.space.extents[loop] * static_cast<Index>(sizeOf(instruction.type)));
     }
     const std::size_t share = std::bit_floor(cacheBytes / std::max<std::size_t>(values, 1));
-    const auto points = static_cast<Index>(std::clamp(share, leastValueBytes, mostValueBytes) / widest);
+    // Worked in strips, a tile need not fit in L1, and a larger one spreads the cost of setting up its steps.
+    const std::size_t least = streams(kernel) ? 2 * leastValueBytes : leastValueBytes;
+    const auto points = static_cast<Index>(std::clamp(share, least, mostValueBytes) / widest);
     return std::min(points, std::max(leastPoints, loopBytes / keptBytes));
 }
 

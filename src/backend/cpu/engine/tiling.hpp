@@ -11,6 +11,11 @@ struct Tile {
     int points = 1;
 };
 
+/// Whether a kernel reads each element about once, and more of them than the nearer caches hold.
+inline bool streams(const core::Kernel& kernel) {
+    return kernel.space.points() >= 1 << 18 && kernel.loops.size() == 0;
+}
+
 /// Cuts a kernel's space into equal boxes, short of those at the far edges. A box has the leading axes whole
 /// and a part of the next; or, for a store that transposes, parts of the first two. A row kernel's boxes hold
 /// whole rows.

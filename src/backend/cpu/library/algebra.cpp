@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "backend/cpu/library/lapack.hpp"
+#include "backend/cpu/parallel.hpp"
+#include "core/scalar/complex.hpp"
 
 // Null with any other BLAS.
 extern "C" [[gnu::weak]] char* openblas_get_corename();
@@ -35,9 +37,24 @@ auto byCblas(const T& factor) {
     }
 }
 
+/// For so few unknowns in all, a call of BLAS costs more than the work.
+constexpr Index fewUnknowns = 64;
+
+/// Overwrites `x` with the vector that `a` takes to it.
+template <class T>
+void substitute(core::Triangle triangle, const T* a, Index order, Index leading, T* x) {
+    for (Index step = 0; step < order; ++step) {
+        const Index k = triangle.upper ? order - 1 - step : step;
+        const T* column = a + k * leading;
+        const T known = x[k] = triangle.unitDiagonal ? x[k] : scalar::div(x[k], column[k]);
+        for (Index i = triangle.upper ? 0 : k + 1; i < (triangle.upper ? k : order); ++i)
+            x[i] = scalar::sub(x[i], scalar::mul(known, column[i]));
+    }
+}
+
 }  // namespace
 
-Algebra::Algebra(core::Services& services) : services_(services) { limitBlasThreads(); }
+Algebra::Algebra(core::Services& services) : services_(services) {}
 
 void Algebra::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b,
                    const Matrices& c, const core::Blend& blend) {
@@ -98,6 +115,14 @@ void Algebra::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, 
     const CBLAS_UPLO side = triangle.upper ? CblasUpper : CblasLower;
     const CBLAS_DIAG diagonal = triangle.unitDiagonal ? CblasUnit : CblasNonUnit;
     core::dispatchBlas(a.type, [&]<class T>(T) {
+        if (form == MatrixForm::plain && a.rows * b.columns <= fewUnknowns) {
+            return parallelFor(b.count, 64, [&](Index first, Index last) {
+                for (Index i = first; i < last; ++i) {
+                    for (Index j = 0; j < b.columns; ++j)
+                        substitute(triangle, a.at<T>(i), a.rows, a.leading, b.at<T>(i) + j * b.leading);
+                }
+            });
+        }
         forEach(b, a.rows, [&](Index i) {
             if (b.columns == 1) {  // As with gemm, the copy of `a` would take longer than the work.
                 KILN_CBLAS(trsv)

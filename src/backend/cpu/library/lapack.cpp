@@ -1,5 +1,8 @@
 #include "backend/cpu/library/lapack.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <algorithm>
 #include <mutex>
 #include <shared_mutex>
@@ -10,6 +13,7 @@
 extern "C" {
 [[gnu::weak]] int openblas_get_num_threads();
 [[gnu::weak]] void openblas_set_num_threads(int);
+[[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
 }
 
 namespace kiln::cpu {
@@ -37,11 +41,28 @@ private:
     int previous_ = blasThreads();
 };
 
+/// Whether `symbol`'s library came into the process only with this plug-in, so that nothing else is using it.
+bool cameWithPlugin(void* symbol) {
+    const auto objectOf = [](void* address) {
+        Dl_info unused;
+        void* object = nullptr;
+        dladdr1(address, &unused, &object, RTLD_DL_LINKMAP);
+        return static_cast<const link_map*>(object);
+    };
+    const link_map* const library = objectOf(symbol);
+    const link_map* later = objectOf(&blasThreadsMutex);
+    while (later != nullptr && later != library) later = later->l_next;
+    return later != nullptr;
+}
+
 }  // namespace
 
-void limitBlasThreads() {
+void settleBlasThreads() {
     const std::unique_lock lock(blasThreadsMutex);
     setBlasThreads(std::min(blasThreads(), threadCount()));
+    // OpenBLAS starts its threads as it loads, and they spin for a tenth of a second on the cores that the
+    // first kernels need. It starts them again when it has work for them.
+    if (cameWithPlugin(reinterpret_cast<void*>(blas_thread_shutdown_))) blas_thread_shutdown_();
 }
 
 void forParts(const Matrices& batch, Index depth, const std::function<void(Index, Index)>& run) {

@@ -31,8 +31,8 @@ inline lapack_int check(lapack_int info, const char* routine) {
     return info;
 }
 
-/// Gives BLAS no more threads than the backend has.
-void limitBlasThreads();
+/// Gives BLAS no more threads than the backend has. Call it once, as soon as the plug-in is loaded.
+void settleBlasThreads();
 
 /// Calls `run(first, last)` on parts of a batch whose matrices take about `depth` steps for each element.
 /// Either the batch is shared out among the threads or BLAS shares out each matrix, never both.

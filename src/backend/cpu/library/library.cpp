@@ -3,6 +3,7 @@
 #include "backend/cpu/library/algebra.hpp"
 #include "backend/cpu/library/fft.hpp"
 #include "backend/cpu/library/filters.hpp"
+#include "backend/cpu/library/lapack.hpp"
 #include "backend/cpu/library/sort.hpp"
 #include "backend/cpu/library/sparse.hpp"
 #include "backend/cpu/library/triangularize.hpp"
@@ -68,6 +69,8 @@ public:
 };
 
 }  // namespace
+
+void settleLibraries() { settleBlasThreads(); }
 
 std::unique_ptr<core::Library> makeLibrary(core::Services& services) {
     return std::make_unique<CpuLibrary>(services);

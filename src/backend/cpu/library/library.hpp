@@ -9,6 +9,9 @@
 
 namespace kiln::cpu {
 
+/// Call it once, as soon as the plug-in is loaded.
+void settleLibraries();
+
 std::unique_ptr<core::Library> makeLibrary(core::Services& services);
 
 /// The libraries in use, with OpenBLAS's kernel set: it falls back to a slow one on processors it does not

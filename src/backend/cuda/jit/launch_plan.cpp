@@ -16,11 +16,11 @@ static_assert(maxRank == core::maxAxes);
 constexpr Index maxBlocks = (Index{1} << 31) - 1;
 constexpr Index maxSplits = 65535;
 /// Enough blocks to fill the device. More would leave more partial results to combine.
-const Index waves = 2;
-const Index blocksPerMultiprocessor = 4 * waves;
+constexpr Index waves = 2;
+constexpr Index blocksPerMultiprocessor = 4 * waves;
 /// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
 /// enough that rounding errors stay small.
-const Index fewestRounds = 4;
+constexpr Index fewestRounds = 4;
 constexpr Index mostRounds = 256;
 
 int ceilToPowerOfTwo(Index value, int limit) {
@@ -42,10 +42,15 @@ Index stateBytes(const Kernel& kernel, const core::Reduce& sink) {
     return members * widest;
 }
 
-/// Threads side by side along the outputs: a warp's worth, or more if the columns are short.
-int lanesDown(Index outputs, Index unitsPerThread, Index units) {
+/// Threads side by side along the outputs: a warp's worth, or more if the columns are short, or so many that
+/// they fill the device without teams.
+int lanesDown(Index outputs, Index unitsPerThread, Index units, Index enoughBlocks) {
     int lanes = ceilToPowerOfTwo(outputs, warpThreads);
-    while (lanes < blockThreads && blockThreads / lanes * unitsPerThread > units) lanes *= 2;
+    const auto isWorthDoubling = [&] {
+        return blockThreads / lanes * unitsPerThread > units ||
+               (outputs >= enoughBlocks * lanes && units <= mostRounds);
+    };
+    while (lanes < blockThreads && isWorthDoubling()) lanes *= 2;
     return lanes;
 }
 
@@ -72,14 +77,15 @@ void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, 
     const Index unitsPerThread =
         std::max<Index>(variant.unroll, hasLoops ? units * outputs / (enoughBlocks * blockThreads) : 0);
     main.lanes = isAcross ? lanesAcross(outputs, variant.unroll, units, enoughBlocks)
-                          : lanesDown(outputs, unitsPerThread, units);
+                          : lanesDown(outputs, unitsPerThread, units, enoughBlocks);
     const int team = isAcross ? main.lanes : blockThreads / main.lanes;
     main.blocks = ceilDiv(outputs, blockThreads / team);
 
     const Index rounds = ceilDiv(units, team * variant.unroll);
-    const Index toFillDevice = std::min(enoughBlocks / main.blocks, rounds / fewestRounds);
+    const Index fewest = hasLoops ? 1 : fewestRounds;
+    const Index toFillDevice = std::min(enoughBlocks / main.blocks, rounds / fewest);
     // So few rounds cost less than a second launch.
-    const bool isShort = rounds <= 4 * fewestRounds;
+    const bool isShort = rounds <= 4 * fewest;
     main.splits =
         isShort ? 1 : std::clamp<Index>(std::max(toFillDevice, ceilDiv(rounds, mostRounds)), 1, maxSplits);
     if (main.splits == 1) return;
@@ -89,7 +95,7 @@ void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, 
     Launch& finish = plan.finish.emplace(main);
     finish.splits = 1;
     finish.combinedSteps = main.splits;
-    finish.lanes = lanesDown(outputs, 1, main.splits);
+    finish.lanes = lanesDown(outputs, 1, main.splits, enoughBlocks);
     finish.blocks = ceilDiv(outputs, finish.lanes);
 }
 
@@ -101,7 +107,7 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
     int team = ceilToPowerOfTwo(rounds, blockThreads);
     if (!kernel.combinesInnerAxes()) {
         // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
-        const int most = blockThreads / ceilToPowerOfTwo(lines, 32);
+        const int most = blockThreads / ceilToPowerOfTwo(lines, 2 * warpThreads);
         team = std::min({team, most, ceilToPowerOfTwo(ceilDiv(enoughBlocks * blockThreads, lines), most)});
     }
     main.lanes = kernel.combinesInnerAxes() ? team : blockThreads / team;
@@ -110,7 +116,7 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
 
     // Sharing a line means reading it twice, which is worth it only if most multiprocessors would be idle.
     const Index splits = std::min(enoughBlocks / main.blocks, tiles / 2);
-    if (splits < 5) return;
+    if (kernel.combinesInnerAxes() || splits < 5) return;
     main.combinedSteps = ceilDiv(tiles, splits);
     main.splits = ceilDiv(tiles, main.combinedSteps);
     plan.workspaceBytes = main.splits * lines * stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
@@ -134,7 +140,7 @@ void planByKey(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, I
     const Index tiles = ceilDiv(kernel.space.points(), tilePoints);
     planTiles(plan, 1, tiles, 2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
     // While all tiles run at once, no other is kept from loading by one that looks back.
-    if (tiles <= multiprocessors * 4) return;
+    if (tiles <= multiprocessors * blocksPerMultiprocessor / waves) return;
     plan.parkedBytes = tiles * tilePoints / pointsPerParkedRun * (valueBytes + sizeOfValue(kernel, sink.key));
     plan.finish.emplace(plan.main).blocks = ceilDiv(tiles, blockWarps);
 }
@@ -196,6 +202,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
         case Pattern::scanLines: planScanLines(plan, kernel, variant, multiprocessors); break;
         case Pattern::scanTiles:
             stepBy(0, blockThreads * threadPoints);
+            main.blocksAhead = multiprocessors;
             planTiles(plan, lines, main.steps.extents[0],
                       stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
             break;
@@ -204,7 +211,6 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             break;
         case Pattern::reduceByKey: planByKey(plan, kernel, variant, multiprocessors); break;
     }
-    if (looksBack(variant.pattern)) main.blocksAhead = multiprocessors * 1;
     if (main.blocks > maxBlocks) {
         core::fail(core::Status::size, "the operation has ", kernel.space.points(),
                    " points, too many for one CUDA launch");
@@ -224,7 +230,6 @@ Geometry<Count> geometryOf(const Kernel& kernel, const Launch& launch, void* wor
     geometry.combinedSteps = launch.combinedSteps;
     geometry.lanes = launch.lanes;
     geometry.blocksAhead = launch.blocksAhead;
-    geometry.knob = 0;
     geometry.onlyFindsTotals = launch.onlyFindsTotals;
     geometry.workspace = workspace;
     geometry.parked = parked;

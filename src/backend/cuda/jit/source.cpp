@@ -69,7 +69,7 @@ public:
         std::visit([&](const auto& sink) { describe(sink); }, kernel_.sink);
         if (variant_.pattern != Pattern::storeRows) evaluate();
         if (!writes_.empty()) store();
-        if (looksBack(variant_.pattern)) prefetch();
+        if (variant_.pattern == Pattern::scanTiles) prefetch();
         line("};\n");
         entry(used.function);
         if (used.finish != nullptr) entry(used.finish);
@@ -208,6 +208,7 @@ private:
 
     void describe(const core::Scan& sink) {
         const core::Accumulator& accumulator = sink.accumulator;
+        line("    static constexpr bool commutes = ", std::boolalpha, sink.startsRun == none, ";");
         if (sink.startsRun == none) return describe(core::Reduce{{accumulator}});
         addState(concat("InRuns<", statements_.combinerOf(accumulator.combiner, accumulator.value), ">"),
                  concat("{v", accumulator.value, "[i], u32(v", sink.startsRun, "[i])}"),

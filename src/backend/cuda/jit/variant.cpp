@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "backend/cuda/jit/alignment.hpp"
 #include "backend/cuda/kernels/geometry.cuh"
 
 namespace kiln::cuda {
@@ -14,14 +15,12 @@ using core::Kernel;
 
 /// Up to here a launch costs more than its work, so all layouts share one plain kernel.
 constexpr Index smallLaunchPoints = 4096;
-constexpr int vectorBytes = 16;
 /// Of one value over a unit. More would run out of registers.
 constexpr int maxUnitBytes = 64;
 /// Instructions in a thread's unrolled code. More would compile slowly, and such programs are not short of
 /// loads.
 constexpr int unrolledInstructions = 256;
 
-int bytesOf(core::Type type) { return static_cast<int>(core::sizeOf(type)); }
 int floorToPowerOfTwo(Index value) {
     return static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<Index>(value, 1, 1 << 30)));
 }
@@ -67,8 +66,13 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
         case Pattern::storeTransposed: return floorToPowerOfTwo(32 / loadedBytes);
         case Pattern::storeRows: return std::min(32, floorToPowerOfTwo(128 / loadedBytes));
         case Pattern::reduce: return floorToPowerOfTwo(64 / loadedBytes);
-        case Pattern::scanLines:
-            return 64 / std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
+        case Pattern::scanLines: {
+            // Lines side by side may give few threads, so each holds more, unless their writes share sectors.
+            const bool goesDeep =
+                !kernel.combinesInnerAxes() && (kernel.space.extents[0] % 8 == 0 || loadedBytes < 4);
+            return (goesDeep ? 128 : 64) /
+                   std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
+        }
         case Pattern::scanTiles: return 128 / stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
         case Pattern::compact:
             return std::min(16, 128 / bytesOf(kernel.typeOf(std::get<core::Compact>(kernel.sink).value)));
@@ -89,6 +93,13 @@ bool takesPointsInOrder(Pattern pattern) {
     return pattern == Pattern::reduceByKey || pattern == Pattern::compact;
 }
 
+int widestOf(const Kernel& kernel) {
+    int widest = 1;
+    for (const core::Instruction& instruction : kernel.program)
+        widest = std::max(widest, bytesOf(instruction.type));
+    return widest;
+}
+
 /// Wide enough for the narrowest contiguous access to move 16 bytes.
 int preferredWidth(const Kernel& kernel, Pattern pattern) {
     const bool takesLines = pattern == Pattern::scanLines || pattern == Pattern::storeRows;
@@ -98,14 +109,13 @@ int preferredWidth(const Kernel& kernel, Pattern pattern) {
                             [&](const Access& access) { return runsAlongLoop(kernel, access); }))
         return 1;
     int narrowest = vectorBytes;
-    int widest = 1;
     for (const Access& access : kernel.accesses) {
         if (access.map.strides[0] == 1) narrowest = std::min(narrowest, bytesOf(access.type));
     }
-    for (const core::Instruction& instruction : kernel.program)
-        widest = std::max(widest, bytesOf(instruction.type));
+    // A scan writes what it widens, and a wider unit would write half sectors.
     const bool scans = pattern == Pattern::scanLines || pattern == Pattern::scanTiles;
-    const int width = std::min(vectorBytes / narrowest, static_cast<int>(scans ? 16 : maxUnitBytes) / widest);
+    const int width =
+        std::min(vectorBytes / narrowest, (scans ? vectorBytes : maxUnitBytes) / widestOf(kernel));
     return pattern == Pattern::storeTransposed ? std::min(width, 4) : width;
 }
 
@@ -117,46 +127,13 @@ bool suitsRows(const Kernel& kernel, Pattern pattern, int width) {
     return extent >= 8 * width;
 }
 
-/// The bytes to which an access is aligned wherever a vector of `length` starts along `axis`.
-std::uint8_t alignmentOf(const Access& access, int axis, Index length) {
-    Index elements = access.map.offset | length;
-    for (int other = 0; other < core::maxAxes; ++other)
-        elements |= other != axis ? access.map.strides[other] : 0;
-    const int size = bytesOf(access.type);
-    const std::uint64_t bits = reinterpret_cast<std::uintptr_t>(access.data) |
-                               static_cast<std::uint64_t>(elements) * size | vectorBytes;
-    return static_cast<std::uint8_t>(std::max(size, 1 << std::countr_zero(bits)));
-}
-
-/// The instructions that move each 16 bytes of a unit, or all of it if that is less.
-int piecesOf(const Access& access, int width) {
-    if (access.map.strides[0] != 1) return 1;
-    return std::min(vectorBytes, width * bytesOf(access.type)) / alignmentOf(access, 0, width);
-}
-
-/// The most for any target that is written at every point.
-int piecesOfStores(const Kernel& kernel, int width) {
-    if (const auto* scan = std::get_if<core::Scan>(&kernel.sink))
-        return piecesOf(kernel.accesses[scan->accumulator.target], width);
-    int most = 1;
-    if (const auto* store = std::get_if<core::Store>(&kernel.sink)) {
-        for (const core::Store::Output& output : store->outputs)
-            most = std::max(most, piecesOf(kernel.accesses[output.target], width));
-    }
-    return most;
-}
-
 /// A vector that is not aligned moves in pieces, and a warp's pieces then lie far apart. The L1 cache makes
 /// up for that in loads of a few pieces, but each piece of a store goes to the L2 cache by itself.
 bool suitsAlignment(const Kernel& kernel, Pattern pattern, int width) {
     if (pattern == Pattern::compact || pattern == Pattern::storeTransposed) return true;
-    const int mostOfLoad = pattern == Pattern::reduceByKey ? 1 : 4;
-    const bool readsWell = std::ranges::all_of(kernel.program, [&](const core::Instruction& instruction) {
-        if (instruction.action == core::Action::gather) return width <= mostOfLoad;
-        return instruction.action != core::Action::load ||
-               piecesOf(kernel.accesses[instruction.slot], width) <= mostOfLoad;
-    });
-    return readsWell && piecesOfStores(kernel, width) <= 2;
+    // A reduction by key has a coalesced way to load single points.
+    return piecesOfLoads(kernel, width) <= (pattern == Pattern::reduceByKey ? 1 : 4) &&
+           piecesOfStores(kernel, width) <= 1;
 }
 
 /// The values of a tile must fit in the static shared memory.
@@ -223,7 +200,8 @@ Index unrollLoops(const Kernel& kernel, Variant& variant) {
 /// As few threads as can hold a row, but enough to read whole sectors.
 void shareRows(const Kernel& kernel, Variant& variant) {
     const Index units = kernel.space.points(kernel.combined) / variant.width;
-    variant.holdsRow = units <= blockThreads * variant.unroll;
+    // Twice the registers cost less than reading the row again in each pass.
+    variant.holdsRow = units <= blockThreads * variant.unroll * (kernel.combinesInnerAxes() ? 2 : 1);
     if (!variant.holdsRow) return;
     // Half of what would fit leaves room for more blocks.
     const Index comfortable = kernel.combinesInnerAxes() ? std::max(1, variant.unroll / 2) : variant.unroll;
@@ -234,10 +212,12 @@ void shareRows(const Kernel& kernel, Variant& variant) {
 
 /// Along memory, a short line keeps more lanes. Across it, one thread takes the whole of it at once.
 void fitReductionToLine(const Kernel& kernel, Variant& variant) {
+    // Each piece takes a register, however narrow it is.
+    constexpr int mostLoads = 16;
+    const int loads = piecesOfLoads(kernel, variant.width);
     const Index length = kernel.space.points(kernel.combined);
     const Index fitting = kernel.combinesInnerAxes() ? length / variant.width : 2 * length - 1;
-    variant.unroll =
-        std::min<int>({variant.unroll, variant.width > 1 ? 8 : (int)16, floorToPowerOfTwo(fitting)});
+    variant.unroll = std::min({variant.unroll, 8, mostLoads / loads, floorToPowerOfTwo(fitting)});
 }
 
 /// A short line should not have a tile far longer, but along memory it needs enough threads for whole
@@ -308,6 +288,8 @@ Variant chooseVariant(const Kernel& kernel) {
     const int wanted = pointsInFlight(kernel, variant.pattern);
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
     if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
+    // A thread's vectors would lie a whole cache line from its neighbour's.
+    if (variant.pattern == Pattern::reduceByKey && wanted * widestOf(kernel) >= 128) variant.width = 1;
     while (!suitsRows(kernel, variant.pattern, variant.width) ||
            !suitsAlignment(kernel, variant.pattern, variant.width))
         variant.width /= 2;

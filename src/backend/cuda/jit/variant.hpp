@@ -21,10 +21,6 @@ enum class Pattern : std::uint8_t {
     reduceByKey
 };
 
-constexpr bool looksBack(Pattern pattern) {
-    return pattern == Pattern::scanTiles || pattern == Pattern::compact || pattern == Pattern::reduceByKey;
-}
-
 /// How an access moves along axis 0.
 struct Walk {
     enum class Step : std::uint8_t { any, none, one };

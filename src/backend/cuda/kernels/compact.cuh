@@ -16,9 +16,7 @@ __device__ __forceinline__ void compact(const Program& program, const GeometryOf
     const Count length = geometry.combinedPoints;
     const Count first = (Count{blockIdx.x} * blockThreads + threadIdx.x) * items;
     typename Program::Values units[Program::unroll][width];
-    const PointsInOrder<Program> pointAt{geometry};
-    evaluateUnits(program, first, Count{width}, length, pointAt, units);
-    pointAt.prefetch(program);
+    evaluateUnits(program, first, Count{width}, length, PointsInOrder<Program>{geometry}, units);
     unsigned kept = 0;
 #pragma unroll
     for (int i = 0; i < items; ++i)
@@ -30,16 +28,16 @@ __device__ __forceinline__ void compact(const Program& program, const GeometryOf
     tiles.publish(warps.total);
 
     // The tile's results are gathered in shared memory, so that they leave in coalesced stores.
-    __shared__ decltype(Program::Values::value) results[padded(blockThreads * items)];
+    __shared__ Padded<decltype(Program::Values::value), blockThreads * items> results;
     auto next = static_cast<unsigned>(warps.before + lanes.before);
 #pragma unroll
     for (int i = 0; i < items; ++i) {
-        if ((kept >> i & 1U) != 0) results[padded(next++)] = units[i / width][i % width].value;
+        if ((kept >> i & 1U) != 0) results[next++] = units[i / width][i % width].value;
     }
 
     const Count before = tiles.await(warps.total);
     for (unsigned slot = threadIdx.x; slot < warps.total; slot += blockThreads)
-        program.results()[before + slot] = results[padded(slot)];
+        program.results()[before + slot] = results[slot];
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) *program.count() = before + warps.total;
 }
 

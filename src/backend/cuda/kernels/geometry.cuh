@@ -41,9 +41,8 @@ struct Geometry {
     Count keptSteps, combinedSteps;
     /// A block of teams is rows of this many neighbouring threads; a power of two.
     unsigned lanes;
-    /// How far ahead a sink that looks back prefetches, if it does.
+    /// How far ahead a scan prefetches.
     unsigned blocksAhead;
-    unsigned knob;
     /// The first of a scan's two launches.
     bool onlyFindsTotals;
     /// Partial results, or look-back records.

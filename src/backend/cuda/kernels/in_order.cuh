@@ -13,8 +13,17 @@ namespace kiln::cuda {
 /// share a multiprocessor. Turing has threads for only four.
 inline constexpr int tilesInFlight = __CUDA_ARCH__ == 750 ? 4 : 5;
 
-/// Skips a word in every 32, so that threads which each write many results use different banks.
-__device__ constexpr unsigned padded(unsigned slot) { return slot + slot / warpThreads; }
+/// For shared memory. It skips an element after each row of the banks, so that threads which each take many
+/// neighbours use different ones.
+template <class T, int count>
+class Padded {
+public:
+    __device__ T& operator[](unsigned slot) { return elements_[slot + slot / row]; }
+
+private:
+    static constexpr unsigned row = sizeof(T) <= 4 ? warpThreads : warpThreads * 4 / sizeof(T);
+    T elements_[count + count / row];
+};
 
 /// What precedes this warp in its block, and the block's total.
 template <class Combiner, class State>
@@ -30,11 +39,6 @@ struct PointsInOrder {
         Point<Program> at;
         locate<0, Program::rank, 1>(geometry, position, at);
         return at;
-    }
-
-    __device__ __forceinline__ void prefetch(const Program& program) const {
-        constexpr typename Program::Count tilePoints = blockThreads * Program::unroll * Program::width;
-        prefetchTile(program, geometry, tilePoints, [&](auto block) { return (*this)(block * tilePoints); });
     }
 };
 

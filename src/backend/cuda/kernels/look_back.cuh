@@ -4,21 +4,9 @@
 // A tile waits only for blocks with lower numbers, which are assumed to start first, as in CUB.
 #pragma once
 
-#include "backend/cuda/kernels/program.cuh"
 #include "backend/cuda/kernels/warp.cuh"
 
 namespace kiln::cuda {
-
-/// A tile's loads are idle while it looks back. So each block asks the L2 cache for the tile of a later one,
-/// which keeps memory busy all the same. `startOf(block)` is that tile's first point.
-template <class Program, class Count, class StartOf>
-__device__ __forceinline__ void prefetchTile(const Program& program, const Geometry<Count>& geometry,
-                                             Count tilePoints, StartOf startOf) {
-    const Count block = Count{blockIdx.x} + geometry.blocksAhead;
-    if (geometry.blocksAhead == 0 || block >= gridDim.x) return;
-    const Point<Program> start = startOf(block);
-    program.prefetch(start, min(tilePoints, geometry.extent0 - Count(start.along[0])));
-}
 
 /// Polling flat out slows the very stores that it waits for.
 __device__ inline void pause(unsigned nanoseconds) {
@@ -34,7 +22,8 @@ public:
     using State = typename Combiner::State;
 
     __device__ LookBack(void* workspace, scalar::u64 line, unsigned tile, unsigned tiles)
-        : records_(static_cast<Word*>(workspace) + (line > 0 ? line * lookBackRecords(tiles) * words : 0)),
+        : stride_(words > 1 || line > 0 ? lookBackRecords(tiles) : 0),
+          records_(static_cast<Word*>(workspace) + line * stride_ * words),
           tile_(tile),
           tiles_(tiles) {}
 
@@ -66,17 +55,17 @@ public:
 
     // Once the launch is over, one warp can find these without waiting.
 
-    __device__ __forceinline__ State total() const { return read(tile_); }
+    __device__ __forceinline__ State total() const { return read<false>(tile_); }
     __device__ __forceinline__ State recall() const {
         State prefix = Combiner::identity();
         for (Level level{0, tile_, tiles_}; level.index > 0; level = level.parent())
-            prefix = Combiner::combine(earlierSiblings(level), prefix);
+            prefix = Combiner::combine(earlierSiblings<false>(level), prefix);
         return prefix;
     }
 
 private:
     /// 32 bits of a state and a flag. A word arrives whole, so no fence is needed.
-    using Word = volatile scalar::u64;
+    using Word = scalar::u64;
     static constexpr scalar::u64 written = 1ULL << 32U;
     static constexpr int words = Words<State>::count;
 
@@ -93,31 +82,34 @@ private:
 
     __device__ __forceinline__ void write(const Level& level, const State& state) const {
         const Words<State> parts(state);
-        Word* record = records_ + scalar::u64{level.firstRecord + level.index} * words;
+        volatile Word* record = records_ + level.firstRecord + level.index;
 #pragma unroll
-        for (int i = 0; i < words; ++i) record[i] = written | parts.word[i];
+        for (int i = 0; i < words; ++i) record[i * stride_] = written | parts.word[i];
     }
 
+    /// Without waiting, it can take the record from the L1 cache.
+    template <bool waits>
     __device__ __forceinline__ State read(unsigned index) const {
-        Word* record = records_ + scalar::u64{index} * words;
+        const typename scalar::Choice<waits, volatile Word, Word>::Type* record = records_ + index;
         Words<State> parts;
         while (true) {
             scalar::u64 flags = written;
 #pragma unroll
             for (int i = 0; i < words; ++i) {
-                const scalar::u64 word = record[i];
+                const scalar::u64 word = record[i * stride_];
                 parts.word[i] = static_cast<unsigned>(word);
                 flags &= word;
             }
-            if (flags != 0) return parts.value();
+            if (!waits || flags != 0) return parts.value();
             pause(100);
         }
     }
 
+    template <bool waits = true>
     __device__ __forceinline__ State earlierSiblings(const Level& level) const {
         const unsigned first = level.firstRecord + level.index - level.placeInGroup();
         State sibling = Combiner::identity();
-        if (laneIndex() < level.placeInGroup()) sibling = read(first + laneIndex());
+        if (laneIndex() < level.placeInGroup()) sibling = read<waits>(first + laneIndex());
         return scanWarp<Combiner>(sibling).total;
     }
 
@@ -132,6 +124,8 @@ private:
         }
     }
 
+    /// From one word of a record to the next, so that lanes which read neighbouring records are coalesced.
+    scalar::u64 stride_;
     Word* records_;
     unsigned tile_;
     unsigned tiles_;

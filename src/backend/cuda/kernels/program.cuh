@@ -7,7 +7,7 @@
 //   Values                     what the sink wants of one point
 //   evaluate(at, values[n])    computes n neighbours along axis 0; n is 1 or `width`
 //   store(at, values[n])       writes the sink's outputs
-//   prefetch(at, count)        for a sink that looks back: asks the cache for what so many neighbours load
+//   prefetch(at, count)        for a scan in tiles: asks the cache for what so many neighbours load
 #pragma once
 
 #include "backend/cuda/kernels/geometry.cuh"
@@ -115,7 +115,7 @@ __device__ __forceinline__ void storeStrided(T* first, Index stride, const Pack<
 /// Every thread of the block calls it.
 template <class T>
 __device__ __forceinline__ void prefetchContiguous(const T* first, unsigned count) {
-    constexpr unsigned step = 128;
+    constexpr unsigned step = 64;
     const char* bytes = reinterpret_cast<const char*>(first);
 #pragma unroll 1
     for (unsigned offset = threadIdx.x * step; offset < count * sizeof(T); offset += blockThreads * step)

@@ -8,6 +8,16 @@
 
 namespace kiln::cuda {
 
+template <class Combiner, int count>
+struct EachOf {
+    using State = Pack<typename Combiner::State, count>;
+
+    static __device__ __forceinline__ State combine(State states, const State& next) {
+        forEachLane<count>([&](int i) { states.lane[i] = Combiner::combine(states.lane[i], next.lane[i]); });
+        return states;
+    }
+};
+
 template <class Program>
 struct Reduction {
     using Count = typename Program::Count;
@@ -44,6 +54,7 @@ struct Reduction {
     __device__ __forceinline__ void addUnits(Point<Program> at, Count first) {
         Values values[Program::unroll][width];
         bool isWhole[Program::unroll];
+        bool areWhole = true;
         bool hasRaggedUnit = false;
 #pragma unroll
         for (int unit = 0; unit < Program::unroll; ++unit) {
@@ -52,23 +63,34 @@ struct Reduction {
             if (isRagged) at.along[0] = 0;
             program.evaluate(at, values[unit]);
             isWhole[unit] = exists && !isRagged;
+            areWhole &= isWhole[unit];
             hasRaggedUnit |= isRagged;
         }
 
+        // With a branch for each unit, the compiler would move its loads there, and wait for each in turn.
+        if (areWhole) {
+            add(values, [](int) { return true; });
+        } else {
+            add(values, [&](int unit) { return isWhole[unit]; });
+        }
+        if (hasRaggedUnit) addRaggedUnits(at, first);
+    }
+
+    template <class Counts>
+    __device__ __forceinline__ void add(const Values (&values)[Program::unroll][width], Counts counts) {
         // Summing these apart first keeps the thread's chain of roundings short.
         Values sums[outputs];
 #pragma unroll
         for (int i = 0; i < outputs; ++i) sums[i] = Program::identity();
 #pragma unroll
         for (int unit = 0; unit < Program::unroll; ++unit) {
-            if (!isWhole[unit]) continue;
+            if (!counts(unit)) continue;
 #pragma unroll
             for (int i = 0; i < width; ++i)
                 sums[i % outputs] = Program::combine(sums[i % outputs], values[unit][i]);
         }
 #pragma unroll
         for (int i = 0; i < outputs; ++i) states[i] = Program::combine(states[i], sums[i]);
-        if (hasRaggedUnit) addRaggedUnits(at, first);
     }
 
     __device__ __forceinline__ void addRaggedUnits(Point<Program> at, Count first) {
@@ -95,8 +117,14 @@ struct Reduction {
     }
 
     __device__ __forceinline__ void finish() {
-#pragma unroll
-        for (int i = 0; i < outputs; ++i) combineTeam<Program, false>(team, states[i]);
+        // Each call has barriers, so as many outputs as the shared memory has room for go together.
+        constexpr int together = sizeof states <= 64 ? outputs : 1;
+        forEachLane<outputs / together>([&](int group) {
+            Pack<Values, together> pack;
+            forEachLane<together>([&](int i) { pack.lane[i] = states[group * together + i]; });
+            combineTeam<EachOf<Program, together>, false>(team, pack);
+            forEachLane<together>([&](int i) { states[group * together + i] = pack.lane[i]; });
+        });
         if (team.member != 0 || !hasOutput()) return;
         if (gridDim.y == 1) return program.store(outputPoint(), states);
 #pragma unroll

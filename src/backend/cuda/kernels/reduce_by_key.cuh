@@ -76,8 +76,8 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
     using Result = typename Tile::Result;
     constexpr int width = Program::width;
     constexpr int items = Tile::items;
-    __shared__ Key keys[padded(blockThreads * items)];
-    __shared__ Result results[padded(blockThreads * items)];
+    __shared__ Padded<Key, blockThreads * items> keys;
+    __shared__ Padded<Result, blockThreads * items> results;
 
     const Count length = geometry.combinedPoints;
     const Count first = (Count{blockIdx.x} * blockThreads + threadIdx.x) * items;
@@ -92,17 +92,16 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
         const unsigned back = laneIndex() * (items - 1);
         evaluateUnits(program, first - back, Count{warpThreads}, length, pointAt, units);
         forEachLane<items>([&](int i) {
-            const unsigned slot = padded(threadIdx.x * items - back + i * warpThreads);
+            const unsigned slot = threadIdx.x * items - back + i * warpThreads;
             keys[slot] = item(i).key;
             results[slot] = item(i).value;
         });
         __syncwarp(FULL_MASK);
         forEachLane<items>([&](int i) {
-            const unsigned slot = padded(threadIdx.x * items + i);
+            const unsigned slot = threadIdx.x * items + i;
             item(i) = {keys[slot], results[slot]};
         });
     }
-    pointAt.prefetch(program);
 
     // Each item becomes the result of its run up to there, as far as this thread has seen it.
     const Key keyAbove = fromLaneAbove(item(0).key, 1);
@@ -135,8 +134,8 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
 #pragma unroll
         for (int i = 0; i < items; ++i) {
             if ((ends >> i & 1U) == 0) continue;
-            keys[padded(slot)] = item(i).key;
-            results[padded(slot++)] = Combiner::combine(carried, item(i).value);
+            keys[slot] = item(i).key;
+            results[slot++] = Combiner::combine(carried, item(i).value);
             carried = Combiner::identity();
         }
     }
@@ -144,13 +143,13 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
     if (tile.parks(warps.total.ends)) {
         __syncthreads();
         if (threadIdx.x >= warps.total.ends) return;
-        tile.parked().keys[threadIdx.x] = keys[padded(threadIdx.x)];
-        tile.parked().results[threadIdx.x] = results[padded(threadIdx.x)];
+        tile.parked().keys[threadIdx.x] = keys[threadIdx.x];
+        tile.parked().results[threadIdx.x] = results[threadIdx.x];
         return;
     }
     const auto before = tile.lookBack.await(warps.total);
     for (unsigned run = threadIdx.x; run < warps.total.ends; run += blockThreads)
-        tile.write(before, run, keys[padded(run)], results[padded(run)]);
+        tile.write(before, run, keys[run], results[run]);
     if (tile.isLast() && threadIdx.x == 0) *program.count() = before.ends + warps.total.ends;
 }
 

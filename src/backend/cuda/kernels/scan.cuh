@@ -1,4 +1,5 @@
-// The program's Values are one accumulator's state, and it has that one's `identity` and `combine`.
+// The program's Values are one accumulator's state, and it has that one's `identity` and `combine`, and
+// whether that `commutes`.
 #pragma once
 
 #include "backend/cuda/kernels/look_back.cuh"
@@ -44,6 +45,14 @@ public:
         evaluateUnits(program, first_, Count{inWarp_ * width}, length_, line, values_);
     }
 
+    /// Of this thread's values, in a tile that is whole.
+    __device__ __forceinline__ Values ownTotal() const {
+        Values total = Program::identity();
+        forEachLane<rounds * width>(
+            [&](int i) { total = Program::combine(total, values_[i / width][i % width]); });
+        return total;
+    }
+
     /// Returns the tile's total.
     __device__ __forceinline__ Values scan(const Team<Count>& team) {
         const Prefix<Values> warps =
@@ -74,30 +83,32 @@ public:
 private:
     /// Returns the stretch's total.
     __device__ __forceinline__ Values scanStretch(unsigned spacing) {
+        constexpr int last = width - 1;
 #pragma unroll
-        for (auto& unit : values_) {
-            unit[0] = Program::combine(Program::identity(), unit[0]);
+        for (int round = 0; round < rounds; ++round) {
+            Values running = Program::identity();
 #pragma unroll
-            for (int i = 1; i < width; ++i) unit[i] = Program::combine(unit[i - 1], unit[i]);
+            for (int i = 0; i < width; ++i)
+                values_[round][i] = running = Program::combine(running, values_[round][i]);
         }
         for (unsigned distance = 1; distance < inWarp_; distance *= 2) {
 #pragma unroll
-            for (auto& unit : values_) {
-                const Values below = fromLaneBelow(unit[width - 1], distance * spacing);
-                if (place_ >= distance) unit[width - 1] = Program::combine(below, unit[width - 1]);
+            for (int round = 0; round < rounds; ++round) {
+                const Values below = fromLaneBelow(values_[round][last], distance * spacing);
+                if (place_ >= distance) values_[round][last] = Program::combine(below, values_[round][last]);
             }
         }
         Values total = Program::identity();
 #pragma unroll
-        for (auto& unit : values_) {
-            Values before = total;
-            if (width > 1) {
-                const Values below = fromLaneBelow(unit[width - 1], spacing);
-                if (place_ > 0) before = Program::combine(total, below);
-            }
+        for (int round = 0; round < rounds; ++round) {
+            if constexpr (width > 1) {
+                const Values below = fromLaneBelow(values_[round][last], spacing);
+                const Values before = place_ > 0 ? Program::combine(total, below) : total;
 #pragma unroll
-            for (int i = 0; i < width - 1; ++i) unit[i] = Program::combine(before, unit[i]);
-            total = unit[width - 1] = Program::combine(total, unit[width - 1]);
+                for (int i = 0; i < last; ++i)
+                    values_[round][i] = Program::combine(before, values_[round][i]);
+            }
+            total = values_[round][last] = Program::combine(total, values_[round][last]);
             if (inWarp_ > 1) total = fromLane(total, laneIndex() + (inWarp_ - 1 - place_) * spacing);
         }
         return total;
@@ -129,24 +140,35 @@ __device__ __forceinline__ void scanLines(const Program& program, const Geometry
         return static_cast<Values*>(geometry.workspace)[scalar::u64{block} * geometry.keptSteps + number];
     };
 
+    const Count tilePoints = team.size * Program::unroll * Program::width;
+    const Count begin = blockIdx.y * geometry.combinedSteps * tilePoints;
+    const Count end = min(begin + geometry.combinedSteps * tilePoints, geometry.combinedPoints);
+
     Values before = Program::identity();
-    if (!geometry.onlyFindsTotals) {
+    if constexpr (Program::combinedBegin != 0) {
+        if (geometry.onlyFindsTotals) {
+#pragma unroll 1
+            for (Count start = begin; start < end; start += tilePoints) {
+                ScanTile<Program> tile(program, geometry, team, line, start);
+                before = Program::combine(before, Program::commutes ? tile.ownTotal() : tile.scan(team));
+            }
+            if (Program::commutes) combineTeam<Program, false>(team, before);
+            if (hasLine && team.member == 0) totalOf(blockIdx.y) = before;
+            return;
+        }
 #pragma unroll 8
         for (unsigned block = 0; block < blockIdx.y; ++block)
             before = Program::combine(before, totalOf(block));
     }
-    const Count tilePoints = team.size * Program::unroll * Program::width;
-    const Count begin = blockIdx.y * geometry.combinedSteps * tilePoints;
-    const Count end = min(begin + geometry.combinedSteps * tilePoints, geometry.combinedPoints);
 #pragma unroll 1
     for (Count start = begin; start < end; start += tilePoints) {
         ScanTile<Program> tile(program, geometry, team, line, start);
         const Values total = tile.scan(team);
-        if (geometry.knob) __syncthreads();
-        if (hasLine && !geometry.onlyFindsTotals) tile.store(before);
+        // Where warps share a sector, it is written far sooner if their parts come together.
+        if constexpr (Program::combinedBegin != 0) __syncthreads();
+        if (hasLine) tile.store(before);
         before = Program::combine(before, total);
     }
-    if (geometry.onlyFindsTotals && hasLine && team.member == 0) totalOf(blockIdx.y) = before;
 }
 
 /// For long lines along memory: a block for each tile of each line. The combined steps are tiles.
@@ -160,9 +182,12 @@ __device__ __forceinline__ void scanTiles(const Program& program, const Geometry
     const auto team = Team<Count>::wholeBlock();
     const Line<Program> line(geometry, lineOf(blockIdx.x));
     ScanTile<Program> tile(program, geometry, team, line, tileOf(blockIdx.x) * tilePoints);
-    prefetchTile(program, geometry, tilePoints, [&](Count block) {
-        return Line<Program>(geometry, lineOf(block))(tileOf(block) * tilePoints);
-    });
+    // A tile's loads are idle while it looks back. Asking the L2 cache for a later tile keeps memory busy.
+    if (const Count later = blockIdx.x + geometry.blocksAhead; later < gridDim.x) {
+        const Count start = tileOf(later) * tilePoints;
+        program.prefetch(Line<Program>(geometry, lineOf(later))(start),
+                         min(tilePoints, geometry.combinedPoints - start));
+    }
     const auto total = tile.scan(team);
     const LookBack<Program> tiles(geometry.workspace, lineOf(blockIdx.x), tileOf(blockIdx.x),
                                   geometry.combinedSteps);
