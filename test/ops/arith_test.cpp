@@ -395,7 +395,8 @@ TEST_P(Arith, ALargeExpressionOfValuesOfEverySize) {
         const Host row = Host::randomWhole(s16, {1, dims[1]}, 2, 1, 9);
         const af::array a = makeOperand(x, View::offset).array;
         const af::array shifted = (a.as(u8) + 1).as(s16) * row.upload();
-        const af::array result = af::select(a > 4, shifted.as(f64) - a, (a * a).as(s64)) + af::abs(a - 5);
+        const af::array result =
+            af::select(a > 4, shifted.as(f64) - a, (a * a).as(s64).as(f64)) + af::abs(a - 5);
         EXPECT_TRUE(matches(result, model::map(f64, x, row,
                                                [](Number value, Number factor) {
                                                    return (value.real() > 4 ? (value + 1.0L) * factor - value
