@@ -23,7 +23,8 @@ struct Counters {
     std::atomic<std::uint64_t> allocations;
 };
 
-/// One device of one backend, with its queue and memory. Never destroyed: users keep arrays in statics.
+/// One device of one backend, with its queue and memory. A real one is never destroyed: users keep arrays in
+/// statics.
 class Device final : public Services {
 public:
     Device(BackendId id, Backend& backend, int ordinal, Counters& counters);

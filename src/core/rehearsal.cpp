@@ -15,7 +15,6 @@ public:
     explicit NoteTaker(std::vector<Kernel>& kernels) : kernels_(kernels) {}
 
     void* allocate(std::size_t bytes) override {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing reads or writes there
         return reinterpret_cast<void*>(std::exchange(next_, next_ + roundUp(static_cast<Index>(bytes), 256)));
     }
     void free(void* /*block*/) override {}

@@ -231,6 +231,14 @@ TEST_P(ScanView, OfKeysAndValues) {
         EXPECT_TRUE(scansLikeALoop(plus, makeOperand(keysAlong(s32, dims, axis, 4), subject()), in, axis));
 }
 
+// The product of every second element would overflow.
+TEST_P(Scan, ARunningProductThatStaysInRangeIsExact) {
+    constexpr dim_t length = 1 << 24;
+    const af::array isOdd = af::range(af::dim4(2, length), 1, s32) & 1;
+    const af::array products = af::scan(2 - 1.5F * isOdd.as(f32), 1, AF_BINARY_MUL);
+    EXPECT_EQ(af::count<unsigned>(products != 2 - isOdd), 0);
+}
+
 TEST_P(Scan, ComparesEveryBitOfTheKeys) {
     const Operand in = dense(Host::randomWhole(f32, {333}, 1));
     for (const af::dtype type : {u32, s64, u64})

@@ -1,5 +1,6 @@
 #include "backend/cuda/runner.hpp"
 
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -46,29 +47,34 @@ const Runner::Compiled* Runner::find(const Structure& structure) {
 }
 
 void Runner::compileWithUpcoming(const core::Kernel& first) {
-    std::vector<core::Kernel> upcoming = services_.upcomingKernels();
-    const std::size_t most = std::min(std::thread::hardware_concurrency(), mostCompilers);
-    std::vector<const core::Kernel*> kernels{&first};
-    std::vector<std::string> sources{generateSource(first, chooseVariant(first))};
-    for (core::Kernel& kernel : upcoming) {
-        if (kernels.size() >= most) break;
-        kernel = withShortLinesFolded(kernel).value_or(kernel);
+    struct Missing {
+        Structure structure;
+        Pattern pattern;
+        std::string name;
+    };
+    std::deque<Missing> missing;
+    std::vector<std::string> sources;
+    const auto consider = [&](const core::Kernel& kernel) {
         const Variant variant = chooseVariant(kernel);
-        if (find(structureOf(kernel, variant)) != nullptr) continue;
-        std::string source = generateSource(kernel, variant);
-        if (std::ranges::count(sources, source) > 0) continue;
-        kernels.push_back(&kernel);
-        sources.push_back(std::move(source));
+        const Structure structure = structureOf(kernel, variant);
+        if (find(structure) != nullptr || std::ranges::count(missing, structure, &Missing::structure) > 0)
+            return;
+        missing.push_back({structure, variant.pattern, core::describe(kernel)});
+        sources.push_back(generateSource(kernel, variant));
+    };
+    consider(first);
+    const std::size_t most = std::min(std::thread::hardware_concurrency(), mostCompilers);
+    for (const core::Kernel& kernel : services_.upcomingKernels()) {
+        if (sources.size() < most) consider(withShortLinesFolded(kernel).value_or(kernel));
     }
 
     const std::vector<Module> modules = loader_.load(sources);
     for (std::size_t i = 0; i < modules.size(); ++i) {
-        const Variant variant = chooseVariant(*kernels[i]);
-        const Function main = modules[i].function(entryOf(variant.pattern).c_str());
-        const Function finish = modules[i].function(finishEntryOf(variant.pattern).c_str());
-        const Structure structure = structureOf(*kernels[i], variant);
+        const auto& [structure, pattern, name] = missing[i];
+        const Compiled functions{modules[i].function(entryOf(pattern).c_str()),
+                                 modules[i].function(finishEntryOf(pattern).c_str()), name};
         const std::scoped_lock lock(mutex_);
-        cache_.try_emplace(structure, Compiled{main, finish, core::describe(*kernels[i])});
+        cache_.try_emplace(structure, functions);
     }
 }
 

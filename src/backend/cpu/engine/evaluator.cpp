@@ -77,8 +77,11 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
             const Result& operand = results_[step.instruction.operands[i]];
             operands[i] = step.each == Each::row ? operand.atRows : operand.atPoints;
         }
-        hasStrips_&& step.isElementWise() ? enqueue(step, out, operands)
-                                          : step.map(out, operands.data(), std::max(count, blockLength));
+        if (hasStrips_ && step.isElementWise()) {
+            enqueue(step, out, operands);
+        } else {
+            step.map(out, operands.data(), std::max(count, blockLength));
+        }
     } else if (step.each == Each::tile && step.instruction.action == Action::load) {
         step.copy(out, {1, 0}, inMemory(step.instruction.slot), {0, 0}, blockLength, 1);
     } else {

@@ -17,8 +17,7 @@ const char* instructionSet();
 inline void prefetch(std::uintptr_t first, std::size_t bytes) {
     constexpr std::size_t cacheLine = 64;
     for (std::size_t offset = 0; offset < bytes; offset += cacheLine)
-        __builtin_prefetch(reinterpret_cast<const void*>(first + offset), 0,
-                           2);  // NOLINT(performance-no-int-to-ptr)
+        __builtin_prefetch(reinterpret_cast<const void*>(first + offset), 0, 2);
 }
 
 inline std::uintptr_t numberOf(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }

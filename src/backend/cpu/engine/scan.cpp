@@ -83,13 +83,18 @@ private:
             states, evaluator.rows(accumulators_[0], tile), static_cast<const scalar::b8*>(starts), out);
     }
 
-    /// What a chunk leaves open, and where a run has started in it. A reduction cannot tell the first.
-    void sumUpRuns(Evaluator& evaluator, Index chunk, std::byte* states, std::byte* staging) const {
-        const auto findStarts =
-            kernel_.combinesInnerAxes() ? reducer_.loops(1).across : reducer_.loops(1).down;
+    /// A reduction cannot tell what a chunk leaves open. And it combines out of order, in which a product can
+    /// overflow although no running product does.
+    bool needsOrder() const { return isInRuns() || accumulators_[0].combiner == core::Combiner::Product; }
+
+    /// A chunk's last running result, and where a run has started in it.
+    void sumUpInOrder(Evaluator& evaluator, Index chunk, std::byte* states, std::byte* staging) const {
         reducer_.reset(states);
         forTiles(evaluator, chunk, [&](const Tile& tile) {
             scan(evaluator, tile, states, staging);
+            if (!isInRuns()) return;
+            const auto findStarts =
+                kernel_.combinesInnerAxes() ? reducer_.loops(1).across : reducer_.loops(1).down;
             findStarts(reducer_.statesOf(1, states), evaluator.rows(accumulators_[1], tile));
         });
     }
@@ -97,7 +102,7 @@ private:
     void findWhatPrecedes() const {
         forChunks([&](Evaluator& evaluator, Index chunk, std::byte* /*states*/, std::byte* staging) {
             if (firstTile(chunk) == 0) return;
-            if (isInRuns()) return sumUpRuns(evaluator, chunk - 1, before(chunk), staging);
+            if (needsOrder()) return sumUpInOrder(evaluator, chunk - 1, before(chunk), staging);
             reducer_.reduce(evaluator, chunk / chunksInLine_, firstTile(chunk - 1), firstTile(chunk),
                             before(chunk));
         });

@@ -31,7 +31,8 @@ inline lapack_int check(lapack_int info, const char* routine) {
     return info;
 }
 
-/// Gives BLAS no more threads than the backend has. Call it once, as soon as the plug-in is loaded.
+/// Gives BLAS no more threads than the backend has, and stops those that it has started. So call it once, as
+/// soon as the plug-in is loaded, before anything can be using them.
 void settleBlasThreads();
 
 /// Calls `run(first, last)` on parts of a batch whose matrices take about `depth` steps for each element.

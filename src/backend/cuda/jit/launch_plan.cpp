@@ -15,9 +15,10 @@ static_assert(maxRank == core::maxAxes);
 
 constexpr Index maxBlocks = (Index{1} << 31) - 1;
 constexpr Index maxSplits = 65535;
-/// Enough blocks to fill the device. More would leave more partial results to combine.
+/// So many run on a multiprocessor at once.
+constexpr Index blocksInWave = 4;
+/// Of a reduction. More would leave more partial results to combine.
 constexpr Index waves = 2;
-constexpr Index blocksPerMultiprocessor = 4 * waves;
 /// How often a thread of a reduction goes round its loop: enough to pay for combining with its team, and few
 /// enough that rounding errors stay small.
 constexpr Index fewestRounds = 4;
@@ -65,7 +66,7 @@ int lanesAcross(Index outputs, Index unroll, Index units, Index enoughBlocks) {
     return lanes;
 }
 
-void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, Index enoughBlocks) {
+void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, Index multiprocessors) {
     Launch& main = plan.main;
     const Index outputs = main.steps.points(kernel.kept());
     const Index units = main.combinedSteps = main.steps.points(kernel.combined);
@@ -73,7 +74,7 @@ void planReduce(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, 
     // With loops a thread is busy enough for one wave of blocks, and keeps what it has read for its next
     // units.
     const bool hasLoops = kernel.loops.size() > 0;
-    if (hasLoops) enoughBlocks /= waves;
+    const Index enoughBlocks = multiprocessors * blocksInWave * (hasLoops ? 1 : waves);
     const Index unitsPerThread =
         std::max<Index>(variant.unroll, hasLoops ? units * outputs / (enoughBlocks * blockThreads) : 0);
     main.lanes = isAcross ? lanesAcross(outputs, variant.unroll, units, enoughBlocks)
@@ -103,7 +104,7 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
     Launch& main = plan.main;
     const Index lines = kernel.space.points(kernel.kept());
     const Index rounds = ceilDiv(kernel.space.points(kernel.combined), variant.width * variant.unroll);
-    const Index enoughBlocks = multiprocessors * blocksPerMultiprocessor / waves;
+    const Index enoughBlocks = multiprocessors * blocksInWave;
     int team = ceilToPowerOfTwo(rounds, blockThreads);
     if (!kernel.combinesInnerAxes()) {
         // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
@@ -139,8 +140,9 @@ void planByKey(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, I
     const Index tilePoints = blockThreads * variant.width * variant.unroll;
     const Index tiles = ceilDiv(kernel.space.points(), tilePoints);
     planTiles(plan, 1, tiles, 2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
+    plan.main.blocksAhead = 4 * multiprocessors;
     // While all tiles run at once, no other is kept from loading by one that looks back.
-    if (tiles <= multiprocessors * blocksPerMultiprocessor / waves) return;
+    if (tiles <= multiprocessors * blocksInWave) return;
     plan.parkedBytes = tiles * tilePoints / pointsPerParkedRun * (valueBytes + sizeOfValue(kernel, sink.key));
     plan.finish.emplace(plan.main).blocks = ceilDiv(tiles, blockWarps);
 }
@@ -178,8 +180,8 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
             main.combinedSteps = std::get<core::Scatter>(kernel.sink).elements;
             // One wave, and no block with fewer values to take than elements to write back.
             const Index leastPoints = std::max(blockThreads * threadPoints, main.combinedSteps);
-            main.blocks = std::min(ceilDiv(kernel.space.points(), leastPoints),
-                                   multiprocessors * blocksPerMultiprocessor / waves);
+            main.blocks =
+                std::min(ceilDiv(kernel.space.points(), leastPoints), multiprocessors * blocksInWave);
             break;
         }
         case Pattern::storeTransposed:
@@ -197,7 +199,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
         }
         case Pattern::reduce:
             stepBy(0, variant.width);
-            planReduce(plan, kernel, variant, multiprocessors * blocksPerMultiprocessor);
+            planReduce(plan, kernel, variant, multiprocessors);
             break;
         case Pattern::scanLines: planScanLines(plan, kernel, variant, multiprocessors); break;
         case Pattern::scanTiles:

@@ -69,7 +69,7 @@ public:
         std::visit([&](const auto& sink) { describe(sink); }, kernel_.sink);
         if (variant_.pattern != Pattern::storeRows) evaluate();
         if (!writes_.empty()) store();
-        if (variant_.pattern == Pattern::scanTiles) prefetch();
+        if (variant_.pattern == Pattern::scanTiles || variant_.pattern == Pattern::reduceByKey) prefetch();
         line("};\n");
         entry(used.function);
         if (used.finish != nullptr) entry(used.finish);
@@ -208,7 +208,9 @@ private:
 
     void describe(const core::Scan& sink) {
         const core::Accumulator& accumulator = sink.accumulator;
-        line("    static constexpr bool commutes = ", std::boolalpha, sink.startsRun == none, ";");
+        // Out of order, a product can overflow although no running product does.
+        line("    static constexpr bool needsOrder = ", std::boolalpha,
+             sink.startsRun != none || accumulator.combiner == core::Combiner::Product, ";");
         if (sink.startsRun == none) return describe(core::Reduce{{accumulator}});
         addState(concat("InRuns<", statements_.combinerOf(accumulator.combiner, accumulator.value), ">"),
                  concat("{v", accumulator.value, "[i], u32(v", sink.startsRun, "[i])}"),

@@ -132,8 +132,8 @@ bool suitsRows(const Kernel& kernel, Pattern pattern, int width) {
 bool suitsAlignment(const Kernel& kernel, Pattern pattern, int width) {
     if (pattern == Pattern::compact || pattern == Pattern::storeTransposed) return true;
     // A reduction by key has a coalesced way to load single points.
-    return piecesOfLoads(kernel, width) <= (pattern == Pattern::reduceByKey ? 1 : 4) &&
-           piecesOfStores(kernel, width) <= 1;
+    if (piecesOfLoads(kernel, width) > (pattern == Pattern::reduceByKey ? 1 : 4)) return false;
+    return piecesOfStores(kernel, width) <= (pattern == Pattern::store ? 2 : 1);
 }
 
 /// The values of a tile must fit in the static shared memory.
@@ -200,8 +200,7 @@ Index unrollLoops(const Kernel& kernel, Variant& variant) {
 /// As few threads as can hold a row, but enough to read whole sectors.
 void shareRows(const Kernel& kernel, Variant& variant) {
     const Index units = kernel.space.points(kernel.combined) / variant.width;
-    // Twice the registers cost less than reading the row again in each pass.
-    variant.holdsRow = units <= blockThreads * variant.unroll * (kernel.combinesInnerAxes() ? 2 : 1);
+    variant.holdsRow = units <= blockThreads * variant.unroll;
     if (!variant.holdsRow) return;
     // Half of what would fit leaves room for more blocks.
     const Index comfortable = kernel.combinesInnerAxes() ? std::max(1, variant.unroll / 2) : variant.unroll;
@@ -285,9 +284,11 @@ Variant chooseVariant(const Kernel& kernel) {
     const int fewest = kernel.loops.size() > 0 ? 1 : 4;
     const int affordable =
         std::max(fewest, floorToPowerOfTwo(unrolledInstructions / unrollLoops(kernel, variant)));
-    const int wanted = pointsInFlight(kernel, variant.pattern);
+    int wanted = pointsInFlight(kernel, variant.pattern);
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
     if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
+    // A store that has to narrow its units takes more of them.
+    if (variant.pattern == Pattern::store && 1) wanted = std::max(wanted, variant.width);
     // A thread's vectors would lie a whole cache line from its neighbour's.
     if (variant.pattern == Pattern::reduceByKey && wanted * widestOf(kernel) >= 128) variant.width = 1;
     while (!suitsRows(kernel, variant.pattern, variant.width) ||

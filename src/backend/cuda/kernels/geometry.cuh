@@ -41,7 +41,7 @@ struct Geometry {
     Count keptSteps, combinedSteps;
     /// A block of teams is rows of this many neighbouring threads; a power of two.
     unsigned lanes;
-    /// How far ahead a scan prefetches.
+    /// How far ahead a tile that looks back prefetches.
     unsigned blocksAhead;
     /// The first of a scan's two launches.
     bool onlyFindsTotals;

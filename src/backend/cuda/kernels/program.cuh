@@ -7,7 +7,7 @@
 //   Values                     what the sink wants of one point
 //   evaluate(at, values[n])    computes n neighbours along axis 0; n is 1 or `width`
 //   store(at, values[n])       writes the sink's outputs
-//   prefetch(at, count)        for a scan in tiles: asks the cache for what so many neighbours load
+//   prefetch(at, count)        for tiles that look back: asks the cache for what so many neighbours load
 #pragma once
 
 #include "backend/cuda/kernels/geometry.cuh"

@@ -147,6 +147,12 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
         tile.parked().results[threadIdx.x] = results[threadIdx.x];
         return;
     }
+    // Asking the L2 cache for a later tile keeps memory busy while this one waits.
+    if (const Count later = blockIdx.x + geometry.blocksAhead; later < gridDim.x) {
+        constexpr Count tilePoints = blockThreads * items;
+        const Point<Program> start = pointAt(later * tilePoints);
+        program.prefetch(start, min(tilePoints, geometry.extent0 - Count(start.along[0])));
+    }
     const auto before = tile.lookBack.await(warps.total);
     for (unsigned run = threadIdx.x; run < warps.total.ends; run += blockThreads)
         tile.write(before, run, keys[run], results[run]);

@@ -1,5 +1,5 @@
 // The program's Values are one accumulator's state, and it has that one's `identity` and `combine`, and
-// whether that `commutes`.
+// whether that `needsOrder`.
 #pragma once
 
 #include "backend/cuda/kernels/look_back.cuh"
@@ -150,9 +150,9 @@ __device__ __forceinline__ void scanLines(const Program& program, const Geometry
 #pragma unroll 1
             for (Count start = begin; start < end; start += tilePoints) {
                 ScanTile<Program> tile(program, geometry, team, line, start);
-                before = Program::combine(before, Program::commutes ? tile.ownTotal() : tile.scan(team));
+                before = Program::combine(before, Program::needsOrder ? tile.scan(team) : tile.ownTotal());
             }
-            if (Program::commutes) combineTeam<Program, false>(team, before);
+            if (!Program::needsOrder) combineTeam<Program, false>(team, before);
             if (hasLine && team.member == 0) totalOf(blockIdx.y) = before;
             return;
         }

@@ -215,10 +215,14 @@ void sortValues(const SortJob& job, core::KeyCode<Bits> code) {
 
     const Index step = linesOfCall(job);
     if constexpr (outHoldsKeys) {
-        for (Index start = 0; step == 1 && start < job.count * job.length; start += job.length)
-            sortByBits(job, code, static_cast<const Bits*>(job.in) + start,
-                       static_cast<Bits*>(job.out) + start);
-        if (step == 1) return;
+        // It takes room for two copies of a line rather than one, which a huge line may not leave.
+        constexpr std::size_t mostBytes = std::size_t{1} << 30U;
+        if (step == 1 && job.length * sizeof(Bits) <= mostBytes) {
+            for (Index start = 0; start < job.count * job.length; start += job.length)
+                sortByBits(job, code, static_cast<const Bits*>(job.in) + start,
+                           static_cast<Bits*>(job.out) + start);
+            return;
+        }
     }
     const std::size_t bytes = step * job.length * sizeof(Key);
     const core::Workspace first = job.services.workspace(outHoldsKeys ? 0 : bytes);
