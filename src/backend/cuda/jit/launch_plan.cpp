@@ -23,6 +23,8 @@ constexpr Index waves = 2;
 /// enough that rounding errors stay small.
 constexpr Index fewestRounds = 4;
 constexpr Index mostRounds = 256;
+/// For each multiprocessor, how far beyond its own tile a block of a reduction by key prefetches.
+constexpr Index keyedTilesAhead = 3;
 
 int ceilToPowerOfTwo(Index value, int limit) {
     return static_cast<int>(std::bit_ceil<std::uint64_t>(std::min<Index>(value, limit)));
@@ -140,7 +142,7 @@ void planByKey(LaunchPlan& plan, const Kernel& kernel, const Variant& variant, I
     const Index tilePoints = blockThreads * variant.width * variant.unroll;
     const Index tiles = ceilDiv(kernel.space.points(), tilePoints);
     planTiles(plan, 1, tiles, 2 * std::max<Index>(valueBytes, variant.needs64Bits ? 8 : 4));
-    plan.main.blocksAhead = 4 * multiprocessors;
+    plan.main.blocksAhead = keyedTilesAhead * multiprocessors;
     // While all tiles run at once, no other is kept from loading by one that looks back.
     if (tiles <= multiprocessors * blocksInWave) return;
     plan.parkedBytes = tiles * tilePoints / pointsPerParkedRun * (valueBytes + sizeOfValue(kernel, sink.key));

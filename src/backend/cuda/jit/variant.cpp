@@ -288,7 +288,7 @@ Variant chooseVariant(const Kernel& kernel) {
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
     if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
     // A store that has to narrow its units takes more of them.
-    if (variant.pattern == Pattern::store && 1) wanted = std::max(wanted, variant.width);
+    if (variant.pattern == Pattern::store) wanted = std::max(wanted, variant.width);
     // A thread's vectors would lie a whole cache line from its neighbour's.
     if (variant.pattern == Pattern::reduceByKey && wanted * widestOf(kernel) >= 128) variant.width = 1;
     while (!suitsRows(kernel, variant.pattern, variant.width) ||
