@@ -21,6 +21,10 @@ struct Loops {
     static constexpr bool tracksPosition = !std::is_same_v<State, T>;
     /// Enough independent chains to hide the latency of an add, on any instruction set.
     static constexpr int lanes = 128 / sizeof(T);
+    static constexpr int stripPoints = 256;
+    /// Integers combine in one cycle, and a block's product could overflow although no running product does.
+    static constexpr bool scansInBlocks =
+        std::is_floating_point_v<T> && !std::is_same_v<C, scalar::Product<T>>;
 
     static HWY_INLINE State element(const Rows& rows, int index) {
         const T value = static_cast<const T*>(rows.values)[index];
@@ -185,6 +189,28 @@ struct Loops {
         return running;
     }
 
+    /// Scans short blocks each by itself, so that their chains overlap, and then adds what precedes each. The
+    /// sums of values that are not negative still never fall. Returns the new `running`.
+    static HWY_INLINE T scanStrip(T before, T running, const T* HWY_RESTRICT values, T* HWY_RESTRICT out) {
+        constexpr int block = 16;
+        // Memory would be idle during the second loop.
+        constexpr int bytesAhead = 4096;
+        prefetch(numberOf(values) + bytesAhead, stripPoints * sizeof(T));
+        prefetch(numberOf(out) + bytesAhead, stripPoints * sizeof(T));
+        for (int first = 0; first < stripPoints; first += block) {
+            T own = C::identity();
+#pragma GCC unroll 16
+            for (int i = 0; i < block; ++i) out[first + i] = own = C::combine(own, values[first + i]);
+        }
+        for (int first = 0; first < stripPoints; first += block) {
+            const T earlier = std::exchange(running, C::combine(running, out[first + block - 1]));
+#pragma GCC unroll 1  // Unrolled first, it would not be vectorised.
+            for (int i = 0; i < block; ++i)
+                out[first + i] = C::combine(before, C::combine(earlier, out[first + i]));
+        }
+        return running;
+    }
+
     /// The row's own running result is kept apart from what came before, so that it keeps its small terms.
     template <bool inRuns>
     static void scanRows(T* states, Rows rows, const scalar::b8* starts, T* HWY_RESTRICT out) {
@@ -192,7 +218,12 @@ struct Loops {
         for (int row = 0, i = 0; row < rows.height; ++row) {
             T before = states[row];
             T running = C::identity();
-            for (const int end = i + rows.width; i < end; ++i) {
+            const int end = i + rows.width;
+            if constexpr (!inRuns && scansInBlocks) {
+                for (; i + stripPoints <= end; i += stripPoints)
+                    running = scanStrip(before, running, values + i, out + i);
+            }
+            for (; i < end; ++i) {
                 before = carried<inRuns>(before, starts, i);
                 running = C::combine(carried<inRuns>(running, starts, i), values[i]);
                 out[i] = C::combine(before, running);
