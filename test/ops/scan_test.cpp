@@ -77,6 +77,11 @@ TEST_P(Accum, LongRowsKeepTheirSmallTerms) {
     EXPECT_NEAR(totals(1, af::end).scalar<float>(), 0.1 * columns, 1e-4 * 0.1 * columns);
 }
 
+TEST_P(Accum, ManyLongLinesSideBySide) {
+    for (const dim_t lines : {8191, 33001})
+        EXPECT_TRUE(scansLikeTheModel(Host::randomWhole(f32, {lines, 5000000 / lines}, 1, 1, 7), 1));
+}
+
 TEST_P(Accum, AHugeVector) {
     EXPECT_TRUE(scansLikeTheModel(Host::randomWhole(s32, {hugeLength}, 1, 1, 7), 0));
 }

@@ -23,6 +23,8 @@ constexpr Index waves = 2;
 /// enough that rounding errors stay small.
 constexpr Index fewestRounds = 4;
 constexpr Index mostRounds = 256;
+/// A scan of fewer costs less than a second launch.
+constexpr Index fewestTilesToShare = 10;
 /// For each multiprocessor, how far beyond its own tile a block of a reduction by key prefetches.
 constexpr Index keyedTilesAhead = 3;
 
@@ -106,21 +108,24 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
     Launch& main = plan.main;
     const Index lines = kernel.space.points(kernel.kept());
     const Index rounds = ceilDiv(kernel.space.points(kernel.combined), variant.width * variant.unroll);
-    const Index enoughBlocks = multiprocessors * blocksInWave;
     int team = ceilToPowerOfTwo(rounds, blockThreads);
+    bool sharesLines = false;
     if (!kernel.combinesInnerAxes()) {
         // Lines side by side are coalesced a thread each, but a few long ones would leave the device idle.
+        // Teams are kept small, since each boundary between two blocks may split a sector.
+        const Index enoughThreads = 3 * multiprocessors / 2 * blockThreads;
         const int most = blockThreads / ceilToPowerOfTwo(lines, 2 * warpThreads);
-        team = std::min({team, most, ceilToPowerOfTwo(ceilDiv(enoughBlocks * blockThreads, lines), most)});
+        team = std::min(team, ceilToPowerOfTwo(ceilDiv(enoughThreads, lines), most));
+        // Sharing a line means reading it twice, which is worth it only if the device would be short of work.
+        sharesLines = lines * team <= multiprocessors * blockThreads && rounds >= fewestTilesToShare * team;
+        if (sharesLines) team = blockThreads / ceilToPowerOfTwo(lines, blockThreads);
     }
     main.lanes = kernel.combinesInnerAxes() ? team : blockThreads / team;
     main.blocks = ceilDiv(lines, blockThreads / team);
     const Index tiles = main.combinedSteps = ceilDiv(rounds, team);
+    if (!sharesLines) return;
 
-    // Sharing a line means reading it twice, which is worth it only if most multiprocessors would be idle.
-    const Index splits = std::min(enoughBlocks / main.blocks, tiles / 2);
-    if (kernel.combinesInnerAxes() || splits < 5) return;
-    main.combinedSteps = ceilDiv(tiles, splits);
+    main.combinedSteps = ceilDiv(tiles, std::min(multiprocessors * blocksInWave / main.blocks, tiles / 2));
     main.splits = ceilDiv(tiles, main.combinedSteps);
     plan.workspaceBytes = main.splits * lines * stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
     plan.finish = main;

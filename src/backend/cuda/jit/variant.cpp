@@ -68,8 +68,10 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
         case Pattern::reduce: return floorToPowerOfTwo(64 / loadedBytes);
         case Pattern::scanLines: {
             // Lines side by side may give few threads, so each holds more, unless their writes share sectors.
+            // Narrow values need the depth even so, if the lines are too many to be shared among blocks.
+            const Index lines = kernel.space.extents[0];
             const bool goesDeep =
-                !kernel.combinesInnerAxes() && (kernel.space.extents[0] % 8 == 0 || loadedBytes < 4);
+                !kernel.combinesInnerAxes() && (lines % 8 == 0 || (loadedBytes < 4 && lines > 8192));
             return (goesDeep ? 128 : 64) /
                    std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
         }
