@@ -102,7 +102,8 @@ TEST_P(Pool, GroupsDoNotKeepTheWorstCaseAllocation) {
 TEST_P(Pool, FusedWorkTakesLittleBeyondItsResult) {
     constexpr dim_t side = 2048;
     const af::array x = Host::random(f32, {side, side}, 1).upload();
-    const af::array points = af::moddims(x, 16, 1, side * side / 16);
+    constexpr dim_t many = side * side / 16;
+    const af::array points = af::moddims(x, 16, 1, many);
     const std::pair<const char*, std::function<af::array()>> workloads[] = {
         {"element-wise", [&] { return af::exp(x) * x.T() + 1; }},
         {"stencil", [&] { return x(seq(0, side - 3), af::span) + x(seq(2, side - 1), af::span); }},
@@ -112,8 +113,7 @@ TEST_P(Pool, FusedWorkTakesLittleBeyondItsResult) {
         {"nearest", [&] { return af::min(af::sum(af::abs(points - x(seq(16), seq(8))), 0), 1); }},
         {"scan across", [&] { return af::accum(x * x, 0); }},
         {"scan down", [&] { return af::accum(af::moddims(x * x, 4, side * side / 4), 1); }},
-        {"least squares",
-         [&] { return af::solve(af::moddims(x, side * side / 16, 16), af::flat(x)(seq(side * side / 16))); }},
+        {"least squares", [&] { return af::solve(af::moddims(x, many, 16), af::flat(x)(seq(many))); }},
     };
     for (const auto& [name, workload] : workloads) {
         const Meter meter;

@@ -31,7 +31,7 @@ std::optional<Kernel> withShortLinesFolded(const Kernel& kernel) {
     if (!hasShortLines(kernel)) return std::nullopt;
     Kernel folded = kernel;
     const auto moveFirstToEnd = [](core::PerAxis& values) {
-        std::ranges::rotate(values, values.begin() + 1);
+        std::rotate(values.begin(), values.begin() + 1, values.end());
     };
     moveFirstToEnd(folded.space.extents);
     for (core::Access& access : folded.accesses) moveFirstToEnd(access.map.strides);
