@@ -68,10 +68,10 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
         case Pattern::reduce: return floorToPowerOfTwo(64 / loadedBytes);
         case Pattern::scanLines: {
             // Lines side by side may give few threads, so each holds more, unless their writes share sectors.
-            // Narrow values need the depth even so, if the lines are too many to be shared among blocks.
+            // Narrow values need the depth even so, if one block takes all the lines or no line is shared.
             const Index lines = kernel.space.extents[0];
-            const bool goesDeep =
-                !kernel.combinesInnerAxes() && (lines % 8 == 0 || (loadedBytes < 4 && lines > 8192));
+            const bool needsDepth = loadedBytes < 4 && (lines <= blockThreads || lines > 8192);
+            const bool goesDeep = !kernel.combinesInnerAxes() && (lines % 8 == 0 || needsDepth);
             return (goesDeep ? 128 : 64) /
                    std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
         }
