@@ -5,6 +5,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
 #include <stdexcept>
 #include <string>
 
@@ -34,12 +35,8 @@ using Quad = Floats<4>;
 Quad* quads(float* floats) { return reinterpret_cast<Quad*>(floats); }
 const Quad* quads(const float* floats) { return reinterpret_cast<const Quad*>(floats); }
 
-struct Add {
-    template <class T>
-    __host__ __device__ T operator()(T a, T b) const {
-        return a + b;
-    }
-};
+/// CUB has faster settings for an operator that it recognises.
+using Add = ::cuda::std::plus<>;
 
 struct Greater {
     __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
