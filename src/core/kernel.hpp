@@ -101,6 +101,10 @@ struct Reduce {
 struct Scan {
     Accumulator accumulator;
     Value startsRun = none;  // b8: 1 where the result starts afresh, else 0
+
+    /// Whether a stretch cannot be summed up by a reduction, which combines in any order. That cannot tell
+    /// what a run leaves open, and its product can overflow although no running product does.
+    bool needsOrder() const { return startsRun != none || accumulator.combiner == Combiner::Product; }
 };
 
 /// Combines each run of equal keys, taking the points in order; every axis is combined. Run r goes to

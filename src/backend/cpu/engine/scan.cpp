@@ -22,6 +22,7 @@ class Scanner {
 public:
     Scanner(const core::Kernel& kernel, const core::Scan& sink)
         : kernel_(kernel),
+          sink_(sink),
           accumulators_(accumulatorsOf(sink)),
           reducer_(kernel, {accumulators_.data(), accumulators_.size()}),
           tiling_(reducer_.tiling()),
@@ -83,10 +84,6 @@ private:
             states, evaluator.rows(accumulators_[0], tile), static_cast<const scalar::b8*>(starts), out);
     }
 
-    /// A reduction cannot tell what a chunk leaves open. And it combines out of order, in which a product can
-    /// overflow although no running product does.
-    bool needsOrder() const { return isInRuns() || accumulators_[0].combiner == core::Combiner::Product; }
-
     /// A chunk's last running result, and where a run has started in it.
     void sumUpInOrder(Evaluator& evaluator, Index chunk, std::byte* states, std::byte* staging) const {
         reducer_.reset(states);
@@ -102,7 +99,7 @@ private:
     void findWhatPrecedes() const {
         forChunks([&](Evaluator& evaluator, Index chunk, std::byte* /*states*/, std::byte* staging) {
             if (firstTile(chunk) == 0) return;
-            if (needsOrder()) return sumUpInOrder(evaluator, chunk - 1, before(chunk), staging);
+            if (sink_.needsOrder()) return sumUpInOrder(evaluator, chunk - 1, before(chunk), staging);
             reducer_.reduce(evaluator, chunk / chunksInLine_, firstTile(chunk - 1), firstTile(chunk),
                             before(chunk));
         });
@@ -125,6 +122,7 @@ private:
     }
 
     const core::Kernel& kernel_;
+    const core::Scan& sink_;
     core::SmallVector<core::Accumulator, 2> accumulators_;
     Reducer reducer_;
     const Tiling& tiling_;

@@ -208,9 +208,7 @@ private:
 
     void describe(const core::Scan& sink) {
         const core::Accumulator& accumulator = sink.accumulator;
-        // Out of order, a product can overflow although no running product does.
-        line("    static constexpr bool needsOrder = ", std::boolalpha,
-             sink.startsRun != none || accumulator.combiner == core::Combiner::Product, ";");
+        line("    static constexpr bool needsOrder = ", std::boolalpha, sink.needsOrder(), ";");
         if (sink.startsRun == none) return describe(core::Reduce{{accumulator}});
         addState(concat("InRuns<", statements_.combinerOf(accumulator.combiner, accumulator.value), ">"),
                  concat("{v", accumulator.value, "[i], u32(v", sink.startsRun, "[i])}"),
