@@ -217,12 +217,13 @@ TEST_P(LstsqInSlices, RecoversTheCoefficients) {
     }
 }
 
-// The mean of 0 to n - 1, which any lost or repeated row would move. Without vectors a slice is a chain of up
-// to 256 reflections, each of which rounds; so only double precision shows one row in the longest system.
+// The mean of 0 to n - 1, which any lost or repeated row would move.
 TEST_P(LstsqInSlices, CountsEveryRowOnce) {
+    // Without vectors a slice is a chain of up to 256 reflections, each of which rounds.
+    const double allowed = std::string_view(target().name) == "cpu_baseline" ? 64 : 16;
     for (const dim_t rows : {63, 1024, 2049, 300007}) {
         const af::array x = af::solve(af::constant(1, rows, subject()), af::range(rows).as(subject()));
-        EXPECT_TRUE(near(Host(x), Host::column(f64, {(rows - 1) / 2.0L}), 64)) << rows;
+        EXPECT_TRUE(near(Host(x), Host::column(f64, {(rows - 1) / 2.0L}), allowed)) << rows;
     }
 }
 
