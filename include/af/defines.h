@@ -18,7 +18,9 @@
 #ifdef __cplusplus
 #define KILN_BEGIN_C extern "C" {
 #define KILN_END_C }
+#define KILN_ANY_INT : int
 #else
+#define KILN_ANY_INT
 #define KILN_BEGIN_C
 #define KILN_END_C
 #endif
@@ -58,8 +60,8 @@ typedef enum {
 } af_err;
 
 /// f: floating point, s: signed, u: unsigned, with their bits. c32 and c64 are pairs of f32 and f64; b8 is a
-/// char.
-typedef enum { f32, c32, f64, c64, b8, s32, u32, u8, s64, u64, s16, u16, f16, s8 } af_dtype;
+/// char. kiln/precision.h adds three, which are no enumerators, so that a switch over these stays complete.
+typedef enum KILN_ANY_INT { f32, c32, f64, c64, b8, s32, u32, u8, s64, u64, s16, u16, f16, s8 } af_dtype;
 
 /// Where a pointer's memory is.
 typedef enum { afDevice, afHost } af_source;

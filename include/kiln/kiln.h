@@ -3,7 +3,11 @@
 
 #include <af/array.h>
 #include <af/defines.h>
+#include <kiln/capture.h>
+#include <kiln/cuda_kernel.h>
 #include <kiln/linalg.h>
+#include <kiln/operators.h>
+#include <kiln/precision.h>
 
 #define KILN_VERSION "0.1.0"
 

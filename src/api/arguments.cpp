@@ -20,7 +20,7 @@ ops::Sequence sequenceOf(const af_seq& sequence, bool isBatch) {
 }  // namespace
 
 Type typeOf(af_dtype type) {
-    if (static_cast<std::size_t>(type) >= core::typeTable.size()) {
+    if (!core::isType(static_cast<std::size_t>(type))) {
         fail(Status::type, "type is ", static_cast<int>(type), ", which is no af_dtype");
     }
     return static_cast<Type>(type);

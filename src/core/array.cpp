@@ -3,13 +3,14 @@
 #include <cstdint>
 
 #include "core/graph.hpp"
+#include "core/recorder.hpp"
 #include "core/scheduler.hpp"
 
 namespace kiln::core {
 namespace {
 
 Array stored(Type type, const Dims& dims, const BufferPtr& buffer) {
-    auto node = std::make_shared<Node>(&buffer->device, type, dims);
+    auto node = newNode(buffer->device, type, dims);
     std::ignore = publish(node, buffer);  // No other thread can see either yet.
     return Array(std::move(node));
 }
@@ -31,7 +32,7 @@ BufferPtr bufferUnder(const Node& node) {
 
 /// A new node that takes over a stored node's buffer and its lock, and leaves that node a mere sharer.
 NodePtr succeed(const NodePtr& node, const Dims& dims, const Layout& layout) {
-    auto successor = std::make_shared<Node>(node->device, node->type, dims);
+    auto successor = newNode(*node->device, node->type, dims);
     const std::scoped_lock lock(graphMutex());
     Buffer& buffer = *node->buffer;
     if (const NodePtr owner = buffer.owner.lock()) buffer.views.add(owner);
@@ -43,15 +44,8 @@ NodePtr succeed(const NodePtr& node, const Dims& dims, const Layout& layout) {
 
 /// The other nodes that lie in a stored node's buffer. Needs the graph's mutex.
 Nodes sharersOf(const NodePtr& node) {
-    Buffer& buffer = *node->buffer;
-    buffer.views.removeIf([&](const Node& view) { return view.buffer.get() != &buffer; });
-    Nodes sharers;
-    const auto add = [&](const std::weak_ptr<Node>& weak) {
-        NodePtr other = weak.lock();
-        if (other && other != node && other->buffer == node->buffer) sharers.push_back(std::move(other));
-    };
-    add(buffer.owner);
-    std::ranges::for_each(buffer.views.items(), add);
+    Nodes sharers = nodesIn(*node->buffer);
+    sharers.erase(std::remove(sharers.begin(), sharers.end(), node), sharers.end());
     return sharers;
 }
 
@@ -144,6 +138,7 @@ Storage Array::storage() const {
     if (isEmpty()) return {nullptr, node_->layout};
     evaluate();
     const std::scoped_lock lock(graphMutex());
+    if (Recorder* recorder = Recorder::active()) recorder->retain(node_->buffer);
     return {{node_->buffer, node_->first()}, node_->layout};
 }
 
@@ -198,6 +193,7 @@ void Array::assign(const Layout& region, const Array& value) {
 }
 
 void Array::lock() const {
+    Recorder::forbid("locks an array, or takes its address; launch kernels through kiln::CudaKernel");
     evaluate();
     if (const BufferPtr buffer = bufferOf(*node_)) {
         buffer->device.pool().lock(buffer->data);

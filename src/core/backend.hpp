@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct Kernel;
 class Library;
 
 /// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
-inline constexpr std::uint32_t backendVersion = 4;
+inline constexpr std::uint32_t backendVersion = 5;
 
 /// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
 using Workspace = std::shared_ptr<void>;
@@ -49,11 +50,30 @@ public:
     virtual void wait() const = 0;
 };
 
-/// Runs work on one device, in order. Any thread may call it, and several at once.
-class Queue {
+/// Takes work for one device, in order.
+class Executor {
 public:
-    virtual ~Queue() = default;
+    virtual ~Executor() = default;
 
+    /// Is done with any host memory when it returns.
+    virtual void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) = 0;
+    virtual void run(const Kernel& kernel) = 0;
+    virtual Library& library() = 0;
+};
+
+/// One call of a recorded step: a kernel, a copy within the device or a library call.
+struct Command {
+    std::function<void(Executor&)> run;
+    /// The earlier commands that it has to follow. With the others it may overlap.
+    std::vector<std::size_t> after;
+};
+
+/// Queues a recorded step once more.
+using Replay = std::function<void()>;
+
+/// A device's work and memory. Any thread may call it, and several at once.
+class Queue : public Executor {
+public:
     /// Aligned to 256 bytes; null when memory has run out.
     virtual void* allocate(std::size_t bytes) = 0;
     /// Queued work may still be using the block.
@@ -62,11 +82,14 @@ public:
     virtual void* allocatePinned(std::size_t bytes) = 0;
     virtual void freePinned(void* block) = 0;
 
-    /// Is done with any host memory when it returns.
-    virtual void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) = 0;
-    virtual void run(const Kernel& kernel) = 0;
-    virtual Library& library() = 0;
     virtual void wait() = 0;
+
+    /// It may run the commands to get ready. Their memory outlives the result.
+    virtual Replay prepareReplay(std::vector<Command> commands) {
+        return [this, commands = std::move(commands)] {
+            for (const Command& command : commands) command.run(*this);
+        };
+    }
 
     // A queue whose work is done when its call returns needs none of the rest.
 

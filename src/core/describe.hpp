@@ -23,6 +23,7 @@ inline const char* wordFor(const Instruction& instruction) {
         case Action::foldRow: return nameOf(instruction.combiner);
         case Action::scalar:
         case Action::position:
+        case Action::argument:
         case Action::foldPosition: break;
     }
     return nullptr;
@@ -67,6 +68,10 @@ struct SinkDescription {
         return text;
     }
     std::string operator()(const Scan& sink) const { return "scan" + (*this)(sink.accumulator); }
+    std::string operator()(const ScanWith& sink) const {
+        constexpr std::array kinds{"scan", "reduce", "reduce by key"};
+        return concat(kinds[static_cast<std::size_t>(sink.writes)], " by an operator", (*this)(sink.members));
+    }
     std::string operator()(const ReduceByKey& sink) const {
         return "reduce by key" + (*this)(sink.accumulator);
     }

@@ -1,5 +1,6 @@
 #include "core/device.hpp"
 
+#include "core/recorder.hpp"
 #include "core/runtime.hpp"
 #include "core/scheduler.hpp"
 
@@ -21,6 +22,13 @@ Device::Device(BackendId id, Backend& backend, int ordinal, Counters& counters)
       pool_(*this, MemoryKind::device, backend.describe(ordinal).memory / idleShare),
       pinnedPool_(*this, MemoryKind::pinned, idlePinnedBytes),
       queue_(backend.openQueue(ordinal, *this)) {}
+
+Queue& Device::queue() const {
+    Recorder* recorder = Recorder::active();
+    if (recorder == nullptr) return *queue_;
+    if (&recorder->device() != this) recorder->refuse("uses another device");
+    return *recorder;
+}
 
 Workspace Device::workspace(std::size_t bytes) {
     if (bytes == 0) return nullptr;

@@ -33,7 +33,9 @@ public:
     Backend& backend() const { return backend_; }
     int ordinal() const { return ordinal_; }
     Counters& counters() const { return counters_; }
-    Queue& queue() const { return *queue_; }
+    /// Where work goes: to the backend, by way of this thread's recorder if it has one.
+    Queue& queue() const;
+    Queue& ownQueue() const { return *queue_; }
     Pool& pool(MemoryKind kind = MemoryKind::device) {
         return kind == MemoryKind::pinned ? pinnedPool_ : pool_;
     }

@@ -48,13 +48,12 @@ public:
     void add(const Kernel& kernel) {
         ++kernels_;
         std::map<int, double> readFrom;
-        std::vector<bool> isRead(kernel.accesses.size());
         for (const Instruction& instruction : kernel.program) {
             if (instruction.action != Action::load && instruction.action != Action::gather) continue;
             const Access& access = kernel.accesses[instruction.slot];
             readFrom[writerOf(access.data)] += bytesOf(kernel, access, instruction.action == Action::gather);
-            isRead[instruction.slot] = true;
         }
+        const auto isRead = kernel.accessesRead();
         double stored = 0;
         for (std::size_t slot = 0; slot < isRead.size(); ++slot) {
             const Access& access = kernel.accesses[slot];

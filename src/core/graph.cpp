@@ -4,13 +4,14 @@
 #include "core/deferred.hpp"
 #include "core/pressure.hpp"
 #include "core/scheduler.hpp"
+#include "core/step.hpp"
 #include "core/write_through.hpp"
 
 namespace kiln::core::graph {
 namespace {
 
 NodePtr makeNode(Device& device, Type type, const Dims& dims, Form form) {
-    auto node = std::make_shared<Node>(&device, type, dims);
+    auto node = newNode(device, type, dims);
     node->expression = std::make_unique<Expression>(form, dims);
     return node;
 }
@@ -31,9 +32,25 @@ bool readsLockedMemory(const Expression& expression) {
     });
 }
 
+/// Marks and checks a node that depends on an argument of an operator.
+bool traces(Node& node) {
+    Expression& expression = *node.expression;
+    expression.isTraced = expression.form == Form::argument ||
+                          std::ranges::any_of(expression.operands, [](const Operand& operand) {
+                              return operand.node->isPending() && operand.node->expression->isTraced;
+                          });
+    if (!expression.isTraced) return false;
+    if (expression.form == Form::reduce || expression.form == Form::gather)
+        fail(Status::notSupported, "only element-wise functions take the arguments of an operator");
+    if (node.dims != Dims())
+        fail(Status::size, "an operator works on single elements, but this would give ", node.dims);
+    return true;
+}
+
 /// Enters a finished node into the graph. Returns what must be evaluated at once because of it, if anything.
 NodePtr enter(const NodePtr& node) {
     const std::scoped_lock lock(graphMutex());
+    if (traces(*node)) return nullptr;
     estimateBounds(*node);
     rememberPending(node);
     const Expression& expression = *node->expression;
@@ -92,13 +109,26 @@ Array positions(Device& device, const Dims& dims) {
     return add(makeNode(device, type, dims, Form::position));
 }
 
+Array argument(Device& device, Type type) { return add(makeNode(device, type, Dims(), Form::argument)); }
+
 Array draw(Device& device, Generator generator, Distribution distribution, Type type, const Dims& dims,
-           std::uint64_t seed, std::uint64_t counter) {
+           const std::shared_ptr<RandomStream>& stream) {
     const Form form = distribution == Distribution::uniform ? Form::uniform : Form::normal;
     const NodePtr node = makeNode(device, type, dims, form);
-    node->expression->scalars = {Scalar(scalar::u64{seed}), Scalar(scalar::u64{counter})};
-    node->expression->generator = generator;
-    node->expression->reserved = std::make_shared<Buffer>(device, type, dims.elements());
+    Expression& expression = *node->expression;
+    expression.generator = generator;
+    expression.reserved = std::make_shared<Buffer>(device, type, dims.elements());
+    const scalar::u64 blocks = ceilDiv(dims.elements(), drawsInBlock(type));
+    if (Step* step = Step::active()) {
+        const auto [seed, counter, further] = step->takeBlocks(stream, blocks);
+        addOperand(*node, seed, {});
+        addOperand(*node, counter, {});
+        expression.scalars = {Scalar(scalar::u64{further})};
+    } else {
+        const std::scoped_lock lock(stream->mutex);
+        expression.scalars = {Scalar(scalar::u64{stream->seed}), Scalar(scalar::u64{stream->counter})};
+        stream->counter += blocks;
+    }
     return add(node);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/array.hpp"
 #include "core/op.hpp"
+#include "core/random_stream.hpp"
 #include "core/space.hpp"
 
 namespace kiln::core::graph {
@@ -15,10 +16,13 @@ Array constant(Device& device, const Scalar& value, const Dims& dims);
 /// Each element's own number, as u32 if that holds them all, else as u64.
 Array positions(Device& device, const Dims& dims);
 
+/// One element, of which only element-wise functions can be formed: see operator.hpp.
+Array argument(Device& device, Type type);
+
 enum class Distribution { uniform, normal };
-/// Uses the blocks of the seed's stream from `counter` on. Takes its memory now.
+/// Takes the next blocks of the stream, and its memory, now.
 Array draw(Device& device, Generator generator, Distribution distribution, Type type, const Dims& dims,
-           std::uint64_t seed, std::uint64_t counter);
+           const std::shared_ptr<RandomStream>& stream);
 
 /// The elements of `in` at the dense positions that `layout` gives, in shared memory where possible.
 Array view(const Array& in, const Dims& dims, const Layout& layout);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "core/op.hpp"
 #include "core/space.hpp"
@@ -25,15 +26,18 @@ enum class Action : std::uint8_t {
     position,  // the map of accesses[slot] itself, as u32 or u64
     load,      // the element at accesses[slot]
     gather,    // the element `operands[0]`, s32 or s64, further on than that
-    uniform,  // the draw at the map of accesses[slot]; the operands are the seed and the counter, u64 scalars
+    // The draws at the map of accesses[slot]. The operands are the seed and the counter: u64 scalars, or
+    // loads of one element.
+    uniform,
     normal,
     cast,
     select,  // operands[0] ? operands[1] : operands[2]
-    apply,   // `op` on the operands, which are never f16
+    apply,   // `op` on the operands, which are never narrow
     // These combine operands[0], with operands[1] as its position if the combiner tracks one.
     fold,          // over the loop `axis`, in order
     foldRow,       // along the row of a StoreRows
     foldPosition,  // the position that the fold operands[0] found
+    argument,      // only in an Operator: member `slot` of its left state, and then of its right one
 };
 
 struct Instruction {
@@ -107,6 +111,31 @@ struct Scan {
     bool needsOrder() const { return startsRun != none || accumulator.combiner == Combiner::Product; }
 };
 
+/// A user's associative function of two states, which need not commute or have an identity.
+struct Operator {
+    /// Arguments, casts, selects and ops; and the kernel's scalars, and loads of one element.
+    std::vector<Instruction> program;
+    /// One for each member of the state.
+    std::vector<Value> results;
+};
+
+/// A scan of a tuple by a user's operator, along the one combined axis. The operator is only ever given the
+/// results of two neighbouring stretches of one line, the earlier on the left.
+struct ScanWith {
+    enum class Writes : std::uint8_t {
+        everyPoint,
+        /// The targets do not move along the line.
+        lastPoint,
+        /// Member 0 is a tag, u32 or u64, and has no target. Where its result is odd, the others are written
+        /// at the coordinate tag / 2 - 1. All lines have the same tags.
+        tagged,
+    };
+
+    Operator combine;
+    Store::Outputs members;
+    Writes writes;
+};
+
 /// Combines each run of equal keys, taking the points in order; every axis is combined. Run r goes to
 /// element r of the targets.
 struct ReduceByKey {
@@ -137,7 +166,7 @@ struct Scatter {
     Index elements;
 };
 
-using Sink = std::variant<Store, StoreRows, Reduce, Scan, ReduceByKey, Compact, Scatter>;
+using Sink = std::variant<Store, StoreRows, Reduce, Scan, ScanWith, ReduceByKey, Compact, Scatter>;
 
 /// The longest loop of a fold. One thread runs it, and the CPU keeps a tile of values for each of its steps.
 inline constexpr Index longestLoop = 128;
@@ -151,8 +180,8 @@ inline constexpr Index shortestTiledAxis = 8;
 struct Kernel {
     /// Never empty, with as few axes as the maps allow. Axis 0 is the one along which memory is nearest.
     Space space;
-    /// Leading or trailing axes. StoreRows, Reduce and Scan have at least one axis inside and one outside, if
-    /// only of 1.
+    /// Leading or trailing axes. StoreRows, Reduce and the scans have at least one axis inside and one
+    /// outside, if only of 1.
     AxisRange combined;
     /// The axes that folds run along, one each, inner loops first. They lie past the space's rank, but have
     /// their extents in it and their strides in the maps.
@@ -170,6 +199,19 @@ struct Kernel {
     AxisRange kept() const {
         if (combined.size() == 0) return {0, space.rank};
         return combinesInnerAxes() ? AxisRange{combined.end, space.rank} : AxisRange{0, combined.begin};
+    }
+
+    /// For each access, whether memory is read through it. The others are the sink's targets, and positions.
+    SmallVector<bool, 16> accessesRead() const {
+        SmallVector<bool, 16> isRead(accesses.size());
+        const auto note = [&](const Instruction& instruction) {
+            if (instruction.action == Action::load || instruction.action == Action::gather)
+                isRead[instruction.slot] = true;
+        };
+        std::ranges::for_each(program, note);
+        if (const auto* scan = std::get_if<ScanWith>(&sink))
+            std::ranges::for_each(scan->combine.program, note);
+        return isRead;
     }
 
     /// The innermost loop along which a map moves, or none.

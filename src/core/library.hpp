@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +14,7 @@
 #include "core/shape.hpp"
 #include "core/sort_key.hpp"
 #include "core/type.hpp"
+#include "core/user_kernel.hpp"
 
 namespace kiln::core {
 
@@ -56,6 +59,25 @@ struct Blend {
         const auto factor = beta.as<scalar::c64>();
         return factor.re != 0 || factor.im != 0;
     }
+};
+
+/// The values are those of kiln_activation.
+enum class Activation : std::uint8_t { identity, relu, gelu, sigmoid, tanh };
+
+/// What becomes of a product before it is rounded to its target: activation(scales * product + bias).
+struct Epilogue {
+    /// That which tensor cores want of addresses, and of the distances between columns and between matrices.
+    static constexpr Index alignment = 16;
+
+    float scale = 1;
+    /// Null, or one more factor each, an f32. Only with fp8.
+    const void* scaleA = nullptr;
+    const void* scaleB = nullptr;
+    /// Null, or an aligned column in the type of the target. With fp8, that is not f32.
+    const void* bias = nullptr;
+    /// The identity, ReLU or GELU.
+    Activation activation = Activation::identity;
+    bool allowsTf32 = false;
 };
 
 /// The part of a square matrix that is read. The rest counts as zero.
@@ -131,13 +153,25 @@ class Library {
 public:
     virtual ~Library() = default;
 
-    /// c = alpha form(a) form(b) + beta c. Where `multiplies` says so, a and b may also be f16, and so is c.
+    /// c = alpha form(a) form(b) + beta c. Where `multiplies` says so, a and b may also be f16 or bf16, and
+    /// so is c.
     virtual void gemm(MatrixForm /*formA*/, const Matrices& /*a*/, MatrixForm /*formB*/,
                       const Matrices& /*b*/, const Matrices& /*c*/, const Blend& /*blend*/ = {}) {
         missing("gemm");
     }
-    /// Whether `gemm` takes this type as it is.
-    virtual bool multiplies(Type type) const { return isFloating(type) && type != Type::f16; }
+    /// Whether `gemm` takes this type as it is, or `linear` if it is fp8.
+    virtual bool multiplies(Type type) const { return isFloating(type) && !isNarrow(type); }
+
+    /// c = epilogue(form(a) form(b)), summed in f32. Either a and b have one type, f16, bf16 or f32, and c
+    /// has that or f32. Or they are fp8, not both e5m2, and c is f16, bf16 or f32; then only a is transposed,
+    /// and all three are aligned and have columns of a multiple of the alignment. Returns false, with nothing
+    /// queued, if the library has no kernel for it.
+    virtual bool linear(MatrixForm /*formA*/, const Matrices& /*a*/, MatrixForm /*formB*/,
+                        const Matrices& /*b*/, const Matrices& /*c*/, const Epilogue& /*epilogue*/) {
+        missing("linear");
+    }
+    virtual bool hasLinear() const { return false; }
+
     /// Sets the BLAS library's mode of arithmetic, in that library's own numbers.
     virtual void setMathMode(int /*mode*/) { missing("setMathMode"); }
 
@@ -235,9 +269,24 @@ public:
         missing("rankFilter");
     }
 
-private:
-    [[noreturn]] static void missing(const char* call) {
+    /// Throws Status::argument, with the compiler's log, if the source is at fault.
+    virtual std::shared_ptr<const UserKernel> compile(const KernelSource& /*source*/) { missing("compile"); }
+    /// A kernel that was compiled for this device, with one argument of the right size for each parameter.
+    virtual void launch(const UserKernel& /*kernel*/, const KernelGrid& /*grid*/,
+                        std::span<const KernelArgument> /*arguments*/) {
+        missing("launch");
+    }
+
+protected:
+    /// Throws.
+    virtual void refuse(const char* call) const {
         fail(Status::notSupported, "the library call ", call, " is not supported by this backend");
+    }
+
+private:
+    [[noreturn]] void missing(const char* call) const {
+        refuse(call);
+        __builtin_unreachable();
     }
 };
 

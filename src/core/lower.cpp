@@ -3,6 +3,8 @@
 #include "core/compose.hpp"
 #include "core/nesting.hpp"
 #include "core/program.hpp"
+#include "core/random_stream.hpp"
+#include "core/recorder.hpp"
 
 namespace kiln::core {
 namespace {
@@ -157,6 +159,10 @@ private:
 
         const Expression& expression = *node->expression;
         const bool isReduction = expression.form == Form::reduce;
+        if (expression.isTraced)
+            fail(Status::notSupported, "the arguments of an operator have no values to evaluate or read");
+        if (Recorder::isGiven(*node) && (!isFreeToRepeat(expression) || isWorthKeeping(*node)))
+            return require(node);  // Once, and not in each replay.
         if (!canFuse(*node, map)) return refuse(node);
         if (seenThroughOtherMap && !isFreeToRepeat(expression)) return refuse(node);
         const bool isRepeated = !isReduction && !isFreeToRepeat(expression) && isBroadcast(map);
@@ -359,19 +365,26 @@ private:
                              {offset.value_or(none), none, none});
     }
 
+    Value draw(const Node& node, IndexMap map, Operands place) {
+        const Expression& expression = *node.expression;
+        if (expression.operands.empty()) {
+            place = {program_.scalar(expression.scalars[0]), program_.scalar(expression.scalars[1]), none};
+        } else {
+            map.offset += expression.scalars[0].as<scalar::s64>() * drawsInBlock(node.type);
+        }
+        return program_.draw(expression.form == Form::uniform ? Action::uniform : Action::normal,
+                             expression.generator, node.type, map, place[0], place[1]);
+    }
+
     Value leave(const Frame& frame) {
         const Node& node = **frame.visit.node;
         const Expression& expression = *node.expression;
         const Operands operands{frame.operands[0], frame.operands[1], frame.operands[2]};
-        const auto draw = [&](Action action) {
-            return program_.draw(action, expression.generator, node.type, frame.visit.map,
-                                 expression.scalars[0], expression.scalars[1]);
-        };
         switch (expression.form) {
             case Form::scalar: return program_.scalar(expression.scalars[0]);
             case Form::position: return program_.read(Action::position, node.type, nullptr, frame.visit.map);
-            case Form::uniform: return draw(Action::uniform);
-            case Form::normal: return draw(Action::normal);
+            case Form::uniform:
+            case Form::normal: return draw(node, frame.visit.map, operands);
             case Form::gather: gather_.reset(); [[fallthrough]];
             case Form::view:
             case Form::copy: return frame.operands[frame.nextOperand - 1];
@@ -379,6 +392,7 @@ private:
             case Form::select: return program_.add({Action::select, node.type, {}, none, operands});
             case Form::apply:
                 return program_.apply(expression.op, expression.operands[0].node->type, operands);
+            case Form::argument:
             case Form::reduce: break;
         }
         IndexMap positions;
@@ -397,7 +411,7 @@ private:
         std::size_t bytes =
             (lowered.accesses.size() + outputs) * sizeof(Index) * (space().rank + lowered.loops.size() + 2);
         for (const Scalar& value : lowered.scalars) bytes += std::max(sizeOf(value.type()), sizeof(Index));
-        return bytes > maxArgumentBytes || lowered.program.size() > maxInstructions;
+        return bytes + request_.sinkBytes > maxArgumentBytes || lowered.program.size() > maxInstructions;
     }
 
     /// Cuts a single expression as near to its middle as it can be cut.

@@ -21,6 +21,8 @@ struct Request {
     bool storesInputs = false;
     /// The sink can store other nodes, and can become a StoreRows.
     bool nestsReductions = false;
+    /// The arguments that the sink has beyond its targets.
+    std::size_t sinkBytes = 0;
 };
 
 struct Lowered {

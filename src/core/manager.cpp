@@ -77,7 +77,7 @@ void Manager::shutDown() {
 
 std::shared_ptr<Loan> Manager::lend(Device& device, const Pool::Demand& demand) {
     const Turn turn(*this, device);
-    device.queue().makeCurrent();  // for a manager that allocates by itself
+    device.ownQueue().makeCurrent();  // for a manager that allocates by itself
     void* block = nullptr;
     // Nearly every allocator aligns to an element, and a user who knows the block expects the array there.
     if (demand.alignment <= demand.elementSize) {

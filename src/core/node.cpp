@@ -1,15 +1,31 @@
 #include "core/node.hpp"
 
 #include "core/compose.hpp"
+#include "core/recorder.hpp"
 
 namespace kiln::core {
+namespace {
 
-Buffer::Buffer(Device& owningDevice, Type type, Index count)
-    : device(owningDevice), bytes(count * sizeOf(type)), data(device.pool().allocate(count, sizeOf(type))) {}
+void* takeBlock(Device& device, std::size_t count, std::size_t elementSize) {
+    Recorder* recorder = Recorder::active();
+    if (recorder == nullptr) return device.pool().allocate(count, elementSize);
+    if (&recorder->device() != &device) recorder->refuse("uses another device");
+    return recorder->takeBlock(static_cast<Index>(count), elementSize);
+}
+
+}  // namespace
+
+Buffer::Buffer(Device& owningDevice, std::size_t count, std::size_t elementSize)
+    : device(owningDevice), bytes(count * elementSize), data(takeBlock(device, count, elementSize)) {}
 
 Buffer::Buffer(Device& owningDevice, std::size_t size, void* block)
     : device(owningDevice), bytes(size), data(block) {
     device.pool().adopt(block, size);
+}
+
+Buffer::~Buffer() {
+    if (Recorder* recorder = Recorder::active()) recorder->giveBack(data);
+    device.pool().release(data);
 }
 
 // The outermost destructor takes over the expressions of the nodes that die with it, so none recurses.
@@ -29,6 +45,24 @@ Node::~Node() {
         orphans.pop_back();
     }
     collector = nullptr;
+}
+
+NodePtr newNode(Device& device, Type type, const Dims& dims) {
+    auto node = std::make_shared<Node>(&device, type, dims);
+    if (Recorder* recorder = Recorder::active()) recorder->noteNode(node);
+    return node;
+}
+
+Nodes nodesIn(Buffer& buffer) {
+    buffer.views.removeIf([&](const Node& view) { return view.buffer.get() != &buffer; });
+    Nodes nodes;
+    const auto add = [&](const std::weak_ptr<Node>& weak) {
+        NodePtr node = weak.lock();
+        if (node && node->buffer.get() == &buffer) nodes.push_back(std::move(node));
+    };
+    add(buffer.owner);
+    std::ranges::for_each(buffer.views.items(), add);
+    return nodes;
 }
 
 std::unique_ptr<Expression> publish(const NodePtr& node, const BufferPtr& buffer) {

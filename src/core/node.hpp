@@ -21,12 +21,13 @@ using Nodes = SmallVector<NodePtr, 4>;
 
 /// A block of a device's pool.
 struct Buffer {
-    Buffer(Device& owningDevice, Type type, Index count);
+    Buffer(Device& owningDevice, std::size_t count, std::size_t elementSize);
+    Buffer(Device& owningDevice, Type type, Index count) : Buffer(owningDevice, count, sizeOf(type)) {}
     /// Takes over `block`.
     Buffer(Device& owningDevice, std::size_t size, void* block);
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
-    ~Buffer() { device.pool().release(data); }
+    ~Buffer();
 
     Device& device;
     const std::size_t bytes;
@@ -37,6 +38,8 @@ struct Buffer {
     /// The node that it was allocated for, and those that share it: slices and reshapes.
     std::weak_ptr<Node> owner;
     WeakList<Node> views;
+    /// Replays overwrite it, once those nodes have moved out.
+    std::atomic<bool> belongsToStep = false;
     std::uint64_t lastWalk = 0;
 };
 using BufferPtr = std::shared_ptr<Buffer>;
@@ -59,6 +62,7 @@ enum class Form : std::uint8_t {
     select,
     apply,
     reduce,
+    argument,  // of a user's operator
 };
 
 inline constexpr int maxOperands = maxDims + 1;
@@ -72,7 +76,8 @@ struct Expression {
     Space space;
     boost::container::static_vector<Operand, maxOperands> operands{};
     Op op{};
-    /// A constant's value; a draw's seed and counter.
+    /// A constant's value; a draw's seed and counter. Or those two are its operands, and it has here the
+    /// blocks to skip.
     boost::container::static_vector<Scalar, 2> scalars{};
     Generator generator{};
 
@@ -94,6 +99,8 @@ struct Expression {
     std::size_t largestBytes = 0;
     /// It was, or reached, a pending reduction when it was made.
     bool reachesReduction = false;
+    /// It depends on an argument of an operator, and so has no value.
+    bool isTraced = false;
     /// Its place in the order of creation.
     std::uint64_t serial = 0;
     /// A kernel has already computed it without storing it, while something else could still read it.
@@ -131,7 +138,12 @@ struct Node {
     std::uint64_t lastWalk = 0;
 };
 
+NodePtr newNode(Device& device, Type type, const Dims& dims);
+
 // The functions below need the graph's mutex.
+
+/// Those that are stored in it.
+Nodes nodesIn(Buffer& buffer);
 
 /// Makes `buffer` the node's own dense memory, and returns the expression for the caller to drop unlocked.
 [[nodiscard]] std::unique_ptr<Expression> publish(const NodePtr& node, const BufferPtr& buffer);

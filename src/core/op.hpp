@@ -142,10 +142,10 @@ constexpr bool scatters(Combiner combiner, Type type) {
     return sizeOf(type) >= 4 && (combiner == Combiner::Sum || (isExtreme && !isComplex(type)));
 }
 
-/// Kernels never combine f16, and add or multiply only in the types that a sum has.
+/// Kernels never combine a narrow type, and add or multiply only in the types that a sum has.
 constexpr bool accepts(Combiner combiner, Type type) {
     const bool widens = combiner == Combiner::Sum || combiner == Combiner::Product;
-    return widens ? info(type).sum == type : type != Type::f16;
+    return widens ? info(type).sum == type : !isNarrow(type);
 }
 
 /// The counter-based generators. Each has a function of its name in scalar/random.hpp.

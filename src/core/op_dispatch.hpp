@@ -27,7 +27,7 @@ namespace detail {
 template <Op op, class Result, class Visitor>
 Result dispatchOperands(Type type, Visitor& visit) {
     return dispatch(type, [&]<class T>(T value) -> Result {
-        if constexpr (accepts(op, typeOf<T>) && typeOf<T> != Type::f16) {
+        if constexpr (accepts(op, typeOf<T>) && !scalar::isNarrow<T>) {
             return visit(FunctionOf<op>{}, value);
         } else {
             fail(Status::internal, "no kernel computes ", info(op).name, " on ", type);

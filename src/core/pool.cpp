@@ -129,12 +129,12 @@ void Pool::setTenure(std::shared_ptr<Tenure> tenure) {
 
 void* Pool::allocateNative(std::size_t bytes) const {
     ++device_.counters().allocations;
-    Queue& queue = device_.queue();
+    Queue& queue = device_.ownQueue();
     return kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
 }
 
 void Pool::freeNative(void* block) const {
-    Queue& queue = device_.queue();
+    Queue& queue = device_.ownQueue();
     kind_ == MemoryKind::pinned ? queue.freePinned(block) : queue.free(block);
 }
 

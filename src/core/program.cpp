@@ -8,9 +8,9 @@ Value ProgramBuilder::read(Action action, Type type, void* data, const IndexMap&
 }
 
 Value ProgramBuilder::draw(Action distribution, Generator generator, Type type, const IndexMap& map,
-                           const Scalar& seed, const Scalar& counter) {
+                           Value seed, Value counter) {
     const Slot slot = indexOrAppend(kernel_.accesses, Access{nullptr, type, map});
-    return add({distribution, type, {}, slot, {scalar(seed), scalar(counter), none}, generator});
+    return add({distribution, type, {}, slot, {seed, counter, none}, generator});
 }
 
 Value ProgramBuilder::scalar(const Scalar& value) {
@@ -24,11 +24,10 @@ Value ProgramBuilder::cast(Value value, Type type) {
 }
 
 Value ProgramBuilder::apply(Op op, Type operandType, Operands operands) {
-    const bool isHalf = operandType == Type::f16;
-    if (isHalf) {
+    if (isNarrow(operandType)) {
         for (int i = 0; i < info(op).arity; ++i) operands[i] = cast(operands[i], Type::f32);
     }
-    const Type computed = resultType(op, isHalf ? Type::f32 : operandType);
+    const Type computed = resultType(op, computedIn(operandType));
     const Value value = add({.action = Action::apply, .type = computed, .op = op, .operands = operands});
     return computed == resultType(op, operandType) ? value : cast(value, resultType(op, operandType));
 }

@@ -25,12 +25,12 @@ public:
     /// An instruction that reads through a map. `data` is null for a position.
     Value read(Action action, Type type, void* data, const IndexMap& map,
                const Operands& operands = noOperands);
-    Value draw(Action distribution, Generator generator, Type type, const IndexMap& map, const Scalar& seed,
-               const Scalar& counter);
+    Value draw(Action distribution, Generator generator, Type type, const IndexMap& map, Value seed,
+               Value counter);
     /// Scalars are not merged, or their values would change the kernel's structure.
     Value scalar(const Scalar& value);
     Value cast(Value value, Type type);
-    /// Computes f16 in f32, and rounds the result.
+    /// Computes a narrow type in f32, and rounds the result.
     Value apply(Op op, Type operandType, Operands operands);
     /// Combines a value over the loop `axis`, or along the row if that is none. `positions` numbers the
     /// values, for a combiner that tracks them.

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/library.hpp"
+#include "core/recorder.hpp"
 #include "core/runtime.hpp"
 #include "core/scheduler.hpp"
 
@@ -113,6 +114,7 @@ private:
 
 std::vector<Kernel> rehearse(const Device& device, std::span<const Nodes> steps,
                              const Nodes& storedMeanwhile) {
+    const Recorder::Pause pause;
     std::vector<Kernel> kernels;
     StandIn backend(kernels);
     Counters uncounted{};

@@ -148,7 +148,7 @@ void setActiveBackend(BackendId id) {
 int activeOrdinal(BackendId id) { return active.ordinals[indexOf(id)]; }
 
 void setActiveOrdinal(BackendId id, int ordinal) {
-    device(id, ordinal).queue().makeCurrent();
+    device(id, ordinal).ownQueue().makeCurrent();
     active.ordinals[indexOf(id)] = ordinal;
     active.device = nullptr;
 }

@@ -4,6 +4,7 @@
 
 #include "core/axes.hpp"
 #include "core/program.hpp"
+#include "core/recorder.hpp"
 #include "core/rehearsal.hpp"
 
 namespace kiln::core {
@@ -17,6 +18,7 @@ bool isReduction(const Node& node) { return node.expression->form == Form::reduc
 
 bool canShareKernel(const Node& a, const Node& b) {
     if (a.device != b.device || a.dims != b.dims || isReduction(a) != isReduction(b)) return false;
+    if (Recorder::isGiven(a) != Recorder::isGiven(b)) return false;
     return !isReduction(a) ||
            (a.expression->space == b.expression->space && a.expression->axes == b.expression->axes);
 }
@@ -249,6 +251,7 @@ private:
         nodes.erase(std::remove_if(nodes.begin(), nodes.end(), std::not_fn(&Node::isPending)), nodes.end());
         if (nodes.empty()) return groups_.pop_back();
 
+        const Recorder::Pause pause(Recorder::isGiven(*nodes.front()));
         Launch next(requestFor(nodes));
         if (next.lowered.needsFewerInputs) return halveTopGroup();
         if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
@@ -274,6 +277,13 @@ private:
     Nodes strided_;
 };
 
+/// The one whose evaluation shortens a program most. Needs the graph's mutex.
+NodePtr largestOf(const Nodes& nodes) {
+    return std::ranges::max(nodes, {}, [](const NodePtr& node) {
+        return node->isPending() ? node->expression->size + 1 : node->layout.isContiguous(node->dims) ? 0 : 1;
+    });
+}
+
 void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowered) {
     const Slot target = lowered.addAccess(value.type, map, data);
     lowered.kernel.sink.emplace<Store>().outputs.push_back({lowered.values[0], target});
@@ -288,6 +298,7 @@ void evaluate(const Nodes& nodes) { Scheduler().run(nodes); }
 std::vector<Kernel> upcomingKernels(const Device& device) { return Underway::upcomingKernels(device); }
 
 void detach(const NodePtr& node) {
+    const Recorder::Pause pause(Recorder::isGiven(*node));
     const auto buffer = std::make_shared<Buffer>(*node->device, node->type, node->dims.elements());
     const Space space = Space::of(node->dims);
     std::unique_lock lock(graphMutex());
@@ -304,6 +315,7 @@ Lowered prepare(const Request& request) {
     while (true) {
         std::unique_lock lock(graphMutex());
         Lowered lowered = lower(request);
+        if (lowered.needsFewerInputs) lowered.prerequisites = {largestOf(request.inputs)};
         lock.unlock();
         if (lowered.isReady()) return lowered;
         Scheduler().satisfy(lowered.prerequisites);
@@ -312,6 +324,9 @@ Lowered prepare(const Request& request) {
 
 void launch(Device& device, Lowered& lowered) {
     arrangeAxes(lowered.kernel, lowered.combined);
+    if (Recorder* recorder = Recorder::active()) {
+        for (const BufferPtr& buffer : lowered.buffers) recorder->retain(buffer);
+    }
     device.queue().run(lowered.kernel);
     ++device.counters().launches;
 }

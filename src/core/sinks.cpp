@@ -43,6 +43,31 @@ Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Arr
     return out;
 }
 
+std::vector<Array> scanWith(const TracedOperator& combine, std::span<const Array> members, int axis,
+                            ScanWith::Writes writes, Index length) {
+    Device& device = *members[0].device();
+    const LoweredOperator body(combine);
+    Request request{Space::of(members[0].dims()), AxisSet().set(axis), false};
+    for (const Array& member : members) request.inputs.push_back(member.node());
+    request.sinkBytes = body.argumentBytes();
+    Lowered lowered = prepare(request);
+
+    ScanWith sink{body.placeIn(lowered.kernel), {}, writes};
+    const Dims dims = members[0].dims().with(axis, length);
+    std::vector<Array> results;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+        sink.members.push_back({lowered.values[i], none});
+        if (i == 0 && writes == ScanWith::Writes::tagged) continue;
+        const Array& out = results.emplace_back(Array::allocate(device, members[i].type(), dims));
+        sink.members[i].target =
+            lowered.addAccess(out.type(), Space::of(dims).denseMap(), out.storage().data());
+        device.counters().bytesStored += out.bytes();
+    }
+    lowered.kernel.sink = std::move(sink);
+    launch(device, lowered);
+    return results;
+}
+
 Array compact(const Array& keep, const Array& values) {
     Device& device = *values.device();
     Lowered lowered = prepareInOrder(keep, values);

@@ -5,13 +5,18 @@
 #include <optional>
 
 #include "core/array.hpp"
-#include "core/op.hpp"
+#include "core/operator.hpp"
 
 namespace kiln::core {
 
 /// The running result, this element included. It starts afresh wherever `startsRun`, a b8 array of the same
 /// shape, is not zero.
 Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& startsRun = {});
+
+/// Scans a tuple of arrays of one shape, and gives an array for each member that has a target. Those have
+/// `length` results along the axis.
+std::vector<Array> scanWith(const TracedOperator& combine, std::span<const Array> members, int axis,
+                            ScanWith::Writes writes, Index length);
 
 /// A column of the elements of `values` at which `keep`, a b8 array of the same shape, is not zero, in order.
 /// It may be empty. Waits for the count.

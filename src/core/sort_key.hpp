@@ -51,8 +51,10 @@ KeyCode<BitsOf<T>> keyCode(bool descending) {
     };
     if constexpr (scalar::isInteger<T>) {
         return {flipFor(scalar::isSigned<T> ? sign : 0), 0, 0};
+    } else if constexpr (scalar::isNarrow<T>) {
+        return {flipFor(sign), sign - 1, sign - 1 - T::top};
     } else {
-        constexpr int fractionBits = sizeof(T) == 2 ? 10 : sizeof(T) == 4 ? 23 : 52;
+        constexpr int fractionBits = sizeof(T) == 4 ? 23 : 52;
         return {flipFor(sign), sign - 1, (Bits{1} << fractionBits) - 1};
     }
 }

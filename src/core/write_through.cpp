@@ -4,6 +4,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "core/recorder.hpp"
 #include "core/scheduler.hpp"
 
 namespace kiln::core {
@@ -47,7 +48,8 @@ void releaseFromReaders(const Node& stored) {
             }
             NodePtr& copy = copies[operand.node];
             if (!copy) {
-                copy = std::make_shared<Node>(read.device, read.type, read.dims);
+                const Recorder::Pause pause(Recorder::isGiven(read));
+                copy = newNode(*read.device, read.type, read.dims);
                 copy->buffer = read.buffer;
                 copy->layout = read.layout;
             }

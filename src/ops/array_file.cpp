@@ -145,7 +145,7 @@ private:
         if (elements > size_) return std::nullopt;
 
         const auto description = readValue<Description>(file_, key + keyLength);
-        if (description.type >= core::typeTable.size()) corrupt("the unknown type ", int{description.type});
+        if (!core::isType(description.type)) corrupt("the unknown type ", int{description.type});
         const auto type = static_cast<Type>(description.type);
         const Dims dims(description.extents[0], description.extents[1], description.extents[2],
                         description.extents[3]);

@@ -3,6 +3,7 @@
 #include "core/write_through.hpp"
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
+#include "ops/linear.hpp"
 #include "ops/matrices.hpp"
 #include "ops/reduce.hpp"
 
@@ -45,19 +46,10 @@ void multiply(core::Library& library, MatrixForm formA, Matrices a, MatrixForm f
 /// `product` is stored in a type and a layout that its library takes, and apart from the operands.
 void multiplyInto(const Array& product, const Array& lhs, const Array& rhs, MatrixForm lhsForm,
                   MatrixForm rhsForm, const Blend& blend) {
-    const Dims& dims = product.dims();
-    core::Library& library = libraryOf(product);
-    const StoredMatrices a(cast(lhs, product.type()));
-    const StoredMatrices b(cast(rhs, product.type()));
-    const StoredMatrices c(product);
-    if (a.hasOneStride(dims) && b.hasOneStride(dims) && c.hasOneStride(dims))
-        return multiply(library, lhsForm, a.all(dims), rhsForm, b.all(dims), c.all(dims), blend);
-
-    const int longer = dims[2] >= dims[3] ? 2 : 3;
-    for (Index i = 0; i < std::min(dims[2], dims[3]); ++i) {
-        multiply(library, lhsForm, a.line(dims, longer, i), rhsForm, b.line(dims, longer, i),
-                 c.line(dims, longer, i), blend);
-    }
+    forEachBatch(cast(lhs, product.type()), cast(rhs, product.type()), product,
+                 [&](const Matrices& a, const Matrices& b, const Matrices& c) {
+                     multiply(libraryOf(product), lhsForm, a, rhsForm, b, c, blend);
+                 });
 }
 
 Type workingType(core::Device& device, Type type) {
@@ -66,20 +58,23 @@ Type workingType(core::Device& device, Type type) {
 
 }  // namespace
 
-Dims productDims(const Dims& lhs, const Dims& rhs, MatrixForm lhsForm, MatrixForm rhsForm) {
+Dims productDims(const Dims& lhs, const Dims& rhs, MatrixForm lhsForm, MatrixForm rhsForm,
+                 std::pair<const char*, const char*> names) {
+    const auto [first, second] = names;
     const Dims left = dimsAs(lhsForm, lhs);
     const Dims right = dimsAs(rhsForm, rhs);
     Dims dims(left[0], right[1]);
     for (const int axis : {2, 3}) {
         if (left[axis] != right[axis] && left[axis] != 1 && right[axis] != 1) {
-            fail(Status::batch, "batches differ along axis ", axis, ": lhs is ", lhs, ", rhs is ", rhs);
+            fail(Status::batch, "batches differ along axis ", axis, ": ", first, " is ", lhs, ", ", second,
+                 " is ", rhs);
         }
         dims[axis] = left[axis] == 1 ? right[axis] : left[axis];
     }
     if (left[1] != right[0]) {
         const auto note = [](MatrixForm form) { return form == MatrixForm::plain ? "" : " once transposed"; };
-        fail(Status::size, "inner sizes differ: lhs is ", left, note(lhsForm), ", rhs is ", right,
-             note(rhsForm));
+        fail(Status::size, "inner sizes differ: ", first, " is ", left, note(lhsForm), ", ", second, " is ",
+             right, note(rhsForm));
     }
     checkDims(dims, "the product");
     return dims;
@@ -90,7 +85,7 @@ Type productType(const Array& lhs, const Array& rhs) {
     if (!isFloating(lhs.type()) && lhs.type() != Type::s8) {
         fail(Status::type, "lhs and rhs are ", lhs.type(), ", but must be floating-point or s8");
     }
-    return lhs.type() == Type::s8 ? Type::f32 : lhs.type();
+    return sizeOf(lhs.type()) == 1 ? Type::f32 : lhs.type();
 }
 
 Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm, const Scalar& alpha) {
@@ -98,6 +93,10 @@ Array matmul(Array lhs, Array rhs, MatrixForm lhsForm, MatrixForm rhsForm, const
     const Dims dims = productDims(lhs.dims(), rhs.dims(), lhsForm, rhsForm);
     if (dims.elements() == 0) return Array::empty(type, dims);
     if (lhs.isEmpty()) return constant(Scalar(0).as(type), dims);  // sums of no terms
+
+    if (isFp8(lhs.type()))
+        return linear(lhs, rhs,
+                      {.formA = lhsForm, .formB = rhsForm, .scale = alpha.as<double>(), .type = type});
 
     core::Device& device = *colocate({&lhs, &rhs});
     const Array product = Array::allocate(device, workingType(device, type), dims);
@@ -154,7 +153,7 @@ Array dot(const Array& lhs, const Array& rhs, Conjugate conjugateLhs, Conjugate 
         return cast(conjugate == Conjugate::yes ? unary(Op::conj, in) : in, info(in.type()).sum);
     };
     const Array products = binary(Op::mul, factor(lhs, conjugateLhs), factor(rhs, conjugateRhs));
-    return cast(reduce(Reduction::sum, products, 0), lhs.type());
+    return cast(reduce(Reduction::sum, products, 0), productType(lhs, rhs));
 }
 
 }  // namespace kiln::ops

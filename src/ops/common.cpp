@@ -34,6 +34,12 @@ void checkVector(const Array& in, const char* argument) {
         fail(Status::argument, argument, " is ", in.dims(), ", but must be a vector");
 }
 
+void checkKeysCover(const Array& keys, const Dims& values, int axis) {
+    if (keys.elements() == values[axis] && (keys.isEmpty() || vectorAxis(keys.dims()))) return;
+    fail(Status::argument, "keys is ", keys.dims(), ", but must be a vector as long as axis ", axis,
+         " of vals, which is ", values);
+}
+
 void checkPositionsFit(Index count, const char* argument) {
     if (count > scalar::highest<scalar::u32>()) {
         fail(Status::size, argument, " needs ", count,

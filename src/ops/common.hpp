@@ -29,6 +29,8 @@ int checkAxis(Index axis, const char* argument = "dim");
 void checkNotEmpty(const Array& in, const char* argument, const char* wanted);
 /// Throws Status::argument if it has elements, and more than one extent above 1.
 void checkVector(const Array& in, const char* argument);
+/// Throws Status::argument unless `keys` is a vector with an element for each slice of the values.
+void checkKeysCover(const Array& keys, const Dims& values, int axis);
 /// Throws Status::size if u32 cannot number that many of the argument's elements.
 void checkPositionsFit(Index count, const char* argument);
 

@@ -16,7 +16,7 @@ Dims withMatrix(const Dims& dims, Index rows, Index columns) { return Dims(rows,
 
 void checkLapackType(const Array& in, const char* argument) {
     if (isLapackType(in.type())) return;
-    fail(in.type() == Type::f16 ? Status::type : Status::argument, argument, " is ", in.type(),
+    fail(isNarrow(in.type()) ? Status::type : Status::argument, argument, " is ", in.type(),
          ", but must be f32, f64, c32 or c64");
 }
 

@@ -11,10 +11,10 @@ using core::MatrixForm;
 /// How many columns of an orthogonal factor are wanted.
 enum class Vectors { none, thin, full };
 
-constexpr bool isLapackType(Type type) { return isFloating(type) && type != Type::f16; }
+constexpr bool isLapackType(Type type) { return isFloating(type) && !isNarrow(type); }
 constexpr double epsilonOf(Type lapackType) { return info(lapackType).part == Type::f64 ? 0x1p-52 : 0x1p-23; }
 
-/// Throws Status::type for f16, and Status::argument for integers.
+/// Throws Status::type for a narrow type, and Status::argument for integers.
 void checkLapackType(const Array& in, const char* argument);
 /// Throws Status::size.
 void checkSquare(const Array& in, const char* argument);

@@ -50,16 +50,6 @@ Array temper(Array word) {
     return word;
 }
 
-/// The random bits in a uniform number that is not complex.
-int bitsIn(Type type) {
-    constexpr int halfDigits = 11;
-    if (type == Type::b8) return 1;
-    if (type == Type::f16) return halfDigits;
-    if (type == Type::f32) return std::numeric_limits<float>::digits;
-    if (type == Type::f64) return std::numeric_limits<double>::digits;
-    return 8 * static_cast<int>(sizeOf(type));
-}
-
 /// Makes an element of each column of a matrix of words, taking its rows in turn.
 class Sampler {
 public:
@@ -88,8 +78,8 @@ private:
     }
 
     Array uniform(Type type) {
-        const Array whole = cast(bits(bitsIn(type)), type);
-        return isFloating(type) ? apply(Op::mul, whole, std::ldexp(1.0, -bitsIn(type))) : whole;
+        const Array whole = cast(bits(info(type).digits), type);
+        return isFloating(type) ? apply(Op::mul, whole, std::ldexp(1.0, -info(type).digits)) : whole;
     }
 
     /// Box and Muller's transform. Its second result is dropped, so that each element stands alone.
@@ -129,8 +119,11 @@ Array MersenneTwister::draw(core::Device& device, Distribution distribution, Typ
 
 void MersenneTwister::start(core::Device& device) {
     words_ = Array::allocate(device, Type::u32, Dims(windowWords));
+    const auto seeds = std::make_shared<core::RandomStream>();
+    seeds->seed = seed_;
+    seeds->counter = seedingBlock;
     store(0, graph::draw(device, core::Generator::philox, Distribution::uniform, Type::u32, Dims(stateWords),
-                         seed_, seedingBlock));
+                         seeds));
     drawn_ = computed_ = stateWords;
 }
 

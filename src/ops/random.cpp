@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "core/recorder.hpp"
 #include "core/runtime.hpp"
-#include "core/scalar/random.hpp"
 #include "ops/arith.hpp"
 #include "ops/mersenne.hpp"
 
@@ -11,11 +11,7 @@ namespace kiln::ops {
 
 using core::graph::Distribution;
 
-struct RandomEngine::Stream {
-    std::mutex mutex;
-    std::uint64_t seed = 0;
-    /// The next block of Philox or Threefry.
-    std::uint64_t counter = 0;
+struct RandomEngine::Stream : core::RandomStream {
     /// Shared by those copies that are Mersenne engines, and gone with the last.
     std::weak_ptr<MersenneTwister> twister;
 };
@@ -28,6 +24,7 @@ RandomEngine::RandomEngine(Kind kind, std::uint64_t seed) : stream_(std::make_sh
 RandomEngine::RandomEngine(const RandomEngine& other) : stream_(other.stream_) { setKind(other.kind()); }
 
 RandomEngine& RandomEngine::byDefault() {
+    const core::Recorder::Pause pause;                              // Its first use may be in a step.
     static auto* const engine = new RandomEngine(Kind::philox, 0);  // outlives users' statics
     return *engine;
 }
@@ -54,6 +51,7 @@ std::uint64_t RandomEngine::seed() const {
 }
 
 void RandomEngine::setSeed(std::uint64_t seed) {
+    core::Recorder::forbid("sets a seed, or makes a random engine");
     const std::scoped_lock lock(stream_->mutex);
     if (const auto twister = stream_->twister.lock()) *twister = MersenneTwister(seed);
     stream_->seed = seed;
@@ -71,15 +69,15 @@ Array RandomEngine::draw(Distribution distribution, const Dims& dims, Type type)
     checkDims(dims);
     if (dims.elements() == 0) return Array::empty(type);
     core::Device& device = core::activeDevice();
-    const std::scoped_lock lock(stream_->mutex);
-    if (kind_ == Kind::mersenne) return twister_->draw(device, distribution, type, dims);
-
+    std::unique_lock lock(stream_->mutex);
+    if (kind_ == Kind::mersenne) {
+        core::Recorder::forbid("draws from a Mersenne engine; use Philox or Threefry");
+        return twister_->draw(device, distribution, type, dims);
+    }
     const auto generator = kind_ == Kind::philox ? core::Generator::philox : core::Generator::threefry;
+    lock.unlock();
     const Type computed = distribution == Distribution::normal ? promote(type, Type::f32) : type;
-    const Array drawn =
-        core::graph::draw(device, generator, distribution, computed, dims, stream_->seed, stream_->counter);
-    stream_->counter += core::ceilDiv(static_cast<Index>(drawn.bytes()), sizeof(scalar::Draws<scalar::u32>));
-    return cast(drawn, type);
+    return cast(core::graph::draw(device, generator, distribution, computed, dims, stream_), type);
 }
 
 }  // namespace kiln::ops

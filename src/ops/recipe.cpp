@@ -32,7 +32,7 @@ Recipe recipeFor(Reduction reduction, const Array& in, NanValue nanValue) {
         return Recipe{replaceNan(widen(in), nanValue), combiner, info(in.type()).sum};
     };
     const auto extreme = [&](Combiner combiner) {
-        return Recipe{cast(in, in.type() == Type::f16 ? Type::f32 : in.type()), combiner, in.type()};
+        return Recipe{cast(in, computedIn(in.type())), combiner, in.type()};
     };
     const auto logical = [&](Combiner combiner) { return Recipe{isNonzero(in), combiner, Type::b8}; };
     switch (reduction) {

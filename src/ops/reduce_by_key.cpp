@@ -25,10 +25,7 @@ void checkKeys(const Array& keys, const Array& values, int axis) {
     if (keys.type() != Type::s32 && keys.type() != Type::u32) {
         fail(Status::type, "keys is ", keys.type(), ", but must be s32 or u32");
     }
-    if (keys.elements() != values.dims()[axis] || (!keys.isEmpty() && !vectorAxis(keys.dims()))) {
-        fail(Status::argument, "keys is ", keys.dims(), ", but must be a vector as long as axis ", axis,
-             " of vals, which is ", values.dims());
-    }
+    checkKeysCover(keys, values.dims(), axis);
 }
 
 /// Keys that also differ wherever neighbouring `numbers` do. Those go up by at most 1, so their lowest bit is

@@ -76,7 +76,7 @@ TEST(CudaCompiler, ThreadsCompileAtOnce) {
     const auto source = [](std::size_t number) { return kernel(concat("fill", number)); };
     std::vector<std::future<Image>> images(4);
     for (std::size_t i = 0; i < images.size(); ++i)
-        images[i] = std::async(std::launch::async, compile, source(i), ptx);
+        images[i] = std::async(std::launch::async, [&, i] { return compile(source(i), ptx); });
     for (std::size_t i = 0; i < images.size(); ++i) EXPECT_EQ(images[i].get(), compile(source(i), ptx));
 }
 

@@ -49,6 +49,11 @@ void oneOfEachPattern() {
     af::accum(x, 1).eval();
     af::accum(af::flat(x)).eval();
     af::sumByKey(keys, sums, af::range(x.elements(), 1, 1, 1, 0, s32) / 3, af::flat(x));
+    const auto compose = [](const Tuple& a, const Tuple& b) {
+        return Tuple{a[0] * b[0], b[0] * a[1] + b[1]};
+    };
+    kiln::scan({af::flat(x), af::flat(x + 1)}, compose);
+    kiln::reduce({x, x + 1}, compose, 1);
 }
 
 template <af::dtype type>
@@ -71,6 +76,8 @@ void everySink() {
     af::eval(position);
     af::max(value, position, af::sum(stored({4, 1, 900}, type) * stored({4, 5}, type), 0), 1);
     (position + 1).eval();
+    kiln::reduceByKey(position, value, af::range(131, 1, 1, 1, 0, u32) / 7, x,
+                      [&](const array& a, const array& b) { return af::select(b != x(0), b, a); });
     af::minByKey(position, value, af::range(131, 1, 1, 1, 0, u32) / 7, x, 0);
 }
 
@@ -83,6 +90,7 @@ void functionsAndDraws() {
     af::eval(a, b, c);
     af::count(randu(5000) < af::flip(randu(5000), 0)).eval();
     af::sum(stored(7)).eval();
+    kiln::capture({&b}, [&] { b += (randu(5000, bf16) * randu(5000, f8e5m2)).as(f16); });
 }
 
 /// Each step branches on a scalar, which must not multiply the time to compile.
@@ -109,7 +117,7 @@ class GeneratedKernels : public testing::TestWithParam<void (*)()> {};
 TEST_P(GeneratedKernels, CompileForHopper) { expectCompiles(sourcesOf(GetParam()), {90}); }
 
 INSTANTIATE_TEST_SUITE_P(, GeneratedKernels,
-                         testing::Values(everySink<f32>, everySink<c64>, everySink<u8>, everySink<f16>,
+                         testing::Values(everySink<f32>, everySink<c64>, everySink<u8>, everySink<f8e4m3>,
                                          everySink<s64>, functionsAndDraws, longChainsOfDivisions));
 
 TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {

@@ -9,20 +9,15 @@
 #include <chrono>
 #include <thread>
 
-#include "support/support.hpp"
+#include "cuda/gpu_test.hpp"
 
 namespace kiln::test {
 namespace {
 
 using af::array;
 
-class CudaInterop : public TargetTest {
+class CudaInterop : public GpuTest {
 protected:
-    const Target& target() const override {
-        static const Target cuda{"cuda", AF_BACKEND_CUDA};
-        return cuda;
-    }
-
     static cudaStream_t stream() { return afcu::getStream(af::getDevice()); }
 
     /// Keeps a stream busy for far longer than the host takes to queue more, and then sets `isOver`.

@@ -5,7 +5,7 @@
 namespace kiln::scalar {
 
 template <core::Op op, class T>
-inline constexpr bool computesIn = core::accepts(op, core::typeOf<T>) && !isSame<T, f16>;
+inline constexpr bool computesIn = core::accepts(op, core::typeOf<T>) && !isNarrow<T>;
 
 template <class From>
 __device__ void useConversions(From value) {

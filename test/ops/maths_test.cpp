@@ -120,16 +120,9 @@ Host randomBits(af::dtype type, dim_t count, std::uint64_t seed) {
     return model::convert(type, host);
 }
 
-Host everyHalf() {
-    Host host(f16, {65536});
-    auto* bits = static_cast<std::uint16_t*>(host.data());
-    std::iota(bits, bits + host.elements(), std::uint16_t{0});
-    return host;
-}
-
 /// Special values, all magnitudes, and many more where the functions do most, up to exp's overflow.
 Host argumentsOf(af::dtype type) {
-    if (type == f16) return everyHalf();
+    if (type == f16) return Host::everyValue(f16);
     Host all = model::join(0, Host::column(type, specialValues(type)), randomBits(type, 4000, 1));
     for (const double limit : {1, 10, 110, 750}) {
         all = model::join(0, all, Host::random(type, {3000}, 2, -limit, limit));
@@ -263,7 +256,7 @@ TEST_P(Maths, IntegersAreComputedInF32) {
 }
 
 TEST_P(Maths, HalvesConvertExactly) {
-    const Host halves = everyHalf();
+    const Host halves = Host::everyValue(f16);
     const Tolerance sameBits{.signedZeros = true};
     for (const af::dtype wide : {f32, f64}) {
         const Host widened = model::convert(wide, halves);

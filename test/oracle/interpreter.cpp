@@ -132,6 +132,22 @@ public:
         }
     }
 
+    void operator()(const ScanWith& sink) {
+        for (Index line = 0; line < kernel_.space.points(kernel_.kept()); ++line) {
+            std::vector<Scalar> state;
+            visitLine(line, [&] {
+                const bool isFirst = state.empty();
+                for (const Store::Output& member : sink.members) state.push_back(values_[member.value]);
+                if (!isFirst) state = apply(sink.combine, state);
+                if (sink.writes == ScanWith::Writes::tagged) {
+                    if (state[0].as<u64>() % 2 == 0) return;
+                    at_[kernel_.combined.begin] = state[0].as<scalar::s64>() / 2 - 1;
+                }
+                for (std::size_t i = 0; i < state.size(); ++i) write(sink.members[i].target, state[i]);
+            });
+        }
+    }
+
     void operator()(const ReduceByKey& sink) {
         Index runs = 0;
         u64 key = 0;
@@ -217,7 +233,7 @@ private:
             const Instruction& instruction = kernel_.program[i];
             if (loops_[i] != loop || instruction.action == Action::foldRow) continue;
             if (instruction.action != Action::fold) {
-                values_[i] = compute(instruction);
+                values_[i] = compute(instruction, values_);
                 continue;
             }
             const Accumulator accumulator = accumulatorOf(instruction);
@@ -260,8 +276,19 @@ private:
         return Scalar(scalar::uniform<T>(generate(seed, block)).values[lane]);
     }
 
-    Scalar compute(const Instruction& instruction) const {
-        const auto operand = [&](int i) -> const Scalar& { return values_[instruction.operands[i]]; };
+    std::vector<Scalar> apply(const Operator& combine, const std::vector<Scalar>& arguments) const {
+        std::vector<Scalar> values;
+        for (const Instruction& instruction : combine.program) {
+            const bool isArgument = instruction.action == Action::argument;
+            values.push_back(isArgument ? arguments[instruction.slot] : compute(instruction, values));
+        }
+        std::vector<Scalar> results;
+        for (const Value result : combine.results) results.push_back(values[result]);
+        return results;
+    }
+
+    Scalar compute(const Instruction& instruction, const std::vector<Scalar>& values) const {
+        const auto operand = [&](int i) -> const Scalar& { return values[instruction.operands[i]]; };
         const auto convert = [&](const Scalar& value) {
             return dispatch(instruction.type, [&]<class T>(T) { return Scalar(value.as<T>()); });
         };
@@ -278,8 +305,9 @@ private:
             case Action::cast: return convert(operand(0));
             case Action::select: return operand(0).as<scalar::b8>() != 0 ? operand(1) : operand(2);
             case Action::foldPosition: return positions_[instruction.operands[0]];
+            case Action::argument:
             case Action::fold:
-            case Action::foldRow: fail(Status::internal, "a fold has no value at one point");
+            case Action::foldRow: fail(Status::internal, "this instruction has no value at one point");
             case Action::apply: break;
         }
         return dispatch<Scalar>(instruction.op, operand(0).type(), [&]<class F, class T>(F function, T) {

@@ -34,7 +34,7 @@ public:
     }
 
     void store(const Matrices& batch, Index which) const {
-        core::dispatchBlas(batch.type, [&]<class T>(T) {
+        core::dispatch(batch.type, [&]<class T>(T) {
             for (Index j = 0; j < columns_; ++j) {
                 for (Index i = 0; i < rows_; ++i) {
                     const scalar::c64 value{(*this)(i, j).real(), (*this)(i, j).imag()};
@@ -48,6 +48,16 @@ public:
     Index columns() const { return columns_; }
     Number& operator()(Index i, Index j) { return elements_[i + j * rows_]; }
     Number operator()(Index i, Index j) const { return elements_[i + j * rows_]; }
+
+    Matrix operator*(const Matrix& right) const {
+        Matrix product(rows_, right.columns_);
+        for (Index j = 0; j < right.columns_; ++j) {
+            for (Index k = 0; k < columns_; ++k) {
+                for (Index i = 0; i < rows_; ++i) product(i, j) += (*this)(i, k) * right(k, j);
+            }
+        }
+        return product;
+    }
 
     void subtractRow(Index i, Number factor, Index other) {
         for (Index j = 0; j < columns_; ++j) (*this)(i, j) -= factor * (*this)(other, j);
@@ -120,8 +130,8 @@ Matrix transformAxis(const Matrix& in, Index length, Index stride, core::Directi
 /// Whether a sort puts `a` before `b`.
 template <class T>
 bool precedes(T a, T b, core::Order order, bool zerosTie) {
-    if constexpr (scalar::isSame<T, scalar::f16>) {
-        return precedes(scalar::fromHalf(a), scalar::fromHalf(b), order, zerosTie);
+    if constexpr (scalar::isNarrow<T>) {
+        return precedes(scalar::widened(a), scalar::widened(b), order, zerosTie);
     } else {
         if (std::isnan(a) || std::isnan(b)) return !std::isnan(a);
         if (order == core::Order::descending) std::swap(a, b);
@@ -134,19 +144,68 @@ Number factor(const core::Scalar& value) {
     return {parts.re, parts.im};
 }
 
+/// Throws where a GPU would decline, or fault.
+void checkLinear(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+                 const core::Epilogue& epilogue) {
+    using core::Type;
+    const auto isAligned = [](const Matrices& batch) {
+        const Index elements = batch.rows | batch.leading | batch.stride;
+        return (reinterpret_cast<std::uintptr_t>(batch.data) | elements * sizeOf(batch.type)) % 16 == 0;
+    };
+    const bool isMet = isFp8(a.type) ? isFp8(b.type) && (a.type != Type::f8e5m2 || b.type != Type::f8e5m2) &&
+                                           formA != MatrixForm::plain && formB == MatrixForm::plain &&
+                                           isAligned(a) && isAligned(b) && isAligned(c) &&
+                                           (sizeOf(c.type) == 2 || (c.type == Type::f32 && !epilogue.bias))
+                                     : a.type == b.type && (c.type == a.type || c.type == Type::f32) &&
+                                           !epilogue.scaleA && !epilogue.scaleB;
+    if (!isMet || reinterpret_cast<std::uintptr_t>(epilogue.bias) % 16 != 0)
+        core::fail(core::Status::internal, "tensor cores do not take these operands");
+}
+
+double activated(double x, core::Activation activation) {
+    if (activation == core::Activation::relu) return std::fmax(x, 0);
+    if (activation == core::Activation::identity) return x;
+    return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+}
+
 class TextbookLibrary final : public SmallMatrixLibrary {
 public:
+    explicit TextbookLibrary(TensorCores cores) : cores_(cores) {}
+
+    bool multiplies(core::Type type) const override {
+        return Library::multiplies(type) || type == core::Type::f16 ||
+               (isNarrow(type) && cores_ == TensorCores::forAll);
+    }
+    bool hasLinear() const override { return true; }
+
+    bool linear(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+                const core::Epilogue& epilogue) override {
+        if (!multiplies(a.type)) core::fail(core::Status::internal, "this device has no units for ", a.type);
+        checkLinear(formA, a, formB, b, c, epilogue);
+        double scale = epilogue.scale;
+        for (const void* factor : {epilogue.scaleA, epilogue.scaleB})
+            scale *= factor != nullptr ? *static_cast<const float*>(factor) : 1;
+        const Matrix bias = epilogue.bias != nullptr
+                                ? Matrix({c.type, const_cast<void*>(epilogue.bias), c.rows, 1, c.rows}, 0)
+                                : Matrix(c.rows, 1);
+        for (Index which = 0; which < c.count; ++which) {
+            Matrix product = Matrix(a, which, formA) * Matrix(b, which, formB);
+            for (Index j = 0; j < c.columns; ++j) {
+                for (Index i = 0; i < c.rows; ++i)
+                    product(i, j) =
+                        activated((scale * product(i, j) + bias(i, 0)).real(), epilogue.activation);
+            }
+            product.store(c, which);
+        }
+        return true;
+    }
+
     void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
               const core::Blend& blend) override {
         for (Index which = 0; which < c.count; ++which) {
-            const Matrix left(a, which, formA);
-            const Matrix right(b, which, formB);
             const Matrix target(c, which);
-            Matrix product(c.rows, c.columns);
+            Matrix product = Matrix(a, which, formA) * Matrix(b, which, formB);
             for (Index j = 0; j < c.columns; ++j) {
-                for (Index k = 0; k < right.rows(); ++k) {
-                    for (Index i = 0; i < c.rows; ++i) product(i, j) += left(i, k) * right(k, j);
-                }
                 for (Index i = 0; i < c.rows; ++i) {
                     product(i, j) *= factor(blend.alpha);
                     if (blend.readsTarget()) product(i, j) += factor(blend.beta) * target(i, j);
@@ -227,10 +286,15 @@ public:
             values = transformAxis(values, dims[axis], dims.denseStrides()[axis], direction);
         values.store({type, out, dims.elements(), 1, dims.elements()}, 0);
     }
+
+private:
+    TensorCores cores_;
 };
 
 }  // namespace
 
-std::unique_ptr<core::Library> makeLibrary() { return std::make_unique<TextbookLibrary>(); }
+std::unique_ptr<core::Library> makeLibrary(TensorCores cores) {
+    return std::make_unique<TextbookLibrary>(cores);
+}
 
 }  // namespace kiln::oracle

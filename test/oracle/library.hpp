@@ -7,6 +7,9 @@
 
 namespace kiln::oracle {
 
-std::unique_ptr<core::Library> makeLibrary();
+/// It makes the demands of a GPU that has these.
+enum class TensorCores : bool { forAll, forF16 };
+
+std::unique_ptr<core::Library> makeLibrary(TensorCores cores);
 
 }  // namespace kiln::oracle

@@ -17,6 +17,8 @@ namespace {
 
 class OracleQueue final : public core::Queue {
 public:
+    explicit OracleQueue(TensorCores cores) : library_(makeLibrary(cores)) {}
+
     void* allocate(std::size_t bytes) override {
         void* block = nullptr;
         return posix_memalign(&block, 256, bytes) == 0 ? block : nullptr;
@@ -36,19 +38,19 @@ public:
     void wait() override {}
 
 private:
-    std::unique_ptr<core::Library> library_ = makeLibrary();
+    std::unique_ptr<core::Library> library_;
 };
 
 class OracleBackend final : public core::Backend {
 public:
     const char* name() const override { return "Oracle"; }
-    /// Two, so that tests can mix devices without two GPUs.
+    /// Two, so that tests can mix devices without two GPUs. The second stands for an older one.
     int deviceCount() const override { return 2; }
     core::DeviceInfo describe(int /*device*/) const override {
         return {"Scalar interpreter", "none", "none", "", std::size_t{1} << 30U};
     }
-    std::unique_ptr<core::Queue> openQueue(int /*device*/, core::Services& /*services*/) override {
-        return std::make_unique<OracleQueue>();
+    std::unique_ptr<core::Queue> openQueue(int device, core::Services& /*services*/) override {
+        return std::make_unique<OracleQueue>(device == 0 ? TensorCores::forAll : TensorCores::forF16);
     }
 };
 

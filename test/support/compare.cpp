@@ -13,7 +13,10 @@ namespace {
 constexpr int mismatchesShown = 5;
 
 long double unitInLastPlace(af::dtype type, long double magnitude) {
-    const int lowestExponent = type == f16 ? -14 : type == f32 || type == c32 ? -126 : -1022;
+    const int lowestExponent = type == f16 || type == f8e5m2                ? -14
+                               : type == f8e4m3                             ? -6
+                               : type == bf16 || type == f32 || type == c32 ? -126
+                                                                            : -1022;
     return std::ldexp(static_cast<long double>(epsilonOf(type)),
                       std::max(std::ilogb(magnitude), lowestExponent));
 }

@@ -13,38 +13,58 @@
 namespace kiln::test {
 namespace {
 
-using scalar::Half;
-
-constexpr long double highestHalf = 65504;
-
 core::Type internal(af::dtype type) { return static_cast<core::Type>(type); }
 
-long double decode(Half half) {
-    const int exponent = half.bits / 1024 % 32;
-    const long double fraction = half.bits % 1024;
-    const long double special = fraction == 0 ? INFINITY : NAN;
-    const long double magnitude = exponent == 31  ? special
-                                  : exponent == 0 ? std::ldexp(fraction, -24)
-                                                  : std::ldexp(fraction + 1024, exponent - 25);
-    return half.bits >= 0x8000 ? -magnitude : magnitude;
+/// A narrow format, as its standard defines it.
+struct Format {
+    int exponentBits;
+    int fractionBits;
+    long double highest;
+    bool hasInfinity = true;
+
+    int leastExponent() const { return 2 - (1 << (exponentBits - 1)); }
+    unsigned sign() const { return 1U << (exponentBits + fractionBits); }
+};
+
+Format formatOf(af::dtype type) {
+    if (type == bf16) return {8, 7, 0x1.FEp127L};
+    if (type == f8e4m3) return {4, 3, 448, false};
+    return type == f8e5m2 ? Format{5, 2, 57344} : Format{5, 10, 65504};
 }
 
-Half encode(long double value) {
-    const long double magnitude = std::abs(value);
-    long double bits = std::isnan(value) ? 0x7e00 : 0x7c00;
-    if (magnitude < 65536) {
-        const int exponent = std::max(std::ilogb(magnitude), -14);
-        bits = (exponent + 14) * 1024 + std::rint(std::ldexp(magnitude, 10 - exponent));
-    }
-    return {static_cast<std::uint16_t>(bits + (std::signbit(value) ? 0x8000 : 0))};
+template <class T>
+Format formatOf() {
+    return formatOf(static_cast<af::dtype>(core::typeOf<T>));
+}
+
+long double decode(const Format& format, unsigned bits) {
+    const unsigned unit = 1U << format.fractionBits;
+    const int exponent = static_cast<int>(bits % format.sign() / unit);
+    const long double fraction = bits % unit;
+    long double magnitude =
+        std::ldexp(exponent > 0 ? fraction + unit : fraction,
+                   format.leastExponent() + std::max(exponent - 1, 0) - format.fractionBits);
+    if (magnitude > format.highest) magnitude = fraction == 0 ? INFINITY : NAN;
+    return bits >= format.sign() ? -magnitude : magnitude;
+}
+
+unsigned encode(const Format& format, long double value) {
+    const unsigned sign = std::signbit(value) ? format.sign() : 0;
+    if (std::isnan(value)) return sign + format.sign() - 1;
+    const long double limit =
+        format.hasInfinity ? std::ldexp(2.0L, std::ilogb(format.highest)) : format.highest;
+    const long double magnitude = std::min(std::abs(value), limit);
+    const int exponent = std::max(std::ilogb(magnitude), format.leastExponent());
+    return sign + static_cast<unsigned>(std::ldexp(exponent - format.leastExponent(), format.fractionBits) +
+                                        std::rint(std::ldexp(magnitude, format.fractionBits - exponent)));
 }
 
 template <class T>
 Number toNumber(T element) {
     if constexpr (scalar::isComplex<T>) {
         return {element.re, element.im};
-    } else if constexpr (std::is_same_v<T, Half>) {
-        return decode(element);
+    } else if constexpr (scalar::isNarrow<T>) {
+        return decode(formatOf<T>(), element.bits);
     } else {
         return static_cast<long double>(element);
     }
@@ -54,8 +74,8 @@ template <class T>
 T fromNumber(Number value) {
     if constexpr (scalar::isComplex<T>) {
         return {static_cast<decltype(T::re)>(value.real()), static_cast<decltype(T::re)>(value.imag())};
-    } else if constexpr (std::is_same_v<T, Half>) {
-        return encode(value.real());
+    } else if constexpr (scalar::isNarrow<T>) {
+        return {static_cast<typename T::Bits>(encode(formatOf<T>(), value.real()))};
     } else if constexpr (std::is_integral_v<T>) {
         const long double size = std::abs(value.real());
         const auto magnitude = static_cast<std::uint64_t>(size < 0x1p64L ? size : std::fmod(size, 0x1p64L));
@@ -80,24 +100,26 @@ void check(af_err error) {
 const char* nameOf(af::dtype type) { return info(internal(type)).name; }
 std::size_t sizeOf(af::dtype type) { return core::sizeOf(internal(type)); }
 bool isComplex(af::dtype type) { return type == c32 || type == c64; }
-bool isFloating(af::dtype type) { return isComplex(type) || type == f16 || type == f32 || type == f64; }
+bool isNarrow(af::dtype type) { return std::ranges::count(narrowTypes, type) > 0; }
+bool isFloating(af::dtype type) { return isComplex(type) || isNarrow(type) || type == f32 || type == f64; }
 
 double epsilonOf(af::dtype type) {
     if (!isFloating(type)) return 0;
-    return type == f16 ? 0x1p-10 : type == f32 || type == c32 ? 0x1p-23 : 0x1p-52;
+    if (isNarrow(type)) return std::ldexp(1, -formatOf(type).fractionBits);
+    return type == f32 || type == c32 ? 0x1p-23 : 0x1p-52;
 }
 
 long double highestOf(af::dtype type) {
-    return core::dispatch(info(internal(type)).part, []<class T>(T) -> long double {
+    return core::dispatch(info(internal(type)).part, [type]<class T>(T) -> long double {
         if constexpr (std::is_arithmetic_v<T>) return std::numeric_limits<T>::max();
-        return highestHalf;
+        return formatOf(type).highest;
     });
 }
 
 long double lowestOf(af::dtype type) {
-    return core::dispatch(info(internal(type)).part, []<class T>(T) -> long double {
+    return core::dispatch(info(internal(type)).part, [type]<class T>(T) -> long double {
         if constexpr (std::is_arithmetic_v<T>) return std::numeric_limits<T>::lowest();
-        return -highestHalf;
+        return -formatOf(type).highest;
     });
 }
 
@@ -140,6 +162,31 @@ Host Host::randomWhole(af::dtype type, const af::dim4& dims, std::uint64_t seed,
     std::mt19937_64 engine(seed);
     const auto draw = [&] { return static_cast<long double>(engine() % choices) + low; };
     return generate(type, dims, [&](dim_t) { return Number{draw(), isComplex(type) ? draw() : 0}; });
+}
+
+Host Host::everyValue(af::dtype narrow) {
+    const std::size_t size = sizeOf(narrow);
+    Host all(narrow, dim_t{1} << (8 * size));
+    for (dim_t bits = 0; bits < all.elements(); ++bits) std::memcpy(&all.bytes_[bits * size], &bits, size);
+    return all;
+}
+
+Host Host::aroundEveryTie(af::dtype narrow, af::dtype wide) {
+    const Host all = everyValue(narrow);
+    std::vector<Number> values;
+    for (dim_t i = 0; std::isfinite(all[i].real()); ++i) {
+        const long double here = all[i].real();
+        const long double step =
+            std::isfinite(all[i + 1].real()) ? all[i + 1].real() - here : here - all[i - 1].real();
+        const auto tie = static_cast<double>(here + step / 2);
+        for (const double towards : {0.0, tie, 2 * tie}) {
+            const double value = wide == f64
+                                     ? std::nextafter(tie, towards)
+                                     : std::nextafter(static_cast<float>(tie), static_cast<float>(towards));
+            values.insert(values.end(), {value, -value});
+        }
+    }
+    return column(wide, values);
 }
 
 dim_t Host::indexOf(const Coordinates& at) const {

@@ -16,10 +16,11 @@ namespace kiln::test {
 using Number = std::complex<long double>;
 using Coordinates = std::array<dim_t, 4>;
 
-/// From the lowest rank in promotion to the highest.
+/// ArrayFire's, from the lowest rank in promotion to the highest.
 inline constexpr std::array allTypes{b8, s8, u8, s16, u16, s32, u32, s64, u64, f16, f32, f64, c32, c64};
 inline constexpr std::array integerTypes{s8, u8, s16, u16, s32, u32, s64, u64};
 inline constexpr std::array realTypes{f16, f32, f64};
+inline constexpr std::array narrowTypes{f8e5m2, f8e4m3, bf16, f16};
 inline constexpr std::array complexTypes{c32, c64};
 /// One type of each size, for operations that only move elements.
 inline constexpr std::array typeOfEachSize{u8, s16, f32, s64, c64};
@@ -27,6 +28,7 @@ inline constexpr std::array typeOfEachSize{u8, s16, f32, s64, c64};
 const char* nameOf(af::dtype type);
 std::size_t sizeOf(af::dtype type);
 bool isComplex(af::dtype type);
+bool isNarrow(af::dtype type);
 /// Real or complex floating point.
 bool isFloating(af::dtype type);
 /// The distance from 1 to the next value; 0 for an integer.
@@ -63,6 +65,11 @@ public:
     /// Whole numbers in [low, high] for every type, so that sums are exact in any order.
     static Host randomWhole(af::dtype type, const af::dim4& dims, std::uint64_t seed, int low = -8,
                             int high = 8);
+    /// A column of all the bit patterns of a narrow type.
+    static Host everyValue(af::dtype narrow);
+    /// In f32 or f64: each number midway between two of a narrow type, or past its largest, and its two
+    /// neighbours.
+    static Host aroundEveryTie(af::dtype narrow, af::dtype wide);
 
     af::dtype type() const { return type_; }
     const af::dim4& dims() const { return dims_; }

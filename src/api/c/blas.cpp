@@ -2,6 +2,7 @@
 #include "ops/blas.hpp"
 
 #include "api/c/call.hpp"
+#include "ops/linear.hpp"
 #include "ops/rearrange.hpp"
 #include "ops/sparse_arith.hpp"
 
@@ -34,6 +35,15 @@ Array multiply(const Handle& lhs, Handle& rhs, ops::MatrixForm lhsForm, ops::Mat
 Array dot(af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs) {
     return ops::dot(ARRAY(lhs), ARRAY(rhs), conjugateOf(optLhs, "optLhs"), conjugateOf(optRhs, "optRhs"));
 }
+
+core::Activation activationOf(kiln_activation activation) {
+    if (static_cast<unsigned>(activation) > KILN_ACTIVATION_TANH)
+        fail(Status::argument, "activation is ", static_cast<int>(activation),
+             ", which is no kiln_activation");
+    return static_cast<core::Activation>(activation);
+}
+
+Array arrayOrEmpty(af_array handle, const char* name) { return handle ? arrayOf(handle, name) : Array(); }
 
 }  // namespace
 
@@ -78,4 +88,15 @@ af_err af_transpose_inplace(af_array in, bool conjugate) {
             fail(Status::size, "in is ", matrix.dims(), "; it must be square");
         overwrite(matrix, ops::transpose(matrix, conjugate));
     });
+}
+
+af_err kiln_linear(af_array* out, af_array a, af_array b, af_array bias, kiln_activation activation,
+                   af_mat_prop form_a, af_mat_prop form_b, double scale, af_array scale_a, af_array scale_b,
+                   af_dtype type, bool tf32) {
+    return PRODUCE(
+        out,
+        ops::linear(ARRAY(a), ARRAY(b),
+                    {formOf(form_a, "formA"), formOf(form_b, "formB"), scale, arrayOrEmpty(scale_a, "scaleA"),
+                     arrayOrEmpty(scale_b, "scaleB"), arrayOrEmpty(bias, "bias"), activationOf(activation),
+                     type == KILN_DEFAULT_TYPE ? std::nullopt : std::optional(typeOf(type)), tf32}));
 }

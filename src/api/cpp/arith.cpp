@@ -25,12 +25,18 @@ Array constantBeside(const Handle& in, const Scalar& value) {
 }
 
 /// `scalar` stands on `side` of `in`, and is first converted to `type`.
+Handle applyWithScalar(Binary function, const Handle& in, const Scalar& scalar, Type type, Side side,
+                       ops::Broadcast stretches) {
+    // f16 rounds a scalar, as in ArrayFire. In fewer digits 0.001 and 1000 would be other numbers altogether.
+    const Type working = isNarrow(type) && type != Type::f16 ? Type::f32 : type;
+    const Handle operand = constantBeside(in, convert(scalar, working));
+    Handle result = side == Side::left ? applyBinary(function, operand, in, stretches)
+                                       : applyBinary(function, in, operand, stretches);
+    return working != type && result.type() == working ? ops::cast(result.values(), type) : result;
+}
+
 array apply(const char* name, Binary function, const Handle& in, const Scalar& scalar, Type type, Side side) {
-    return computed(name, [&] {
-        const Handle operand = constantBeside(in, convert(scalar, type));
-        return side == Side::left ? applyBinary(function, operand, in, broadcast())
-                                  : applyBinary(function, in, operand, broadcast());
-    });
+    return computed(name, [&] { return applyWithScalar(function, in, scalar, type, side, broadcast()); });
 }
 
 [[gnu::noinline]] array applyOperator(const char* name, Binary function, const array& in,
@@ -59,8 +65,7 @@ array& update(const char* name, array& target, Binary function, const array& ope
 [[gnu::noinline]] array& update(const char* name, array& target, Binary function, const Scalar& operand) {
     checked(name, [&] {
         Handle& value = handleOf(target);
-        value = applyBinary(function, value, constantBeside(value, convert(operand, value.type())),
-                            ops::Broadcast::yes);
+        value = applyWithScalar(function, value, operand, value.type(), Side::right, ops::Broadcast::yes);
     });
     return target;
 }

@@ -102,3 +102,10 @@ array transpose(const array& in, bool conjugate) { return MAKE(af_transpose, in,
 void transposeInPlace(array& in, bool conjugate) { CALL(af_transpose_inplace(&handleOf(in), conjugate)); }
 
 }  // namespace af
+
+af::array kiln::linear(const af::array& a, const af::array& b, const af::array& bias,
+                       kiln_activation activation, const LinearOptions& options) {
+    return af::array(api::query("kiln::linear", kiln_linear, a, b, bias, activation, options.formA,
+                                options.formB, options.scale, options.scaleA, options.scaleB, options.type,
+                                options.tf32));
+}

@@ -40,7 +40,7 @@ file(GLOB jit_sources CONFIGURE_DEPENDS jit/*.cpp compiler.cpp disk_cache.cpp ta
 add_library(kiln_cuda_jit STATIC ${jit_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 # The file rather than its target, which would bring libcuda with it.
 get_target_property(nvrtc CUDA::nvrtc IMPORTED_LOCATION)
-target_link_libraries(kiln_cuda_jit PUBLIC kiln_internal PRIVATE ${nvrtc})
+target_link_libraries(kiln_cuda_jit PUBLIC kiln_internal PRIVATE ${nvrtc} ${CMAKE_DL_LIBS})
 target_include_directories(kiln_cuda_jit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 # RPATH rather than RUNPATH: NVRTC opens libnvrtc-builtins by name, and only an RPATH is inherited.
 target_link_options(kiln_cuda_jit INTERFACE LINKER:--disable-new-dtags)

@@ -1,8 +1,10 @@
 #include "backend/cuda/compiler.hpp"
 
+#include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <iomanip>
 
 #include "backend/cuda/embedded.hpp"
 #include "core/error.hpp"
@@ -20,21 +22,23 @@ void check(nvrtcResult result, const char* what) {
          " failed: ", nvrtcGetErrorString(result));
 }
 
-std::vector<std::string> optionsFor(Target target) {
+std::vector<std::string> optionsFor(const Compilation& compilation, Target target) {
     std::vector<std::string> options{
         concat("--gpu-architecture=", target),
-        "--std=c++17",
-        "--device-as-default-execution-space",
         // Otherwise a file in the working directory could be included,
         "--no-source-include",
         // and the stack limit of the whole process would change under the user's other threads.
         "--modify-stack-limit=false",
     };
     const Version version = compilerVersion();
-    // Compiles faster, without the declarations of textures and of the runtime API.
-    if (version >= Version{12, 6}) options.emplace_back("--minimal");
+    if (!compilation.isUsers) {
+        options.insert(options.end(), {"--std=c++17", "--device-as-default-execution-space"});
+        // Compiles faster, without the declarations of textures and of the runtime API.
+        if (version >= Version{12, 6}) options.emplace_back("--minimal");
+    }
     // NVRTC's own cache would open the driver, and hold a second copy of what DiskCache holds.
     if (version >= Version{12, 9}) options.emplace_back("--no-cache");
+    options.insert(options.end(), compilation.options.begin(), compilation.options.end());
     return options;
 }
 
@@ -66,6 +70,15 @@ public:
         words.reserve(options.size());
         for (const std::string& option : options) words.push_back(option.c_str());
         return nvrtcCompileProgram(handle_, static_cast<int>(words.size()), words.data());
+    }
+
+    void addName(const std::string& name) {
+        check(nvrtcAddNameExpression(handle_, name.c_str()), "nvrtcAddNameExpression");
+    }
+    std::string mangled(const std::string& name) const {
+        const char* lowered = nullptr;
+        check(nvrtcGetLoweredName(handle_, name.c_str(), &lowered), "nvrtcGetLoweredName");
+        return lowered;
     }
 
     Image cubin() const { return read(nvrtcGetCUBINSize, nvrtcGetCUBIN, "nvrtcGetCUBIN"); }
@@ -105,20 +118,35 @@ std::vector<Capability> supportedCapabilities() {
     return capabilities;
 }
 
-Image compile(const std::string& source, Target target) {
-    const std::vector<std::string> options = optionsFor(target);
-    Program program(source);
-    if (const nvrtcResult result = program.compile(options); result != NVRTC_SUCCESS) {
-        fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? Status::noMemory : Status::internal, "NVRTC ",
-             compilerVersion(), " could not compile a kernel (", nvrtcGetErrorString(result), "):\n",
-             program.log(), "\noptions: ", join(options), "\nsource:\n", source);
-    }
-    return target.format == Target::Format::cubin ? program.cubin() : program.ptx();
+std::filesystem::path toolkitHeaders() {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&nvrtcVersion), &library);
+    return std::filesystem::weakly_canonical(library.dli_fname).parent_path().parent_path() / "include";
 }
 
-std::string compilationKey(const std::string& source, Target target) {
-    return concat("NVRTC ", compilerVersion(), '\n', join(optionsFor(target)), '\n', embeddedHeadersDigest(),
-                  '\n', source);
+Image compile(const Compilation& compilation, Target target) {
+    const std::vector<std::string> options = optionsFor(compilation, target);
+    Program program(compilation.source);
+    for (const std::string& name : compilation.names) program.addName(name);
+    if (const nvrtcResult result = program.compile(options); result != NVRTC_SUCCESS) {
+        if (result == NVRTC_ERROR_OUT_OF_MEMORY) check(result, "nvrtcCompileProgram");
+        if (compilation.isUsers)
+            fail(Status::argument, "NVRTC cannot compile ", compilation.names.front(), ":\n", program.log());
+        fail(Status::internal, "NVRTC ", compilerVersion(), " could not compile a kernel (",
+             nvrtcGetErrorString(result), "):\n", program.log(), "\noptions: ", join(options), "\nsource:\n",
+             compilation.source);
+    }
+    std::string names;
+    for (const std::string& name : compilation.names) names += program.mangled(name) + '\n';
+    return names + (target.format == Target::Format::cubin ? program.cubin() : program.ptx());
+}
+
+std::string compilationKey(const Compilation& compilation, Target target) {
+    std::string key = concat("NVRTC ", compilerVersion(), '\n');
+    for (const auto& words : {optionsFor(compilation, target), compilation.names}) {
+        for (const std::string& word : words) key += concat(std::quoted(word), ' ');
+    }
+    return concat(key, '\n', embeddedHeadersDigest(), '\n', compilation.source);
 }
 
 }  // namespace kiln::cuda

@@ -17,7 +17,7 @@ Driver openDriver() {
         entry = reinterpret_cast<Entry>(dlsym(library, name));
         if (!entry) fail(Status::driver, "the NVIDIA driver has no function ", name);
     };
-    // Each of these has had one signature since CUDA 6, so its symbol carries no version.
+    // Each of these has had one signature since CUDA 9, so its symbol carries no version.
     Driver entries{};
     find(entries.currentContext, "cuCtxGetCurrent");
     find(entries.loadModule, "cuModuleLoadData");
@@ -25,6 +25,11 @@ Driver openDriver() {
     find(entries.launchKernel, "cuLaunchKernel");
     find(entries.errorName, "cuGetErrorName");
     find(entries.errorString, "cuGetErrorString");
+    find(entries.functionAttribute, "cuFuncGetAttribute");
+    find(entries.setFunctionAttribute, "cuFuncSetAttribute");
+    // The forms of CUDA 11.3. The runtime's own differ between 12 and 13.
+    find(entries.captureInfo, "cuStreamGetCaptureInfo_v2");
+    find(entries.setCaptureDependencies, "cuStreamUpdateCaptureDependencies");
     return entries;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 namespace kiln::cuda {
 
@@ -11,6 +12,10 @@ struct Driver {
     decltype(&cuModuleLoadData) loadModule;
     decltype(&cuModuleGetFunction) getFunction;
     decltype(&cuLaunchKernel) launchKernel;
+    decltype(&cuFuncGetAttribute) functionAttribute;
+    decltype(&cuFuncSetAttribute) setFunctionAttribute;
+    PFN_cuStreamGetCaptureInfo_v11030 captureInfo;
+    PFN_cuStreamUpdateCaptureDependencies_v11030 setCaptureDependencies;
     decltype(&cuGetErrorName) errorName;
     decltype(&cuGetErrorString) errorString;
 };

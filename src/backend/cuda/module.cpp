@@ -6,6 +6,7 @@
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/jit/user_source.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -19,6 +20,17 @@ CUresult makingRoom(core::Services& services, Call call) {
     return call();
 }
 
+/// Of two threads that both make a value, the first wins.
+template <class Map, class Make>
+auto remembered(std::mutex& mutex, Map& values, const std::string& key, const Make& make) {
+    std::unique_lock lock(mutex);
+    if (const auto found = values.find(key); found != values.end()) return found->second;
+    lock.unlock();
+    auto value = make();
+    lock.lock();
+    return values.try_emplace(key, std::move(value)).first->second;
+}
+
 }  // namespace
 
 void Function::launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments,
@@ -28,11 +40,57 @@ void Function::launch(dim3 grid, dim3 block, cudaStream_t stream, void** argumen
           "cuLaunchKernel");
 }
 
+void Function::prepareFor(dim3 block, unsigned sharedBytes) const {
+    const auto limit = [&](CUfunction_attribute attribute) {
+        int value = 0;
+        check(driver().functionAttribute(&value, attribute, handle_), "cuFuncGetAttribute");
+        return static_cast<unsigned>(value);
+    };
+    const unsigned threads = block.x * block.y * block.z;
+    if (const unsigned most = limit(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK); threads > most)
+        core::fail(core::Status::size, "block has ", threads, " threads, but the kernel can have ", most);
+
+    static std::mutex raising;
+    const std::scoped_lock lock(raising);
+    constexpr CUfunction_attribute dynamicBytes = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    if (sharedBytes > limit(dynamicBytes) &&
+        driver().setFunctionAttribute(handle_, dynamicBytes, static_cast<int>(sharedBytes)) != CUDA_SUCCESS) {
+        core::fail(core::Status::size, "sharedBytes is ", sharedBytes,
+                   ", more than a block of this device can have");
+    }
+}
+
 Function Module::function(const char* name) const {
     CUfunction function = nullptr;
     check(makingRoom(*services_, [&] { return driver().getFunction(&function, handle_, name); }),
           core::concat("cuModuleGetFunction of ", name).c_str());
     return Function(function);
+}
+
+Module ModuleLoader::load(const std::string& source) {
+    return remembered(mutex_, modules_, source, [&] { return load(std::span(&source, 1)).front(); });
+}
+
+std::shared_ptr<const core::UserKernel> ModuleLoader::load(const core::KernelSource& source) {
+    const Compilation compilation = compilationOf(source);
+    const std::string key = compilationKey(compilation, target_);
+    const bool isCached = !readsUsersFiles(source);
+    const auto make = [&] {
+        const DiskCache cache(isCached ? services_.kernelCacheDirectory() : "");
+        std::optional<std::string> compiled = cache.find(key);
+        if (!compiled) {
+            compiled = compile(compilation, target_);
+            services_.countCompilation();
+            cache.store(key, *compiled);
+        }
+        const UserCode code(*compiled);
+        CUmodule module = nullptr;
+        check(makingRoom(services_, [&] { return driver().loadModule(&module, code.image.data()); }),
+              core::concat("cuModuleLoadData for ", target_).c_str());
+        const Function function = Module(module, services_).function(code.entry.c_str());
+        return std::make_shared<const core::UserKernel>(core::UserKernel{code.parameters, function.handle()});
+    };
+    return isCached ? remembered(mutex_, userKernels_, key, make) : make();
 }
 
 std::vector<Module> ModuleLoader::load(std::span<const std::string> sources) {
@@ -50,7 +108,7 @@ std::vector<Module> ModuleLoader::load(std::span<const std::string> sources) {
         // This thread compiles the first itself.
         const auto policy =
             compilations.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
-        compilations.emplace(i, std::async(policy, compile, sources[i], target_));
+        compilations.emplace(i, std::async(policy, [&, i] { return compile(sources[i], target_); }));
     }
     for (auto& [i, compilation] : compilations) {
         const Image image = compilation.get();

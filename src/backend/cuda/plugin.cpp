@@ -45,6 +45,7 @@ Gpu examine(int ordinal, Version toolkit) {
     const Target target = chooseTarget(toolkit, supportedCapabilities(), driver, capability);
     return {ordinal,
             properties.multiProcessorCount,
+            capability,
             target,
             {.name = properties.name,
              .toolkit = concat('v', toolkit),

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/graph.hpp"
 #include "backend/cuda/library/library.hpp"
 #include "backend/cuda/module.hpp"
 #include "backend/cuda/runner.hpp"
@@ -72,12 +73,13 @@ private:
 class Queue final : public core::Queue {
 public:
     Queue(const Gpu& gpu, core::Services& services)
-        : ordinal_(gpu.ordinal),
+        : gpu_(gpu),
           context_(openContext(gpu.ordinal)),
           stream_(openStream()),
           loader_(gpu.target, services),
-          runner_(loader_, stream_, services, gpu.multiprocessors),
-          library_(makeLibrary(gpu.ordinal, gpu.multiprocessors, stream_, services, loader_)) {}
+          runner_(loader_, gpu.multiprocessors),
+          forLibraries_{gpu_, stream_, services, loader_, mathMode_},
+          library_(makeLibrary(forLibraries_)) {}
 
     void* allocate(std::size_t bytes) override {
         makeCurrent();
@@ -104,7 +106,7 @@ public:
 
     void run(const core::Kernel& kernel) override {
         makeCurrent();
-        runner_.run(kernel);
+        runner_.run(kernel, stream_, forLibraries_.services);
     }
 
     core::Library& library() override {
@@ -115,6 +117,18 @@ public:
     void wait() override {
         makeCurrent();
         check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    }
+
+    core::Replay prepareReplay(std::vector<core::Command> commands) override {
+        makeCurrent();
+        const std::shared_ptr<const Graph> graph(new Graph(forLibraries_, runner_, commands),
+                                                 [this](const Graph* old) {
+                                                     if (isIdle()) delete old;
+                                                 });
+        return [this, graph] {
+            makeCurrent();
+            graph->launch();
+        };
     }
 
     std::unique_ptr<core::Marker> mark() override {
@@ -134,25 +148,32 @@ public:
 
     /// Asks every time, since the user's own code may have changed it. Asking costs less than setting.
     void makeCurrent() override {
-        if (currentContext() != context_) check(cudaSetDevice(ordinal_), "cudaSetDevice");
+        if (currentContext() != context_) check(cudaSetDevice(gpu_.ordinal), "cudaSetDevice");
     }
 
 private:
-    /// Destructors call this, so it does not throw. If the device has failed, the next other call says so.
-    void release(void* block, cudaError_t (*deallocate)(void*)) const {
-        if (exiting) return;
-        // CUDA does not promise to wait for the work that uses the block.
-        const bool released = cudaSetDevice(ordinal_) == cudaSuccess &&
-                              cudaStreamSynchronize(stream_) == cudaSuccess &&
-                              deallocate(block) == cudaSuccess;
-        if (!released) cudaGetLastError();
+    // Destructors call these, so they do not throw. If the device has failed, the next other call says so.
+
+    /// Waits, since CUDA does not promise to wait for the work that uses what it frees.
+    bool isIdle() const {
+        if (exiting) return false;
+        if (cudaSetDevice(gpu_.ordinal) == cudaSuccess && cudaStreamSynchronize(stream_) == cudaSuccess)
+            return true;
+        cudaGetLastError();
+        return false;
     }
 
-    int ordinal_;
+    void release(void* block, cudaError_t (*deallocate)(void*)) const {
+        if (isIdle() && deallocate(block) != cudaSuccess) cudaGetLastError();
+    }
+
+    Gpu gpu_;
     CUcontext context_;
     cudaStream_t stream_;
     ModuleLoader loader_;
     Runner runner_;
+    std::atomic<int> mathMode_ = CUBLAS_DEFAULT_MATH;  // It has no TF32.
+    Context forLibraries_;
     std::unique_ptr<core::Library> library_;
 };
 

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <thread>
 
-#include "backend/cuda/jit/fields.hpp"
 #include "backend/cuda/jit/launch_plan.hpp"
+#include "backend/cuda/jit/program_bytes.hpp"
 #include "backend/cuda/jit/short_lines.hpp"
 #include "backend/cuda/jit/source.hpp"
 #include "backend/cuda/profiler.hpp"
@@ -18,26 +18,6 @@ namespace {
 /// Bounds the memory that NVRTC takes at once.
 constexpr unsigned mostCompilers = 8;
 
-/// The bytes of a generated program, laid out as the compiler lays out its members.
-class ProgramBytes {
-public:
-    ProgramBytes(const core::Kernel& kernel, const Variant& variant) {
-        std::size_t size = 0;
-        forEachField(kernel, variant, [&](const Field& field) {
-            size = (size + field.size - 1) & ~(field.size - 1);
-            if (size + field.size > sizeof bytes_)
-                core::fail(core::Status::internal, "a kernel has too many arguments");
-            std::memcpy(bytes_ + size, field.value, field.size);
-            size += field.size;
-        });
-    }
-
-    void* data() { return bytes_; }
-
-private:
-    alignas(16) std::byte bytes_[4096];
-};
-
 }  // namespace
 
 const Runner::Compiled* Runner::find(const Structure& structure) {
@@ -46,7 +26,7 @@ const Runner::Compiled* Runner::find(const Structure& structure) {
     return found != cache_.end() ? &found->second : nullptr;
 }
 
-void Runner::compileWithUpcoming(const core::Kernel& first) {
+void Runner::compileWithUpcoming(const core::Kernel& first, core::Services& services) {
     struct Missing {
         Structure structure;
         Pattern pattern;
@@ -64,7 +44,7 @@ void Runner::compileWithUpcoming(const core::Kernel& first) {
     };
     consider(first);
     const std::size_t most = std::min(std::thread::hardware_concurrency(), mostCompilers);
-    for (const core::Kernel& kernel : services_.upcomingKernels()) {
+    for (const core::Kernel& kernel : services.upcomingKernels()) {
         if (sources.size() < most) consider(withShortLinesFolded(kernel).value_or(kernel));
     }
 
@@ -78,28 +58,29 @@ void Runner::compileWithUpcoming(const core::Kernel& first) {
     }
 }
 
-void Runner::run(const core::Kernel& kernel) {
-    if (const std::optional<core::Kernel> folded = withShortLinesFolded(kernel)) return run(*folded);
+void Runner::run(const core::Kernel& kernel, cudaStream_t stream, core::Services& services) {
+    if (const std::optional<core::Kernel> folded = withShortLinesFolded(kernel))
+        return run(*folded, stream, services);
     const Variant variant = chooseVariant(kernel);
     const LaunchPlan plan = planLaunch(kernel, variant, multiprocessors_);
     const Structure structure = structureOf(kernel, variant);
     const Compiled* found = find(structure);
     if (found == nullptr) {
-        compileWithUpcoming(kernel);
+        compileWithUpcoming(kernel, services);
         found = find(structure);
     }
     const Compiled& functions = *found;
     const ProfilerRange range(functions.name.c_str());
-    const core::Workspace workspace = services_.workspace(plan.workspaceBytes);
-    const core::Workspace parked = services_.workspace(plan.parkedBytes);
+    const core::Workspace workspace = services.workspace(plan.workspaceBytes);
+    const core::Workspace parked = services.workspace(plan.parkedBytes);
     if (plan.clearsWorkspace)
-        check(cudaMemsetAsync(workspace.get(), 0, plan.workspaceBytes, stream_), "cudaMemsetAsync");
+        check(cudaMemsetAsync(workspace.get(), 0, plan.workspaceBytes, stream), "cudaMemsetAsync");
 
     ProgramBytes program(kernel, variant);
     const auto queue = [&](const Function& function, const Launch& launch) {
         const auto launchWith = [&](auto geometry) {
             void* arguments[] = {program.data(), &geometry};
-            function.launch(dim3(launch.blocks, launch.splits), dim3(blockThreads), stream_, arguments);
+            function.launch(dim3(launch.blocks, launch.splits), dim3(blockThreads), stream, arguments);
         };
         variant.needs64Bits
             ? launchWith(geometryOf<scalar::u64>(kernel, launch, workspace.get(), parked.get()))

@@ -9,13 +9,12 @@
 
 namespace kiln::cuda {
 
-/// Launches kernels on one stream, compiling each structure on first use. The device must be current.
+/// Launches kernels on one device, compiling each structure on first use. The device must be current.
 class Runner {
 public:
-    Runner(ModuleLoader& loader, cudaStream_t stream, core::Services& services, int multiprocessors)
-        : loader_(loader), stream_(stream), services_(services), multiprocessors_(multiprocessors) {}
+    Runner(ModuleLoader& loader, int multiprocessors) : loader_(loader), multiprocessors_(multiprocessors) {}
 
-    void run(const core::Kernel& kernel);
+    void run(const core::Kernel& kernel, cudaStream_t stream, core::Services& services);
 
 private:
     struct Compiled {
@@ -32,11 +31,9 @@ private:
 
     /// The cache drops nothing, so the pointer holds.
     const Compiled* find(const Structure& structure);
-    void compileWithUpcoming(const core::Kernel& first);
+    void compileWithUpcoming(const core::Kernel& first, core::Services& services);
 
     ModuleLoader& loader_;
-    cudaStream_t stream_;
-    core::Services& services_;
     int multiprocessors_;
     std::shared_mutex mutex_;
     std::unordered_map<Structure, Compiled, Hash> cache_;

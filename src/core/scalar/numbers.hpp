@@ -16,9 +16,20 @@
 
 namespace kiln::scalar {
 
-/// Storage only: the core computes f16 in f32.
-struct Half {
-    unsigned short bits;
+/// A floating-point format narrower than f32, laid out as IEEE 754 lays out its own. It is storage only: the
+/// core computes in f32.
+template <class Word, int fractionLength, bool keepsInfinity = true>
+struct Narrow {
+    using Bits = Word;
+    static constexpr unsigned fraction = fractionLength;
+    static constexpr unsigned sign = 1U << (8 * sizeof(Bits) - 1);
+    static constexpr unsigned bias = (sign >> fraction) / 2 - 1;
+    /// Otherwise the highest exponent holds numbers too, and only a magnitude of all ones is NaN.
+    static constexpr bool hasInfinity = keepsInfinity;
+    /// The greatest magnitude that is not NaN.
+    static constexpr unsigned top = hasInfinity ? sign - (1U << fraction) : sign - 2;
+
+    Bits bits;
 };
 
 template <class T>
@@ -35,7 +46,10 @@ using s32 = int;
 using u32 = unsigned;
 using s64 = long long;
 using u64 = unsigned long long;
-using f16 = Half;
+using f8e4m3 = Narrow<u8, 3, false>;
+using f8e5m2 = Narrow<u8, 2>;
+using bf16 = Narrow<u16, 7>;
+using f16 = Narrow<u16, 10>;
 using f32 = float;
 using f64 = double;
 using c32 = Complex<float>;
@@ -51,7 +65,11 @@ inline constexpr bool isComplex = isSame<T, c32> || isSame<T, c64>;
 template <class T>
 inline constexpr bool isFloat = isSame<T, f32> || isSame<T, f64>;
 template <class T>
-inline constexpr bool isInteger = !isComplex<T> && !isFloat<T> && !isSame<T, f16>;
+inline constexpr bool isNarrow = false;
+template <class Word, int fraction, bool hasInfinity>
+inline constexpr bool isNarrow<Narrow<Word, fraction, hasInfinity>> = true;
+template <class T>
+inline constexpr bool isInteger = !isComplex<T> && !isFloat<T> && !isNarrow<T>;
 template <class T>
 inline constexpr bool isSigned = T(-1) < T(0);
 
@@ -98,42 +116,79 @@ KILN_INLINE T lowest() {
     }
 }
 
-KILN_INLINE f32 fromHalf(Half half) {
+/// How the bits of a narrow format lie in those of an f32.
+template <class T>
+struct InF32 {
+    static constexpr unsigned fractionShift = 23 - T::fraction;
+    static constexpr unsigned signShift = 32 - 8 * sizeof(T);
+    static constexpr u32 extraBias = (127 - T::bias) << 23U;
+    static constexpr u32 infinity = 0x7f800000U;
+    static constexpr u32 leastNormal = extraBias + (1U << 23U);
+    /// The f32 whose last place is worth T's least subnormal.
+    static constexpr u32 anchor = leastNormal + (fractionShift << 23U);
+};
+
+template <class T>
+KILN_INLINE f32 widened(T number) {
 #ifdef __CUDA_ARCH__
-    f32 value;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half.bits));
-    return value;
-#else
-    const u32 magnitude = half.bits & 0x7fffU;
-    const u32 subnormal = bitCast<u32>(static_cast<f32>(static_cast<s32>(magnitude)) * 0x1p-24F);
-    const u32 normal = (magnitude << 13U) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
-    return bitCast<f32>((magnitude < 0x400U ? subnormal : normal) | ((half.bits & 0x8000U) << 16U));
+    if constexpr (isSame<T, f16>) {
+        f32 value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(number.bits));
+        return value;
+    }
 #endif
+    using In = InF32<T>;
+    if constexpr (In::extraBias == 0) return bitCast<f32>(u32{number.bits} << In::signShift);
+    const u32 magnitude = number.bits & (T::sign - 1);
+    const u32 subnormal = bitCast<u32>(bitCast<f32>(In::anchor + magnitude) - bitCast<f32>(In::anchor));
+    const bool isFinite = T::hasInfinity ? magnitude < T::top : magnitude <= T::top;
+    const u32 shifted = magnitude << In::fractionShift;
+    const u32 normal = isFinite ? shifted + In::extraBias : shifted | In::infinity;
+    return bitCast<f32>((magnitude >> T::fraction == 0 ? subnormal : normal) | (number.bits & T::sign)
+                                                                                   << In::signShift);
 }
 
-/// Rounds to nearest, ties to even.
-KILN_INLINE Half toHalf(f32 value) {
+/// Rounds to nearest, ties to even. What is too large becomes infinite, or the largest number if T has no
+/// infinity.
+template <class T>
+KILN_INLINE T narrowed(f32 value) {
 #ifdef __CUDA_ARCH__
-    Half half;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(value));
-    return half;
-#else
+    if constexpr (isSame<T, f16>) {
+        T number;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(number.bits) : "f"(value));
+        return number;
+    }
+#endif
+    using In = InF32<T>;
     const u32 bits = bitCast<u32>(value);
     const u32 magnitude = bits & 0x7fffffffU;
-    // Adding one half leaves a subnormal's ten bits, rounded by the hardware, at the end of the fraction.
-    const u32 subnormal = bitCast<u32>(bitCast<f32>(magnitude) + 0.5F) - 0x3f000000U;
-    const u32 normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13U) & 1U)) >> 13U;
-    const u32 finite = magnitude < 0x38800000U ? subnormal : normal;
-    const u32 special = magnitude > 0x7f800000U ? 0x7e00U : 0x7c00U;
-    return {static_cast<u16>((magnitude < 0x47800000U ? finite : special) | ((bits >> 16U) & 0x8000U))};
-#endif
+    const u32 halfOrLess = (1U << (In::fractionShift - 1)) - 1 + (magnitude >> In::fractionShift & 1U);
+    u32 rounded = (magnitude - In::extraBias + halfOrLess) >> In::fractionShift;
+    if constexpr (In::extraBias != 0) {
+        // The sum leaves a subnormal's bits, rounded by the hardware, at the end of the fraction.
+        const u32 subnormal = bitCast<u32>(bitCast<f32>(magnitude) + bitCast<f32>(In::anchor)) - In::anchor;
+        rounded = magnitude < In::leastNormal ? subnormal : rounded < T::top ? rounded : T::top;
+    }
+    constexpr u32 quietNan = T::hasInfinity ? T::top | 1U << (T::fraction - 1) : T::top + 1;
+    const u32 sign = bits >> In::signShift & T::sign;
+    return {static_cast<typename T::Bits>((magnitude > In::infinity ? quietNan : rounded) | sign)};
 }
 
-/// The step to f32 rounds to odd, so that the two roundings equal one.
-KILN_INLINE Half toHalf(f64 value) {
-    const f32 nearest = static_cast<f32>(value);
-    const u32 towardZero = bitCast<u32>(nearest) - (fabs(static_cast<f64>(nearest)) > fabs(value) ? 1U : 0U);
-    return toHalf(bitCast<f32>(towardZero | (static_cast<f64>(nearest) != value ? 1U : 0U)));
+/// Rounds to odd, so that narrowing the result equals narrowing `value` in one step.
+template <class From>
+KILN_INLINE f32 roundedToOdd(From value) {
+    if constexpr (isSame<From, f64>) {
+        const f32 nearest = static_cast<f32>(value);
+        const u32 towardZero =
+            bitCast<u32>(nearest) - (fabs(static_cast<f64>(nearest)) > fabs(value) ? 1U : 0U);
+        return bitCast<f32>(towardZero | (static_cast<f64>(nearest) != value ? 1U : 0U));
+    } else if constexpr (sizeof(From) == 8) {
+        constexpr From lost = 0x7ff;  // by f64
+        const From odd = (value & ~lost) | ((value & lost) != 0 ? lost + 1 : 0);
+        return roundedToOdd(static_cast<f64>(fabs(static_cast<f64>(value)) < 0x1p53 ? value : odd));
+    } else {
+        return roundedToOdd(static_cast<f64>(value));
+    }
 }
 
 /// What a GPU's conversion does, and C++ leaves undefined: clamps to the range, and NaN gives 0.
@@ -147,8 +202,8 @@ KILN_INLINE To saturate(From value) {
 
 template <class To, class From>
 KILN_INLINE To convert(From value) {
-    if constexpr (isSame<From, f16> && !isSame<To, f16>) {
-        return convert<To>(fromHalf(value));
+    if constexpr (isNarrow<From> && !isSame<To, From>) {
+        return convert<To>(widened(value));
     } else if constexpr (isSame<To, b8> && isComplex<From>) {
         return static_cast<b8>(value.re != 0 || value.im != 0);
     } else if constexpr (isSame<To, b8>) {
@@ -161,8 +216,11 @@ KILN_INLINE To convert(From value) {
         return {static_cast<decltype(To::re)>(value), 0};
     } else if constexpr (isComplex<From>) {  // As in ArrayFire, an integer takes the magnitude.
         return convert<To>(isInteger<To> ? hypot(value.re, value.im) : value.re);
-    } else if constexpr (isSame<To, f16>) {
-        return toHalf(static_cast<typename Choice<isSame<From, f64>, f64, f32>::Type>(value));
+    } else if constexpr (isNarrow<To>) {
+        // Only bf16 reaches the integers that f32 would round.
+        if constexpr (isSame<From, f64> || (isSame<To, bf16> && isInteger<From> && sizeof(From) >= 4))
+            return narrowed<To>(roundedToOdd(value));
+        return narrowed<To>(static_cast<f32>(value));
     } else if constexpr (isFloat<From> && isInteger<To>) {
         return static_cast<To>(saturate<typename Choice<sizeof(To) < 4, s32, To>::Type>(value));
     } else {

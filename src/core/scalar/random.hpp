@@ -88,8 +88,10 @@ KILN_INLINE T uniformFrom(const Draws<u32>& bits, int lane) {
         return static_cast<f64>(static_cast<s64>(uniformFrom<u64>(bits, lane) >> 11U)) * 0x1p-53;
     } else if constexpr (isSame<T, f32>) {
         return static_cast<f32>(static_cast<s32>(bits.values[lane] >> 8U)) * 0x1p-24F;
-    } else if constexpr (isSame<T, f16>) {
-        return toHalf(static_cast<f32>(uniformFrom<u16>(bits, lane) >> 5U) * 0x1p-11F);
+    } else if constexpr (isNarrow<T>) {
+        constexpr unsigned digits = T::fraction + 1;
+        const auto whole = uniformFrom<typename T::Bits>(bits, lane) >> (8 * sizeof(T) - digits);
+        return narrowed<T>(static_cast<f32>(whole) * (1.0F / (1U << digits)));
     } else if constexpr (isSame<T, b8>) {
         return static_cast<b8>(uniformFrom<u8>(bits, lane) & 1U);
     } else if constexpr (sizeof(T) == 8) {

@@ -15,6 +15,12 @@ double use(const af::array& constant) {
     af::array shaped(af::dim4(2, 1), {1, 2});
     listed(af::seq(0, af::end)) = constant(af::span, 0) * 2 + af::seq(3);
     af::eval(listed, shaped, constant);
+    typedef std::tuple<af::array, af::array> Pair;
+    std::tie(listed, shaped) = kiln::scan(std::tie(listed, constant), [](const Pair& a, const Pair& b) {
+        return std::make_tuple(std::get<0>(a) + std::get<0>(b), std::get<1>(b));
+    });
+    kiln::capture({&listed}, [&] { listed = kiln::linear(listed.as(kiln::bf16), constant); })();
+    kiln::CudaKernel("", "f")(kiln::Launch::over(3), listed, constant, listed(0), listed + 1, 2.0F, nullptr);
     af_print(listed);
     af_print(listed.row(0), 2);
     AF_MSG("no arguments");

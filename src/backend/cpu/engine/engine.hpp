@@ -9,6 +9,7 @@ void run(const core::Kernel& kernel, const core::Store& sink);
 void run(const core::Kernel& kernel, const core::StoreRows& sink);
 void run(const core::Kernel& kernel, const core::Reduce& sink);
 void run(const core::Kernel& kernel, const core::Scan& sink);
+void run(const core::Kernel& kernel, const core::ScanWith& sink);
 void run(const core::Kernel& kernel, const core::ReduceByKey& sink);
 void run(const core::Kernel& kernel, const core::Compact& sink);
 void run(const core::Kernel& kernel, const core::Scatter& sink);

@@ -14,6 +14,7 @@ constexpr Index transposedSide = 64;
 constexpr Index loopBytes = 262144;
 /// Fewer neighbours than this do not pay for the call of a loop, or for the jump to the next ones.
 constexpr Index leastPoints = 256;
+constexpr Index operatorPoints = 4096;
 
 Index pointsInTile(const core::Kernel& kernel) {
     std::size_t widest = sizeof(float);
@@ -52,6 +53,8 @@ Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
     const core::Space& space = kernel.space;
     const bool transposes = std::holds_alternative<core::Store>(kernel.sink) && kernel.transposes();
     Index room = transposes ? transposedSide * transposedSide : pointsInTile(kernel);
+    // The steps of an operator are many and short.
+    if (std::holds_alternative<core::ScanWith>(kernel.sink)) room = std::max(room, operatorPoints);
     const int row = std::holds_alternative<core::StoreRows>(kernel.sink) ? kernel.combined.begin : core::none;
     if (row != core::none) room = std::max(room / space.extents[row], row == 0 ? 1 : leastPoints);
     for (int axis = 0; axis < space.rank; ++axis) {

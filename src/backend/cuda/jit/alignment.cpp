@@ -40,10 +40,13 @@ int piecesOfStores(const Kernel& kernel, int width) {
     if (const auto* scan = std::get_if<core::Scan>(&kernel.sink))
         return piecesOf(kernel.accesses[scan->accumulator.target], width);
     int most = 1;
-    if (const auto* store = std::get_if<core::Store>(&kernel.sink)) {
-        for (const core::Store::Output& output : store->outputs)
+    const auto count = [&](const core::Store::Outputs& outputs) {
+        for (const core::Store::Output& output : outputs)
             most = std::max(most, piecesOf(kernel.accesses[output.target], width));
-    }
+    };
+    if (const auto* store = std::get_if<core::Store>(&kernel.sink)) count(store->outputs);
+    const auto* scan = std::get_if<core::ScanWith>(&kernel.sink);
+    if (scan != nullptr && scan->writes == core::ScanWith::Writes::everyPoint) count(scan->members);
     return most;
 }
 

@@ -127,7 +127,7 @@ void planScanLines(LaunchPlan& plan, const Kernel& kernel, const Variant& varian
 
     main.combinedSteps = ceilDiv(tiles, std::min(multiprocessors * blocksInWave / main.blocks, tiles / 2));
     main.splits = ceilDiv(tiles, main.combinedSteps);
-    plan.workspaceBytes = main.splits * lines * stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
+    plan.workspaceBytes = main.splits * lines * stateBytesOf(kernel);
     plan.finish = main;
     main.onlyFindsTotals = true;
 }
@@ -212,8 +212,7 @@ LaunchPlan planLaunch(const Kernel& kernel, const Variant& variant, int multipro
         case Pattern::scanTiles:
             stepBy(0, blockThreads * threadPoints);
             main.blocksAhead = multiprocessors;
-            planTiles(plan, lines, main.steps.extents[0],
-                      stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
+            planTiles(plan, lines, main.steps.extents[0], stateBytesOf(kernel));
             break;
         case Pattern::compact:
             planTiles(plan, 1, ceilDiv(length, blockThreads * threadPoints), variant.needs64Bits ? 8 : 4);

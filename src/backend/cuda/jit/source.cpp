@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend/cuda/jit/fields.hpp"
+#include "backend/cuda/jit/operator_source.hpp"
 #include "backend/cuda/jit/statements.hpp"
 #include "core/error.hpp"
 
@@ -209,12 +210,27 @@ private:
     void describe(const core::Scan& sink) {
         const core::Accumulator& accumulator = sink.accumulator;
         line("    static constexpr bool needsOrder = ", std::boolalpha, sink.needsOrder(), ";");
+        describe(core::ScanWith::Writes::everyPoint);
         if (sink.startsRun == none) return describe(core::Reduce{{accumulator}});
         addState(concat("InRuns<", statements_.combinerOf(accumulator.combiner, accumulator.value), ">"),
                  concat("{v", accumulator.value, "[i], u32(v", sink.startsRun, "[i])}"),
                  {accumulator.value, sink.startsRun});
         writes_.push_back({accumulator.target, "values[i].state0.open"});
         declareStates();
+    }
+
+    void describe(core::ScanWith::Writes writes) {
+        line("    static constexpr auto writes = Writes{", static_cast<int>(writes), "};");
+    }
+
+    void describe(const core::ScanWith& sink) {
+        for (const auto& [value, target] : sink.members) {
+            addMember(concat("member", members_.size()), value);
+            if (target != none) writes_.push_back({target, "values[i]." + members_.back().name});
+        }
+        declareValues();
+        describe(sink.writes);
+        line(operatorSource(sink));
     }
 
     void describeInOrder(Value key, Value value, Slot target, Slot countTarget) {

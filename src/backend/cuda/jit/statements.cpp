@@ -19,6 +19,18 @@ std::string forEachPoint(const std::string& statements) {
     return "forEachLane<n>([&](int i) __attribute__((always_inline)) {\n" + statements + "});\n";
 }
 
+std::string formulaOf(const Instruction& instruction, const std::function<std::string(Value)>& nameOf) {
+    const auto operand = [&](int i) { return nameOf(instruction.operands[i]); };
+    switch (instruction.action) {
+        case Action::scalar: return concat("scalar", instruction.slot);
+        case Action::cast: return concat("convert<", instruction.type, ">(", operand(0), ")");
+        case Action::select: return concat(operand(0), " ? ", operand(1), " : ", operand(2));
+        default:
+            return concat("scalar::", info(instruction.op).name, "(", operand(0),
+                          instruction.operands[1] != none ? ", " + operand(1) : "", ")");
+    }
+}
+
 std::string Statements::compute(std::span<const Value> wanted, const std::string& packOwner) const {
     Needed needed(kernel_.program.size());
     for (const Value value : wanted) {
@@ -95,7 +107,8 @@ std::string Statements::packOf(Value value) const {
     }
     if (instruction.action != Action::uniform && instruction.action != Action::normal) return {};
     const auto scalar = [&](int operand) {
-        return concat("scalar", kernel_.program[instruction.operands[operand]].slot);
+        const Instruction& source = kernel_.program[instruction.operands[operand]];
+        return concat(source.action == Action::load ? "*base" : "scalar", source.slot);
     };
     const bool startsBlock = variant_.walks[slot].alignment == 16;
     return concat("draw<", instruction.generator == core::Generator::philox ? "philox, " : "threefry, ",
@@ -106,22 +119,21 @@ std::string Statements::packOf(Value value) const {
 
 std::string Statements::valueOf(Value value, const std::string& packOwner) const {
     const Instruction& instruction = kernel_.program[value];
-    const auto operand = [&](int i) { return concat("v", instruction.operands[i], "[i]"); };
+    const auto nameOf = [](Value operand) { return concat("v", operand, "[i]"); };
     const auto point = [&] {
         return concat(first(instruction.slot), " + i * ", innerStride(instruction.slot));
     };
     switch (instruction.action) {
-        case Action::scalar: return concat("scalar", instruction.slot);
         case Action::position: return point();
-        case Action::gather: return concat("(", point(), ")[", operand(0), "]");
-        case Action::cast: return concat("convert<", instruction.type, ">(", operand(0), ")");
-        case Action::select: return concat(operand(0), " ? ", operand(1), " : ", operand(2));
-        case Action::apply:
-            return concat("scalar::", info(instruction.op).name, "(", operand(0),
-                          instruction.operands[1] != none ? ", " + operand(1) : "", ")");
+        case Action::gather: return concat("(", point(), ")[", nameOf(instruction.operands[0]), "]");
+        case Action::scalar:
+        case Action::cast:
+        case Action::select:
+        case Action::apply: return formulaOf(instruction, nameOf);
         case Action::fold:
         case Action::foldRow:
         case Action::foldPosition: return resultOf(value);
+        case Action::argument:
         case Action::load:
         case Action::uniform:
         case Action::normal: break;

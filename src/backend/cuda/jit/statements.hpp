@@ -1,6 +1,7 @@
 // A program's instructions as CUDA statements, for a unit of `n` points at `at`.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -43,6 +44,10 @@ private:
     const Variant& variant_;
     core::SmallVector<int, 32> loops_;
 };
+
+/// The expression for a scalar, a cast, a select or an op, given those for values.
+std::string formulaOf(const core::Instruction& instruction,
+                      const std::function<std::string(core::Value)>& nameOf);
 
 /// A statement for each point i of the unit.
 std::string forEachPoint(const std::string& statements);

@@ -46,11 +46,30 @@ struct PatternChoice {
         return canCopy && isCrowded ? Pattern::scatterIntoCopies : Pattern::scatter;
     }
 
-    Pattern operator()(const core::Scan& /*sink*/) const {
+    Pattern operator()(const core::Scan& /*sink*/) const { return ofScan(); }
+    Pattern operator()(const core::ScanWith& /*sink*/) const { return ofScan(); }
+
+    Pattern ofScan() const {
         const bool isLong = kernel.space.points(kernel.combined) > (isSmall ? blockThreads : 4096);
         return kernel.combinesInnerAxes() && isLong ? Pattern::scanTiles : Pattern::scanLines;
     }
 };
+
+/// The size of what a scan holds of each point, and its alignment.
+std::pair<int, int> layoutOfValues(const Kernel& kernel) {
+    if (const auto* scan = std::get_if<core::Scan>(&kernel.sink)) {
+        const int bytes = bytesOf(kernel.typeOf(scan->accumulator.value));
+        return {scan->startsRun == core::none ? bytes : 2 * std::max(bytes, 4), bytes};
+    }
+    Index end = 0;
+    int widest = 1;
+    for (const core::Store::Output& member : std::get<core::ScanWith>(kernel.sink).members) {
+        const int bytes = bytesOf(kernel.typeOf(member.value));
+        end = core::roundUp(end, bytes) + bytes;
+        widest = std::max(widest, bytes);
+    }
+    return {core::roundUp(end, widest), widest};
+}
 
 /// The points that a thread would like to hold at once.
 int pointsInFlight(const Kernel& kernel, Pattern pattern) {
@@ -72,10 +91,9 @@ int pointsInFlight(const Kernel& kernel, Pattern pattern) {
             const Index lines = kernel.space.extents[0];
             const bool needsDepth = loadedBytes < 4 && (lines <= blockThreads || lines > 8192);
             const bool goesDeep = !kernel.combinesInnerAxes() && (lines % 8 == 0 || needsDepth);
-            return (goesDeep ? 128 : 64) /
-                   std::max(4, stateBytesOf(kernel, std::get<core::Scan>(kernel.sink)));
+            return floorToPowerOfTwo((goesDeep ? 128 : 64) / std::max(4, layoutOfValues(kernel).first));
         }
-        case Pattern::scanTiles: return 128 / stateBytesOf(kernel, std::get<core::Scan>(kernel.sink));
+        case Pattern::scanTiles: return std::max(1, 128 / std::max(4, layoutOfValues(kernel).first));
         case Pattern::compact:
             return std::min(16, 128 / bytesOf(kernel.typeOf(std::get<core::Compact>(kernel.sink).value)));
         case Pattern::reduceByKey: break;
@@ -181,6 +199,8 @@ bool isWorthHolding(const Kernel& kernel, int loop) {
 Index unrollLoops(const Kernel& kernel, Variant& variant) {
     const auto loops = kernel.loopsOfValues();
     Index instructions = std::ssize(kernel.program);
+    if (const auto* scan = std::get_if<core::ScanWith>(&kernel.sink))
+        instructions += std::ssize(scan->combine.program) - 2 * std::ssize(scan->members);
     for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis) {
         Index body = 1;
         for (std::size_t i = 0; i < loops.size(); ++i) {
@@ -233,6 +253,12 @@ void append(Structure& structure, auto... fields) {
     (structure.push_back(static_cast<std::int16_t>(fields)), ...);
 }
 
+void append(Structure& structure, const core::Instruction& instruction) {
+    const auto& [action, type, op, slot, operands, generator, combiner, axis] = instruction;
+    append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator, combiner,
+           axis);
+}
+
 struct SinkStructure {
     Structure& structure;
 
@@ -253,6 +279,12 @@ struct SinkStructure {
         (*this)(sink.accumulator);
         append(structure, sink.startsRun);
     }
+    void operator()(const core::ScanWith& sink) const {
+        append(structure, sink.writes, sink.members.size());
+        (*this)(sink.members);
+        for (const core::Value result : sink.combine.results) append(structure, result);
+        for (const core::Instruction& instruction : sink.combine.program) append(structure, instruction);
+    }
     void operator()(const core::Compact& sink) const {
         append(structure, sink.keep, sink.value, sink.target, sink.countTarget);
     }
@@ -268,9 +300,10 @@ struct SinkStructure {
 
 }  // namespace
 
-int stateBytesOf(const Kernel& kernel, const core::Scan& sink) {
-    const int bytes = bytesOf(kernel.typeOf(sink.accumulator.value));
-    return sink.startsRun == core::none ? bytes : 2 * std::max(bytes, 4);
+int stateBytesOf(const Kernel& kernel) {
+    const auto [bytes, alignment] = layoutOfValues(kernel);
+    if (std::holds_alternative<core::Scan>(kernel.sink)) return bytes;
+    return bytes + alignment;  // for the flag of a Maybe
 }
 
 Variant chooseVariant(const Kernel& kernel) {
@@ -288,7 +321,8 @@ Variant chooseVariant(const Kernel& kernel) {
         std::max(fewest, floorToPowerOfTwo(unrolledInstructions / unrollLoops(kernel, variant)));
     int wanted = pointsInFlight(kernel, variant.pattern);
     variant.width = std::min(preferredWidth(kernel, variant.pattern), affordable);
-    if (takesPointsInOrder(variant.pattern)) variant.width = std::min(variant.width, wanted);
+    if (takesPointsInOrder(variant.pattern) || std::holds_alternative<core::ScanWith>(kernel.sink))
+        variant.width = std::min(variant.width, floorToPowerOfTwo(wanted));
     // A store that has to narrow its units takes more of them.
     if (variant.pattern == Pattern::store) wanted = std::max(wanted, variant.width);
     // A thread's vectors would lie a whole cache line from its neighbour's.
@@ -321,10 +355,8 @@ Structure structureOf(const Kernel& kernel, const Variant& variant) {
         const auto& [step, alignment, loopAlignment, stillAxes] = variant.walks[slot];
         append(structure, kernel.accesses[slot].type, step, alignment, loopAlignment, stillAxes);
     }
-    for (const auto& [action, type, op, slot, operands, generator, combiner, axis] : kernel.program) {
-        append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator, combiner,
-               axis);
-    }
+    for (const core::Instruction& instruction : kernel.program) append(structure, instruction);
+    append(structure, kernel.sink.index());
     std::visit(SinkStructure{structure}, kernel.sink);
     return structure;
 }

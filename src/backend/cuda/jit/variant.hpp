@@ -61,8 +61,8 @@ struct Variant {
 
 Variant chooseVariant(const core::Kernel& kernel);
 
-/// The size of a running result, padding included.
-int stateBytesOf(const core::Kernel& kernel, const core::Scan& sink);
+/// The size of a scan's running result, padding included.
+int stateBytesOf(const core::Kernel& kernel);
 
 /// Equal exactly if the generated sources are. It holds no stride, address or scalar, and no extent but
 /// those of short loops.

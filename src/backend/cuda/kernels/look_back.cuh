@@ -21,8 +21,10 @@ class LookBack {
 public:
     using State = typename Combiner::State;
 
-    __device__ LookBack(void* workspace, scalar::u64 line, unsigned tile, unsigned tiles)
-        : stride_(words > 1 || line > 0 ? lookBackRecords(tiles) : 0),
+    __device__ LookBack(void* workspace, scalar::u64 line, unsigned tile, unsigned tiles,
+                        const Combiner& combiner = {})
+        : combiner_(combiner),
+          stride_(words > 1 || line > 0 ? lookBackRecords(tiles) : 0),
           records_(static_cast<Word*>(workspace) + line * stride_ * words),
           tile_(tile),
           tiles_(tiles) {}
@@ -45,7 +47,7 @@ public:
         __syncthreads();
         State prefix = Combiner::identity();
         for (unsigned i = 0, index = tile_; index > 0; ++i, index /= warpThreads) {
-            prefix = Combiner::combine(earlier[i], prefix);
+            prefix = combiner_.combine(earlier[i], prefix);
         }
         return prefix;
     }
@@ -59,7 +61,7 @@ public:
     __device__ __forceinline__ State recall() const {
         State prefix = Combiner::identity();
         for (Level level{0, tile_, tiles_}; level.index > 0; level = level.parent())
-            prefix = Combiner::combine(earlierSiblings<false>(level), prefix);
+            prefix = combiner_.combine(earlierSiblings<false>(level), prefix);
         return prefix;
     }
 
@@ -110,20 +112,21 @@ private:
         const unsigned first = level.firstRecord + level.index - level.placeInGroup();
         State sibling = Combiner::identity();
         if (laneIndex() < level.placeInGroup()) sibling = read<waits>(first + laneIndex());
-        return scanWarp<Combiner>(sibling).total;
+        return scanWarp(sibling, combiner_).total;
     }
 
     __device__ __forceinline__ void publishGroups(Level level, State siblings, State total) const {
         constexpr unsigned last = warpThreads - 1;
 #pragma unroll 1
         while (level.placeInGroup() == last) {
-            total = Combiner::combine(siblings, total);
+            total = combiner_.combine(siblings, total);
             level = level.parent();
             if (laneIndex() == 0) write(level, total);
             if (level.placeInGroup() == last) siblings = earlierSiblings(level);
         }
     }
 
+    Combiner combiner_;
     /// From one word of a record to the next, so that lanes which read neighbouring records are coalesced.
     scalar::u64 stride_;
     Word* records_;

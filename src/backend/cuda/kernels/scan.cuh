@@ -1,5 +1,6 @@
-// The program's Values are one accumulator's state, and it has that one's `identity` and `combine`, and
-// whether that `needsOrder`.
+// The program has a State with an `identity` and `combine`, says whether that `needsOrder`, and which results
+// it `writes`. For a built-in combiner the State is its Values. For a user's operator, `apply`, it is
+// Maybe<Values>.
 #pragma once
 
 #include "backend/cuda/kernels/look_back.cuh"
@@ -7,6 +8,22 @@
 #include "backend/cuda/kernels/team.cuh"
 
 namespace kiln::cuda {
+
+/// As in core::ScanWith.
+enum class Writes { everyPoint, lastPoint, tagged };
+
+/// Gives an operator an identity, which it never sees: the result of no points.
+template <class Values>
+struct Maybe {
+    Values values;
+    bool exists;
+};
+
+template <class Program, class State>
+__device__ __forceinline__ State combineIfBothExist(const Program& program, const State& a, const State& b) {
+    if (a.exists && b.exists) return {program.apply(a.values, b.values), true};
+    return a.exists ? a : b;
+}
 
 template <class Program>
 struct Line {
@@ -25,12 +42,15 @@ struct Line {
 
 /// The part of a line that a team holds at once. The members that share a warp take their stretch of it in
 /// rounds of a unit each, so that loads and stores are coalesced. What lies past the end of the line precedes
-/// nothing, so it does no harm. Every thread of the block makes each call.
+/// nothing, so it does a built-in combiner no harm. For a user's operator, a result exists only if the point
+/// that it ends at does. Every thread of the block makes each call.
 template <class Program>
 class ScanTile {
 public:
     using Count = typename Program::Count;
     using Values = typename Program::Values;
+    using State = typename Program::State;
+    static constexpr bool hasIdentity = scalar::isSame<State, Values>;
     static constexpr int width = Program::width;
     static constexpr int rounds = Program::unroll;
 
@@ -54,62 +74,96 @@ public:
     }
 
     /// Returns the tile's total.
-    __device__ __forceinline__ Values scan(const Team<Count>& team) {
-        const Prefix<Values> warps =
-            scanWarpsOfTeam<Program, Program::combinedBegin == 0>(team, scanStretch(team.spacing));
+    __device__ __forceinline__ State scan(const Team<Count>& team) {
+        const Prefix<State> warps =
+            scanWarpsOfTeam<Program, Program::combinedBegin == 0>(team, scanStretch(team.spacing), program_);
         beforeStretch_ = warps.before;
         return warps.total;
     }
 
-    __device__ __forceinline__ void store(const Values& beforeTile) {
-        const Values before = Program::combine(beforeTile, beforeStretch_);
+    __device__ __forceinline__ void store(const State& beforeTile) {
+        const State before = program_.combine(beforeTile, beforeStretch_);
 #pragma unroll
         for (int round = 0; round < rounds; ++round) {
-            const Count start = first_ + round * inWarp_ * width;
+            const Count start = positionOf(round, 0);
 #pragma unroll
-            for (int i = 0; i < width; ++i) values_[round][i] = Program::combine(before, values_[round][i]);
-            if (start + width <= length_) {
+            for (int i = 0; i < width; ++i) extend(before, round, i);
+            if (Program::writes == Writes::everyPoint && start + width <= length_) {
                 program_.store(line_(start), values_[round]);
                 continue;
             }
 #pragma unroll
-            for (int i = 0; i < width - 1; ++i) {
-                const Values one[1] = {values_[round][i]};
-                if (start + i < length_) program_.store(line_(start + i), one);
+            for (int i = 0; i < (Program::writes == Writes::everyPoint ? width - 1 : width); ++i) {
+                if (start + i < length_) storeOne(start + i, values_[round][i]);
             }
         }
     }
 
 private:
+    __device__ __forceinline__ Count positionOf(int round, int i) const {
+        return first_ + round * inWarp_ * width + i;
+    }
+
+    /// The result of a stretch that ends at or before this position.
+    __device__ __forceinline__ State stateOf(const Values& values, Count position) const {
+        if constexpr (hasIdentity) {
+            return values;
+        } else {
+            return {values, position < length_};
+        }
+    }
+
+    /// Puts what directly precedes it in front of one of this thread's results.
+    __device__ __forceinline__ void extend(const State& before, int round, int i) {
+        Values& own = values_[round][i];
+        if constexpr (hasIdentity) {
+            own = Program::combine(before, own);
+        } else if (before.exists && positionOf(round, i) < length_) {
+            own = program_.apply(before.values, own);
+        }
+    }
+
+    __device__ __forceinline__ void storeOne(Count position, const Values& values) const {
+        const Values one[1] = {values};
+        if constexpr (Program::writes == Writes::tagged) {
+            if (values.member0 % 2 != 0) program_.store(line_(values.member0 / 2 - 1), one);
+        } else if (Program::writes == Writes::everyPoint || position == length_ - 1) {
+            program_.store(line_(position), one);
+        }
+    }
+
     /// Returns the stretch's total.
-    __device__ __forceinline__ Values scanStretch(unsigned spacing) {
+    __device__ __forceinline__ State scanStretch(unsigned spacing) {
         constexpr int last = width - 1;
 #pragma unroll
         for (int round = 0; round < rounds; ++round) {
-            Values running = Program::identity();
+            extend(Program::identity(), round, 0);
 #pragma unroll
-            for (int i = 0; i < width; ++i)
-                values_[round][i] = running = Program::combine(running, values_[round][i]);
+            for (int i = 1; i < width; ++i)
+                extend(stateOf(values_[round][i - 1], positionOf(round, i)), round, i);
         }
         for (unsigned distance = 1; distance < inWarp_; distance *= 2) {
 #pragma unroll
             for (int round = 0; round < rounds; ++round) {
                 const Values below = fromLaneBelow(values_[round][last], distance * spacing);
-                if (place_ >= distance) values_[round][last] = Program::combine(below, values_[round][last]);
+                if (place_ >= distance) extend(stateOf(below, positionOf(round, last)), round, last);
             }
         }
-        Values total = Program::identity();
+        const unsigned above = inWarp_ - 1 - place_;
+        State total = Program::identity();
 #pragma unroll
         for (int round = 0; round < rounds; ++round) {
             if constexpr (width > 1) {
-                const Values below = fromLaneBelow(values_[round][last], spacing);
-                const Values before = place_ > 0 ? Program::combine(total, below) : total;
+                const State below =
+                    stateOf(fromLaneBelow(values_[round][last], spacing), positionOf(round, 0));
+                const State before = place_ > 0 ? program_.combine(total, below) : total;
 #pragma unroll
-                for (int i = 0; i < last; ++i)
-                    values_[round][i] = Program::combine(before, values_[round][i]);
+                for (int i = 0; i < last; ++i) extend(before, round, i);
             }
-            total = values_[round][last] = Program::combine(total, values_[round][last]);
-            if (inWarp_ > 1) total = fromLane(total, laneIndex() + (inWarp_ - 1 - place_) * spacing);
+            extend(total, round, last);
+            const Values& own = values_[round][last];
+            total = stateOf(inWarp_ > 1 ? fromLane(own, laneIndex() + above * spacing) : own,
+                            positionOf(round, last) + above * width);
         }
         return total;
     }
@@ -121,7 +175,7 @@ private:
     unsigned place_;
     Count first_;
     Values values_[rounds][width];
-    Values beforeStretch_;
+    State beforeStretch_;
 };
 
 /// A team for each line, which it takes a tile at a time; the combined steps are the tiles that it takes.
@@ -130,44 +184,49 @@ private:
 template <class Program>
 __device__ __forceinline__ void scanLines(const Program& program, const GeometryOf<Program>& geometry) {
     using Count = typename Program::Count;
-    using Values = typename Program::Values;
+    using State = typename Program::State;
     const auto team = Team<Count>::template of<Program>(geometry.lanes);
     // A team past the last line repeats it, so that it can take part in shuffles and barriers.
     const bool hasLine = team.output < geometry.keptSteps;
     const Count number = hasLine ? team.output : geometry.keptSteps - 1;
     const Line<Program> line(geometry, number);
-    const auto totalOf = [&](unsigned block) -> Values& {
-        return static_cast<Values*>(geometry.workspace)[scalar::u64{block} * geometry.keptSteps + number];
+    const auto totalOf = [&](unsigned block) -> State& {
+        return static_cast<State*>(geometry.workspace)[scalar::u64{block} * geometry.keptSteps + number];
     };
 
     const Count tilePoints = team.size * Program::unroll * Program::width;
     const Count begin = blockIdx.y * geometry.combinedSteps * tilePoints;
     const Count end = min(begin + geometry.combinedSteps * tilePoints, geometry.combinedPoints);
 
-    Values before = Program::identity();
+    State before = Program::identity();
     if constexpr (Program::combinedBegin != 0) {
         if (geometry.onlyFindsTotals) {
 #pragma unroll 1
             for (Count start = begin; start < end; start += tilePoints) {
                 ScanTile<Program> tile(program, geometry, team, line, start);
-                before = Program::combine(before, Program::needsOrder ? tile.scan(team) : tile.ownTotal());
+                if constexpr (Program::needsOrder) {
+                    before = program.combine(before, tile.scan(team));
+                } else {
+                    before = program.combine(before, tile.ownTotal());
+                }
             }
-            if (!Program::needsOrder) combineTeam<Program, false>(team, before);
+            if constexpr (!Program::needsOrder) combineTeam<Program, false>(team, before);
             if (hasLine && team.member == 0) totalOf(blockIdx.y) = before;
             return;
         }
+        if (Program::writes == Writes::lastPoint && end < geometry.combinedPoints) return;
 #pragma unroll 8
         for (unsigned block = 0; block < blockIdx.y; ++block)
-            before = Program::combine(before, totalOf(block));
+            before = program.combine(before, totalOf(block));
     }
 #pragma unroll 1
     for (Count start = begin; start < end; start += tilePoints) {
         ScanTile<Program> tile(program, geometry, team, line, start);
-        const Values total = tile.scan(team);
+        const State total = tile.scan(team);
         // Where warps share a sector, it is written far sooner if their parts come together.
         if constexpr (Program::combinedBegin != 0) __syncthreads();
         if (hasLine) tile.store(before);
-        before = Program::combine(before, total);
+        before = program.combine(before, total);
     }
 }
 
@@ -190,8 +249,10 @@ __device__ __forceinline__ void scanTiles(const Program& program, const Geometry
     }
     const auto total = tile.scan(team);
     const LookBack<Program> tiles(geometry.workspace, lineOf(blockIdx.x), tileOf(blockIdx.x),
-                                  geometry.combinedSteps);
+                                  geometry.combinedSteps, program);
     tiles.publish(total);
+    const bool endsLine = tileOf(blockIdx.x) == geometry.combinedSteps - 1;
+    if (Program::writes == Writes::lastPoint && !endsLine && !tiles.endsGroup()) return;
     tile.store(tiles.await(total));
 }
 

@@ -70,7 +70,8 @@ __device__ __forceinline__ void combineTeam(const Team<Count>& team, typename Co
 /// Given the total of the team's members in this warp: what precedes them, and the team's total. Every thread
 /// of the block calls it.
 template <class Combiner, bool isAcross, class Count, class State>
-__device__ __forceinline__ Prefix<State> scanWarpsOfTeam(const Team<Count>& team, const State& warpTotal) {
+__device__ __forceinline__ Prefix<State> scanWarpsOfTeam(const Team<Count>& team, const State& warpTotal,
+                                                         const Combiner& combiner = {}) {
     const unsigned inWarp = team.membersInWarp();
     Prefix<State> prefix{Combiner::identity(), warpTotal};
     if (inWarp == team.size) return prefix;
@@ -84,7 +85,7 @@ __device__ __forceinline__ Prefix<State> scanWarpsOfTeam(const Team<Count>& team
     for (unsigned member = 0; member < team.size; member += inWarp) {
         if (member <= team.member) prefix.before = prefix.total;
         prefix.total =
-            Combiner::combine(prefix.total, totals[(team.leader() + member * team.spacing) / sharers]);
+            combiner.combine(prefix.total, totals[(team.leader() + member * team.spacing) / sharers]);
     }
     return prefix;
 }

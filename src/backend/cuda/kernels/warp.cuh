@@ -80,11 +80,11 @@ struct Prefix {
 
 /// Combines the lanes' states in order, so the combiner need not commute.
 template <class Combiner, class State>
-__device__ __forceinline__ Prefix<State> scanWarp(State state) {
+__device__ __forceinline__ Prefix<State> scanWarp(State state, const Combiner& combiner = {}) {
 #pragma unroll
     for (int distance = 1; distance < warpThreads; distance *= 2) {
         const State below = fromLaneBelow(state, distance);
-        if (laneIndex() >= distance) state = Combiner::combine(below, state);
+        if (laneIndex() >= distance) state = combiner.combine(below, state);
     }
     const State below = fromLaneBelow(state, 1);
     return {laneIndex() > 0 ? below : Combiner::identity(), fromLane(state, warpThreads - 1)};

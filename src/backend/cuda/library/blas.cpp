@@ -16,15 +16,6 @@ using core::MatrixForm;
 using core::Status;
 using core::Type;
 
-void checkBlas(cublasStatus_t status, const char* routine) {
-    if (status == CUBLAS_STATUS_SUCCESS) return;
-    cudaGetLastError();
-    const Status kind = status == CUBLAS_STATUS_ALLOC_FAILED    ? Status::noMemory
-                        : status == CUBLAS_STATUS_NOT_SUPPORTED ? Status::notSupported
-                                                                : Status::runtime;
-    core::fail(kind, "cuBLAS's ", routine, " failed: ", cublasGetStatusString(status));
-}
-
 int narrow(Index size) { return core::narrow<int>(size, "a batched routine of cuBLAS"); }
 
 /// The address of each matrix, in device memory: how trsmBatched takes a batch.
@@ -51,6 +42,15 @@ private:
 
 }  // namespace
 
+void checkBlas(cublasStatus_t status, const char* routine) {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    cudaGetLastError();
+    const Status kind = status == CUBLAS_STATUS_ALLOC_FAILED    ? Status::noMemory
+                        : status == CUBLAS_STATUS_NOT_SUPPORTED ? Status::notSupported
+                                                                : Status::runtime;
+    core::fail(kind, "cuBLAS's ", routine, " failed: ", cublasGetStatusString(status));
+}
+
 bool areManyAndSmall(const Matrices& batch) {
     const auto [shorter, longer] = std::minmax(batch.rows, batch.columns);
     return batch.count > 1 && shorter <= 512 && longer <= std::max<Index>(64, 16 * batch.count);
@@ -61,7 +61,12 @@ Blas::Blas(const Context& context) : context_(context) {
     checkBlas(context.retrying([&] { return cublasCreate(&handle); }), "start");
     handle_.reset(handle);
     checkBlas(cublasSetStream(handle, context.stream), "choice of stream");
-    setMathMode(CUBLAS_DEFAULT_MATH);  // It has no TF32.
+    setMathMode(context.mathMode);
+    if (!context.isForGraph) return;
+    // Otherwise each call would put an allocation into the graph.
+    constexpr std::size_t bytes = std::size_t{32} << 20U;
+    workspace_ = context.services.workspace(bytes);
+    checkBlas(cublasSetWorkspace(handle, workspace_.get(), bytes), "choice of workspace");
 }
 
 void Blas::setMathMode(int mode) {
@@ -71,6 +76,7 @@ void Blas::setMathMode(int mode) {
     if (status == CUBLAS_STATUS_INVALID_VALUE)
         core::fail(core::Status::argument, "mode is ", mode, ", which is no cublasMath_t");
     checkBlas(status, "choice of precision");
+    if (!context_.isForGraph) context_.mathMode = mode;
 }
 
 void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,

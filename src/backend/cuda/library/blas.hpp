@@ -4,6 +4,8 @@
 
 namespace kiln::cuda {
 
+void checkBlas(cublasStatus_t status, const char* routine);
+
 /// Whether giving each matrix a block of threads is quicker than giving each in turn the whole device.
 bool areManyAndSmall(const core::Matrices& batch);
 
@@ -20,6 +22,7 @@ public:
 
 private:
     Context context_;
+    core::Workspace workspace_;
     Owned<cublasHandle_t, cublasDestroy> handle_;
 };
 

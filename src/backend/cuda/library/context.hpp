@@ -4,9 +4,11 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <memory>
 #include <type_traits>
 
+#include "backend/cuda/gpu.hpp"
 #include "backend/cuda/module.hpp"
 #include "core/backend.hpp"
 #include "core/library.hpp"
@@ -15,9 +17,13 @@ namespace kiln::cuda {
 
 /// Where a library's work is queued, and where its memory and its kernels come from.
 struct Context {
+    const Gpu& gpu;
     cudaStream_t stream;
     core::Services& services;
     ModuleLoader& loader;
+    /// The cublasMath_t that the user has chosen for the device.
+    std::atomic<int>& mathMode;
+    bool isForGraph = false;
 
     /// Returns the status of `make`. Libraries allocate outside the pool, which may be holding the memory.
     template <class Make>
@@ -45,6 +51,8 @@ using Native = std::conditional_t<std::is_same_v<T, scalar::c32>, cuComplex,
 
 inline cudaDataType dataType(core::Type type) {
     if (type == core::Type::f16) return CUDA_R_16F;
+    if (type == core::Type::bf16) return CUDA_R_16BF;
+    if (isFp8(type)) return type == core::Type::f8e4m3 ? CUDA_R_8F_E4M3 : CUDA_R_8F_E5M2;
     cudaDataType name{};
     core::dispatchBlas(type, [&]<class T>(T) {
         name = core::versionFor<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
@@ -52,7 +60,7 @@ inline cudaDataType dataType(core::Type type) {
     return name;
 }
 
-/// A factor for any of the types: a real one is the first part of a complex one, and f16 takes f32.
+/// A factor for any of the types: a real one is the first part of a complex one, and a narrow type takes f32.
 inline core::Scalar factor(core::Type type, const core::Scalar& value) {
     if (info(type).part == core::Type::f64) return core::Scalar(value.as<scalar::c64>());
     return core::Scalar(value.as<scalar::c32>());

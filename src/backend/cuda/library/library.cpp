@@ -6,6 +6,7 @@
 #include "backend/cuda/kernels/geometry.cuh"
 #include "backend/cuda/library/blas.hpp"
 #include "backend/cuda/library/fft.hpp"
+#include "backend/cuda/library/linear.hpp"
 #include "backend/cuda/library/named.hpp"
 #include "backend/cuda/library/solver.hpp"
 #include "backend/cuda/library/sort.hpp"
@@ -37,19 +38,17 @@ public:
         Wrapper* operator->() const { return wrapper; }
     };
 
-    Guarded(const char* name, int device, const Context& context)
-        : name_(name), device_(device), context_(context) {}
+    Guarded(const char* name, const Context& context) : name_(name), context_(context) {}
 
     Loan operator->() {
         std::unique_lock lock(mutex_);
-        check(cudaSetDevice(device_), "cudaSetDevice");
+        check(cudaSetDevice(context_.gpu.ordinal), "cudaSetDevice");
         if (!wrapper_) wrapper_.emplace(context_);
         return {std::move(lock), &*wrapper_, ProfilerRange(name_)};
     }
 
 private:
     const char* name_;
-    int device_;
     Context context_;
     std::mutex mutex_;
     std::optional<Wrapper> wrapper_;
@@ -72,22 +71,33 @@ struct Sorter {
 
 class CudaLibrary final : public core::Library {
 public:
-    CudaLibrary(int device, int multiprocessors, const Context& context)
-        : services_(context.services),
-          multiprocessors_(multiprocessors),
-          blas_("cuBLAS", device, context),
-          solver_("cuSOLVER", device, context),
-          sorter_("sort", device, context),
-          fourier_("cuFFT", device, context),
-          sparse_("cuSPARSE", device, context),
-          named_("library", device, context) {}
+    explicit CudaLibrary(const Context& context)
+        : context_(context),
+          blas_("cuBLAS", context),
+          linear_("cuBLASLt", context),
+          solver_("cuSOLVER", context),
+          sorter_("sort", context),
+          fourier_("cuFFT", context),
+          sparse_("cuSPARSE", context),
+          named_("library", context) {}
 
     void gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
               const core::Blend& blend) override {
         blas_->gemm(formA, a, formB, b, c, blend);
     }
 
-    bool multiplies(core::Type type) const override { return isFloating(type); }
+    bool multiplies(core::Type type) const override {
+        return isFloating(type) && context_.gpu.capability >= (isFp8(type)                ? 89
+                                                               : type == core::Type::bf16 ? 80
+                                                                                          : 0);
+    }
+
+    bool linear(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
+                const core::Epilogue& epilogue) override {
+        return linear_->run(formA, a, formB, b, c, epilogue);
+    }
+
+    bool hasLinear() const override { return true; }
 
     void setMathMode(int mode) override { blas_->setMathMode(mode); }
 
@@ -108,7 +118,7 @@ public:
     }
 
     core::Index sliceRows(core::Type type, const core::Dims& a, core::Index sides) const override {
-        return rowsOfSlice(type, a, sides, multiprocessors_);
+        return rowsOfSlice(type, a, sides, context_.gpu.multiprocessors);
     }
 
     void triangularize(const Matrices& a, const Matrices& b, core::Index sliceRows,
@@ -183,6 +193,23 @@ public:
         named_->rankFilter(filter, in, out);
     }
 
+    std::shared_ptr<const core::UserKernel> compile(const core::KernelSource& source) override {
+        return context_.loader.load(source);
+    }
+
+    void launch(const core::UserKernel& kernel, const core::KernelGrid& grid,
+                std::span<const core::KernelArgument> arguments) override {
+        const Function function(static_cast<CUfunction>(kernel.function));
+        const dim3 block(grid.threads[0], grid.threads[1], grid.threads[2]);
+        function.prepareFor(block, grid.sharedBytes);
+        std::vector<void*> values;
+        for (const auto& [bytes, array] : arguments)
+            values.push_back(
+                const_cast<void*>(bytes.empty() ? static_cast<const void*>(&array) : bytes.data()));
+        function.launch(dim3(grid.blocks[0], grid.blocks[1], grid.blocks[2]), block, context_.stream,
+                        values.data(), grid.sharedBytes);
+    }
+
 private:
     struct Scratch {
         core::Workspace memory;
@@ -192,13 +219,13 @@ private:
     /// With the rows and the count of `batch`.
     Scratch scratch(const Matrices& batch, core::Type type, core::Index columns) {
         const core::Index elements = batch.rows * columns;
-        core::Workspace memory = services_.workspace(elements * batch.count * sizeOf(type));
+        core::Workspace memory = context_.services.workspace(elements * batch.count * sizeOf(type));
         return {memory, {type, memory.get(), batch.rows, columns, batch.rows, batch.count, elements}};
     }
 
-    core::Services& services_;
-    int multiprocessors_;
+    Context context_;
     Guarded<Blas> blas_;
+    Guarded<Linear> linear_;
     Guarded<Solver> solver_;
     Guarded<Sorter> sorter_;
     Guarded<Fourier> fourier_;
@@ -208,9 +235,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<core::Library> makeLibrary(int device, int multiprocessors, cudaStream_t stream,
-                                           core::Services& services, ModuleLoader& loader) {
-    return std::make_unique<CudaLibrary>(device, multiprocessors, Context{stream, services, loader});
+std::unique_ptr<core::Library> makeLibrary(const Context& context) {
+    return std::make_unique<CudaLibrary>(context);
 }
 
 }  // namespace kiln::cuda

@@ -1,0 +1,26 @@
+// kiln/capture.h
+#include "ops/capture.hpp"
+
+#include "api/c/call.hpp"
+#include "api/callback.hpp"
+
+using namespace kiln;
+using namespace kiln::api;
+
+af_err kiln_capture(kiln_step* out, af_array* const* arrays, unsigned count, af_err (*step)(void*),
+                    void* context) {
+    return produce(__func__, out, "out", [&] {
+        REQUIRED(step);
+        std::vector<core::Variable> variables;
+        for (af_array* variable : std::span(count > 0 ? REQUIRED(arrays) : arrays, count)) {
+            variables.emplace_back([variable = required(variable, "one of arrays")]() -> Array& {
+                if (*variable == nullptr) *variable = newHandle(Handle());
+                return arrayOf(*variable, "one of arrays");
+            });
+        }
+        return ops::capture(variables, [&] { checkCallback(step(context), "step"); }).release();
+    });
+}
+
+af_err kiln_replay(kiln_step step) { return GUARD(static_cast<core::Step*>(REQUIRED(step))->replay()); }
+af_err kiln_release_step(kiln_step step) { return GUARD(delete static_cast<core::Step*>(step)); }

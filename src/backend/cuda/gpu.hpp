@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backend/cuda/target.hpp"
+#include "core/backend.hpp"
+
+namespace kiln::cuda {
+
+/// A device for which there is a target.
+struct Gpu {
+    /// CUDA's number for it, which differs from Kiln's when an earlier device is unusable.
+    int ordinal;
+    int multiprocessors;
+    Capability capability;
+    Target target;
+    core::DeviceInfo info;
+};
+
+}  // namespace kiln::cuda

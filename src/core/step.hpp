@@ -1,0 +1,73 @@
+// A step that is recorded once and replayed. Each of its variables has a block of memory that the step reads,
+// and one that it leaves the result in. If those differ, they trade places after each replay, so that nothing
+// is copied.
+#pragma once
+
+#include "core/array.hpp"
+#include "core/random_stream.hpp"
+#include "core/recorder.hpp"
+
+namespace kiln::core {
+
+/// Finds a user's array. The step may put another handle in its place, so a reference would not do.
+using Variable = std::function<Array&()>;
+
+class Step {
+public:
+    /// Runs `body` once, and then gives the variables their values back, even if it throws. Those that are
+    /// not empty are on `device`.
+    Step(Device& device, const std::vector<Variable>& variables, const std::function<void()>& body);
+    Step(const Step&) = delete;
+    Step& operator=(const Step&) = delete;
+
+    /// Changes the variables as `body` would.
+    void replay();
+
+    /// The one that this thread is recording, if any.
+    static Step* active();
+
+    /// A place in a stream that moves on with each replay: u64 on the device, and so many blocks further.
+    struct Place {
+        Array seed;
+        Array counter;
+        std::uint64_t further;
+    };
+    Place takeBlocks(const std::shared_ptr<RandomStream>& stream, std::uint64_t count);
+
+private:
+    struct Slot {
+        Variable variable;
+        Type type = Type::f32;
+        Dims dims{0};
+        /// Null for a variable that was empty, and for one that is left so.
+        BufferPtr before{};
+        BufferPtr after{};
+        bool overwritesBefore = false;
+    };
+
+    /// Its two arrays are variables, which say where a replay starts.
+    struct Follower {
+        std::shared_ptr<RandomStream> stream;
+        Array seed{};
+        Array counter{};
+        std::uint64_t blocks = 0;
+        /// What the arrays hold.
+        std::optional<std::pair<std::uint64_t, std::uint64_t>> held{};
+    };
+
+    void addSlot(const Variable& variable);
+    void keepResults();
+    void prepareReplays();
+    void follow(Follower& follower) const;
+    void check(const Slot& slot, std::size_t number) const;
+    void fill(const Slot& slot) const;
+
+    Device& device_;
+    Recording recording_;
+    std::deque<Slot> slots_;
+    std::deque<Follower> followers_;
+    /// The next one first. They come last, since they use the rest.
+    std::array<Replay, 2> replays_;
+};
+
+}  // namespace kiln::core
