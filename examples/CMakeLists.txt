@@ -13,3 +13,26 @@ foreach(example conjugate_gradient pca spectral_pde)
     target_link_libraries(${example} PRIVATE kiln)
     add_dependencies(${example} kiln_plugins)
 endforeach()
+
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
+if(NOT STB_INCLUDE_DIR)
+    message(STATUS "examples/fit_image is left out: it needs stb_image.h")
+    return()
+endif()
+# stb has only headers, and wants one source file to hold their code.
+file(CONFIGURE OUTPUT stb.cpp CONTENT [[
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image.h>
+#include <stb_image_write.h>
+]])
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/stb.cpp PROPERTIES COMPILE_OPTIONS "-w;-O1")
+add_library(fit_image_parts STATIC
+    fit_image/adam.cpp fit_image/network.cpp fit_image/picture.cpp ${CMAKE_CURRENT_BINARY_DIR}/stb.cpp)
+target_include_directories(fit_image_parts INTERFACE fit_image)
+target_include_directories(fit_image_parts SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(fit_image_parts PUBLIC kiln)
+
+add_executable(fit_image fit_image/main.cpp)
+target_link_libraries(fit_image PRIVATE fit_image_parts)
+add_dependencies(fit_image kiln_plugins)

@@ -1,7 +1,6 @@
 // Runs examples/regress as a user does, on data whose exact fit is known, and checks every backend's report.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -11,25 +10,14 @@
 #include <string>
 #include <vector>
 
+#include "program.hpp"
+
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-struct Outcome {
-    int status = 0;
-    /// Standard output and standard error.
-    std::string text;
-};
-
-Outcome regress(const std::string& arguments) {
-    Outcome outcome;
-    std::FILE* pipe = popen(("'" REGRESS_PATH "' 2>&1 " + arguments).c_str(), "r");
-    for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) outcome.text += static_cast<char>(byte);
-    const int status = pclose(pipe);
-    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    return outcome;
-}
+Outcome regress(const std::string& arguments) { return runProgram(REGRESS_PATH, arguments); }
 
 Outcome regressOn(const std::string& csv, const std::string& options = "") {
     const std::string path = testing::TempDir() + "regress_test_" + std::to_string(getpid()) + ".csv";

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace fit_image {
+
+struct Picture {
+    static constexpr int channels = 3;
+
+    int width = 0;
+    int height = 0;
+    /// Red, green and blue of each pixel, row by row from the top.
+    std::vector<unsigned char> samples;
+};
+
+/// Shapes with sharp edges, filled with stripes, rings and checks.
+Picture generatePicture();
+
+/// PNG, JPEG, BMP, GIF or binary PNM. Grey becomes colour, and transparency is dropped. These two throw the
+/// cause.
+Picture readPicture(const std::string& path);
+void writePng(const Picture& picture, const std::string& path);
+
+}  // namespace fit_image
