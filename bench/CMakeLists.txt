@@ -12,7 +12,7 @@ target_link_libraries(kiln_first_use PRIVATE kiln)
 
 add_executable(kiln_bench
     main.cpp contest.cpp measure.cpp programs.cpp sweep.cpp table.cpp
-    first_use/cases.cpp fused/cases.cpp fused/cpu_baselines.cpp
+    first_use/cases.cpp fused/cases.cpp fused/cpu_baselines.cpp operators/cases.cpp tensor/cases.cpp
     library/cases.cpp library/inputs.cpp library/peer.cpp library/cpu_peer.cpp
     library/product_cases.cpp library/signal_cases.cpp library/solver_cases.cpp library/spectrum_cases.cpp)
 add_dependencies(kiln_bench kiln_first_use)
@@ -36,7 +36,7 @@ if(TARGET kiln_cuda)
     # The plug-in's folder enabled the language and chose the architectures, but only for itself.
     get_target_property(CMAKE_CUDA_ARCHITECTURES kiln_cuda CUDA_ARCHITECTURES)
     enable_language(CUDA)
-    target_sources(kiln_bench PRIVATE fused/cuda_baselines.cu library/cuda_peer.cpp)
+    target_sources(kiln_bench PRIVATE fused/cuda_baselines.cu library/cuda_peer.cpp operators/cub_scans.cu)
     set_target_properties(kiln_bench PROPERTIES
         CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Shared)
     target_link_libraries(kiln_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cufft CUDA::cusparse)

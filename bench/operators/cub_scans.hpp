@@ -1,0 +1,15 @@
+// CUB's scans with operators on pairs. They only queue their work, on Kiln's stream.
+#pragma once
+
+#include "measure.hpp"
+
+namespace kiln::bench {
+
+enum class PairOperator { recurrence, argmax, wideSum };
+
+/// With each member in an array of its own, as Kiln has them.
+Call zippedScan(PairOperator which, const Results& in, const Results& out);
+/// With the members side by side, as CUB likes them: each array has two rows.
+Call packedScan(PairOperator which, const af::array& in, const af::array& out);
+
+}  // namespace kiln::bench

@@ -1,0 +1,208 @@
+#!/usr/bin/env python3
+"""Compares Kiln with PyTorch on a GPU: products, and the losses and steps of examples/fit_image.
+
+Kiln runs in processes of its own, since the two would otherwise share one copy of cuBLAS.
+"""
+
+import argparse
+import itertools
+import math
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch.nn.functional import linear, relu
+
+ORDER = 8192
+WIDTHS = (8, 16, 17, 64, 128)
+SEEDS = (1, 2, 3)
+# As in examples/fit_image.
+STEPS, BATCH, HIDDEN_LAYERS, OCTAVES = 1000, 1 << 14, 3, 8
+RATE, WHOLE_DECAY, BETA1, BETA2, EPSILON, AVERAGE_DECAY = 0.01, 0.05, 0.9, 0.99, 1e-10, 0.95
+
+Call = Callable[[], object]
+
+
+def seconds_of(call: Call) -> float:
+    """The median of batches of about 50 ms over half a second, as kiln_bench takes it."""
+
+    def batch(calls: int) -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        torch.cuda.synchronize()
+        return (time.perf_counter() - start) / calls
+
+    batch(3)
+    calls = math.ceil(0.05 / batch(10))
+    return statistics.median(batch(calls) for _ in range(10))
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def report(name: str, kiln: float, peer: float, unit: str) -> None:
+    print(f"{name:34} kiln {kiln:9.4g}  peer {peer:9.4g} {unit:11} ratio {kiln / peer:.3f}", flush=True)
+
+
+def peer_products() -> dict[str, Call]:
+    a, b = torch.randn(2, ORDER, ORDER, device="cuda")
+    half = a.half(), b.half(), a[0].half()
+    brain = a.bfloat16(), b.bfloat16()
+    byte = a.to(torch.float8_e4m3fn), b.to(torch.float8_e4m3fn).T
+    scale = torch.tensor(0.5, device="cuda")
+    layer = torch.compile(lambda x, weights, bias: relu(linear(x, weights, bias)))
+    return {
+        "f16": lambda: linear(*half[:2]),
+        "bf16": lambda: linear(*brain),
+        "fp8": lambda: torch._scaled_mm(*byte, scale, scale, out_dtype=torch.bfloat16),
+        "layer": lambda: layer(*half),
+    }
+
+
+def compare_products(build: Path) -> None:
+    peers = peer_products()
+    kilns: dict[str, list[float]] = {name: [] for name in peers}
+    theirs: dict[str, list[float]] = {name: [] for name in peers}
+    for _ in range(3):
+        table = output_of(build / "bin/kiln_bench", f"--benchmark_filter=cuda/tensor/({'|'.join(peers)})/")
+        for name, milliseconds in re.findall(r"^cuda/tensor/(\w+)/\d+ +([\d.]+)", table, re.MULTILINE):
+            kilns[name].append(float(milliseconds))
+        for name, call in peers.items():
+            theirs[name].append(1e3 * seconds_of(call))
+    for name in peers:
+        report(f"product {name}", statistics.median(kilns[name]), statistics.median(theirs[name]), "ms")
+
+
+class Network:
+    """The network and the training of examples/fit_image, with autograd and the fused Adam."""
+
+    def __init__(self, picture: Path, width: int, seed: int) -> None:
+        torch.manual_seed(seed)
+        samples = torch.from_numpy(np.array(Image.open(picture))).cuda()
+        self.rows, self.columns, _ = samples.shape
+        self.samples = samples.reshape(-1, 3)
+        inputs = torch.arange(4 * OCTAVES, device="cuda")
+        self.is_along_x = inputs % 4 < 2
+        self.frequencies = math.pi * 2.0 ** (inputs // 4)
+        self.phases = math.pi / 2 * (inputs % 2)
+        self.masters: list[torch.Tensor] = []
+        for into, out in itertools.pairwise([len(inputs), *[width] * HIDDEN_LAYERS, 3]):
+            matrix = (2 * torch.rand(out, into, device="cuda") - 1) / math.sqrt(into)
+            self.masters += [matrix.requires_grad_(), torch.zeros(out, device="cuda", requires_grad=True)]
+        self.averages = [master.detach().clone() for master in self.masters]
+        self.count = torch.zeros((), device="cuda")
+        self.rate = torch.tensor(RATE, device="cuda")
+        self.optimizer = torch.optim.Adam(
+            self.masters, self.rate, (BETA1, BETA2), EPSILON * BATCH, fused=True, capturable=True
+        )
+
+    def loss(self, weights: list[torch.Tensor], pixels: torch.Tensor) -> torch.Tensor:
+        x = (pixels % self.columns + 0.5) / self.columns
+        y = (pixels // self.columns + 0.5) / self.rows
+        along = torch.where(self.is_along_x, x[:, None], y[:, None])
+        values = torch.sin(self.frequencies * along + self.phases).half()
+        for i in range(0, len(weights), 2):
+            values = linear(relu(values) if i > 0 else values, weights[i].half(), weights[i + 1].half())
+        return (values.float() - self.samples[pixels] / 255).square().mean()
+
+    def scaled_batch_loss(self) -> torch.Tensor:
+        """Adam is the same for scaled gradients, given an epsilon that is scaled too."""
+        return BATCH * self.loss(self.masters, torch.randint(len(self.samples), (BATCH,), device="cuda"))
+
+    @torch.no_grad()
+    def follow_step(self) -> None:
+        self.count += 1
+        self.rate.copy_(RATE * WHOLE_DECAY ** ((self.count + 1) / STEPS))
+        share = (1 - AVERAGE_DECAY) / (1 - AVERAGE_DECAY**self.count)
+        torch._foreach_add_(self.averages, torch._foreach_mul(torch._foreach_sub(self.masters, self.averages), share))
+
+    def stepper(self, prepare: Callable[[Callable[[], torch.Tensor]], Callable[[], torch.Tensor]]) -> Call:
+        loss, follow = prepare(self.scaled_batch_loss), prepare(self.follow_step)
+
+        def step() -> None:
+            self.optimizer.zero_grad()
+            loss().backward()
+            self.optimizer.step()
+            follow()
+
+        return step
+
+    def share_of_variance(self) -> float:
+        loss = self.loss(self.averages, torch.arange(len(self.samples), device="cuda"))
+        return float(loss / (self.samples / 255).var(0, correction=0).mean())
+
+
+WARM_UP_STEPS = 3
+
+
+def replayed(step: Call) -> Call:
+    """The whole step as one CUDA graph. It takes WARM_UP_STEPS first."""
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda.synchronize()
+        for _ in range(WARM_UP_STEPS):
+            step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    return lambda: graph.replay()
+
+
+def fit(build: Path, folder: Path, *options: object) -> tuple[float, float]:
+    """Kiln's final loss, and the median microseconds of its steps."""
+    files = "--out", folder / "out.png", "--original", folder / "picture.png"
+    text = output_of(build / "examples/fit_image", "--backend", "cuda", *files, *options)
+    return float(text.split()[-1]), statistics.median(map(float, re.findall(r"([\d.]+) us a step", text)))
+
+
+def compare_losses(build: Path, folder: Path) -> None:
+    for width in WIDTHS:
+        kilns = [fit(build, folder, "--width", width, "--seed", seed)[0] for seed in SEEDS]
+        theirs = []
+        for seed in SEEDS:
+            network = Network(folder / "picture.png", width, seed)
+            step = replayed(network.stepper(lambda function: function))
+            for _ in range(STEPS - WARM_UP_STEPS):
+                step()
+            theirs.append(network.share_of_variance())
+        print(f"# width {width}: kiln {kilns}, peer {[round(loss, 5) for loss in theirs]}")
+        report(f"loss at width {width}", statistics.mean(kilns), statistics.mean(theirs), "of variance")
+
+
+def compare_steps(build: Path, folder: Path) -> None:
+    uncaptured = fit(build, folder, "--no-capture")[1]
+    eager = 1e6 * seconds_of(Network(folder / "picture.png", 64, 1).stepper(lambda function: function))
+    network = Network(folder / "picture.png", 64, 1)
+    compiled = 1e6 * seconds_of(replayed(network.stepper(torch.compile)))
+    captured = fit(build, folder, "--steps", 5000)[1]
+    report("step, against eager", uncaptured, eager, "us")
+    report("captured step, against eager", captured, eager, "us")
+    report("captured step, against compiled", captured, compiled, "us")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder with kiln_bench and fit_image")
+    parser.add_argument("--only", choices=("products", "losses", "steps"))
+    options = parser.parse_args()
+    print(f"# {torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    with tempfile.TemporaryDirectory() as folder:
+        if options.only in (None, "products"):
+            compare_products(options.build)
+        if options.only in (None, "losses"):
+            compare_losses(options.build, Path(folder))
+        if options.only in (None, "steps"):
+            compare_steps(options.build, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
