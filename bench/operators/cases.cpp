@@ -11,12 +11,18 @@ constexpr double batchSeconds = 10e-3;
 
 struct Subject {
     const char* name;
-    PairOperator which;
+    std::optional<PairOperator> which;
     Tuple (*inputs)(dim_t length);
     Tuple (*combine)(const Tuple&, const Tuple&);
 };
 
 constexpr Subject subjects[] = {
+    {"peak",
+     {},
+     [](dim_t n) { return Tuple{gaussian(n)}; },
+     [](const Tuple& a, const Tuple& b) {
+         return Tuple{af::select(af::abs(b[0]) > af::abs(a[0]), b[0], a[0])};
+     }},
     {"recurrence", PairOperator::recurrence,
      [](dim_t n) {
          return Tuple{stored(af::randu(n)), gaussian(n)};
@@ -49,17 +55,19 @@ Sampler samplerOf(const Call& call) {
 
 #ifdef KILN_CUDA
 Measurement againstCub(const Subject& subject, const Tuple& in, const Sampler& kiln) {
-    const Tuple out{af::array(in[0].dims(), in[0].type()), af::array(in[1].dims(), in[1].type())};
-    const Call zipped = zippedScan(subject.which, in, out);
+    Tuple out;
+    for (const af::array& member : in) out.emplace_back(member.dims(), member.type());
+    const Call zipped = subject.which ? zippedScan(*subject.which, in, out) : peakScan(in[0], out[0]);
     const auto disagreement = [&](const Results& found) {
         return relativeDistance(found[0].as(f64), out[0].as(f64)) +
-               relativeDistance(found[1].as(f64), out[1].as(f64));
+               relativeDistance(found.back().as(f64), out.back().as(f64));
     };
     checkAgreement({[&] { return scan(in, subject.combine); }, disagreement}, zipped);
+    if (!subject.which) return measure({.fewestSamples = 9}, kiln, samplerOf(zipped));
 
     const af::array pairs = stored(af::join(0, in[0].T(), in[1].T()));
     const af::array results(pairs.dims(), pairs.type());
-    const Sampler layouts[] = {samplerOf(zipped), samplerOf(packedScan(subject.which, pairs, results))};
+    const Sampler layouts[] = {samplerOf(zipped), samplerOf(packedScan(*subject.which, pairs, results))};
     return measure({.fewestSamples = 9}, kiln,
                    layouts[measure({}, layouts[0], layouts[1]).ratio > 1 ? 1 : 0]);
 }

@@ -15,6 +15,10 @@ struct alignas(2 * sizeof(T)) Pair {
     T first, second;
 };
 
+struct Peak {
+    __device__ float operator()(float a, float b) const { return fabsf(b) > fabsf(a) ? b : a; }
+};
+
 struct Recurrence {
     using Member = float;
     __device__ Pair<float> operator()(Pair<float> a, Pair<float> b) const {
@@ -67,6 +71,10 @@ Call withOperator(PairOperator which, Visit visit) {
 }
 
 }  // namespace
+
+Call peakScan(const af::array& in, const af::array& out) {
+    return scanning(addressOf(in), addressOf(out), Peak(), in.elements());
+}
 
 Call zippedScan(PairOperator which, const Results& in, const Results& out) {
     return withOperator(which, [&](auto combine) {

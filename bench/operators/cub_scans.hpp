@@ -1,9 +1,12 @@
-// CUB's scans with operators on pairs. They only queue their work, on Kiln's stream.
+// CUB's scans with the cases' operators. They only queue their work, on Kiln's stream.
 #pragma once
 
 #include "measure.hpp"
 
 namespace kiln::bench {
+
+/// Of f32: the running value of the largest magnitude.
+Call peakScan(const af::array& in, const af::array& out);
 
 enum class PairOperator { recurrence, argmax, wideSum };
 

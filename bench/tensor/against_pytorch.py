@@ -83,11 +83,23 @@ def compare_products(build: Path) -> None:
         report(f"product {name}", statistics.median(kilns[name]), statistics.median(theirs[name]), "ms")
 
 
+def philox(seed: int, count: int) -> torch.Tensor:
+    """The first 32-bit words of Kiln's default generator, so that both sides see the same numbers."""
+    low = 0xFFFFFFFF
+    a = torch.arange(math.ceil(count / 4), device="cuda")
+    b = c = d = torch.zeros_like(a)
+    for step in range(10):
+        first, second = 0xD2511F53 * a, 0xCD9E8D57 * c
+        keys = seed + step * 0x9E3779B9, step * 0xBB67AE85
+        a, b, c, d = (second >> 32 ^ b ^ keys[0]) & low, second & low, (first >> 32 ^ d ^ keys[1]) & low, first & low
+    return torch.stack([a, b, c, d], 1).flatten()[:count]
+
+
 class Network:
     """The network and the training of examples/fit_image, with autograd and the fused Adam."""
 
     def __init__(self, picture: Path, width: int, seed: int) -> None:
-        torch.manual_seed(seed)
+        words = philox(seed, (HIDDEN_LAYERS + 1) * max(width, 4 * OCTAVES) ** 2 + STEPS * BATCH)
         samples = torch.from_numpy(np.array(Image.open(picture))).cuda()
         self.rows, self.columns, _ = samples.shape
         self.samples = samples.reshape(-1, 3)
@@ -97,8 +109,11 @@ class Network:
         self.phases = math.pi / 2 * (inputs % 2)
         self.masters: list[torch.Tensor] = []
         for into, out in itertools.pairwise([len(inputs), *[width] * HIDDEN_LAYERS, 3]):
-            matrix = (2 * torch.rand(out, into, device="cuda") - 1) / math.sqrt(into)
+            uniform = (words[: out * into] >> 8).reshape(into, out).T.contiguous() / 2**24
+            words = words[4 * math.ceil(out * into / 4) :]
+            matrix = (2 * uniform - 1) / math.sqrt(into)
             self.masters += [matrix.requires_grad_(), torch.zeros(out, device="cuda", requires_grad=True)]
+        self.batches = words[: STEPS * BATCH].reshape(STEPS, BATCH) % len(self.samples)
         self.averages = [master.detach().clone() for master in self.masters]
         self.count = torch.zeros((), device="cuda")
         self.rate = torch.tensor(RATE, device="cuda")
@@ -117,7 +132,7 @@ class Network:
 
     def scaled_batch_loss(self) -> torch.Tensor:
         """Adam is the same for scaled gradients, given an epsilon that is scaled too."""
-        return BATCH * self.loss(self.masters, torch.randint(len(self.samples), (BATCH,), device="cuda"))
+        return BATCH * self.loss(self.masters, self.batches[self.count.long()[None] % STEPS][0])
 
     @torch.no_grad()
     def follow_step(self) -> None:
@@ -137,6 +152,7 @@ class Network:
 
         return step
 
+    @torch.no_grad()
     def share_of_variance(self) -> float:
         loss = self.loss(self.averages, torch.arange(len(self.samples), device="cuda"))
         return float(loss / (self.samples / 255).var(0, correction=0).mean())
@@ -165,17 +181,13 @@ def fit(build: Path, folder: Path, *options: object) -> tuple[float, float]:
 
 
 def compare_losses(build: Path, folder: Path) -> None:
-    for width in WIDTHS:
-        kilns = [fit(build, folder, "--width", width, "--seed", seed)[0] for seed in SEEDS]
-        theirs = []
-        for seed in SEEDS:
-            network = Network(folder / "picture.png", width, seed)
-            step = replayed(network.stepper(lambda function: function))
-            for _ in range(STEPS - WARM_UP_STEPS):
-                step()
-            theirs.append(network.share_of_variance())
-        print(f"# width {width}: kiln {kilns}, peer {[round(loss, 5) for loss in theirs]}")
-        report(f"loss at width {width}", statistics.mean(kilns), statistics.mean(theirs), "of variance")
+    for width, seed in itertools.product(WIDTHS, SEEDS):
+        kiln = fit(build, folder, "--width", width, "--seed", seed)[0]
+        network = Network(folder / "picture.png", width, seed)
+        step = replayed(network.stepper(lambda function: function))
+        for _ in range(STEPS - WARM_UP_STEPS):
+            step()
+        report(f"loss at width {width}, seed {seed}", kiln, network.share_of_variance(), "of variance")
 
 
 def compare_steps(build: Path, folder: Path) -> None:

@@ -90,6 +90,8 @@ public:
         const Type type = *layer_.type;
         const bool hasBias = !layer_.bias.isEmpty();
         if (layer_.activation > Activation::gelu) return false;
+        // cuBLASLt's has a rough tanh.
+        if (layer_.activation == Activation::gelu && type == Type::f32 && !layer_.allowsTf32) return false;
         if (hasBias && layer_.bias.dims() != Dims(dims_[0])) return false;
         if (isFp8(a_.type())) return sizeOf(type) == 2 || (type == Type::f32 && !hasBias);
         return layer_.scaleA.isEmpty() && layer_.scaleB.isEmpty() && (type == a_.type() || type == Type::f32);

@@ -5,7 +5,6 @@
 #include "core/sinks.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
-#include "ops/scan.hpp"
 
 namespace kiln::ops {
 namespace {
@@ -89,13 +88,13 @@ Tuple run(const UserOperator& combine, const Tuple& members, int axis, Writes wr
     return core::scanWith(traced, members, axis, writes, length);
 }
 
-/// An operator on a tag and a tuple. The tag is twice the runs that start in a stretch, plus 1 if its last
-/// element ends one; the tuple is the result of the last run.
+/// An operator on a tag and a tuple. The tag is twice the runs that end in a stretch, plus 1 if one does at
+/// its last element; the tuple is the result of that element's run.
 UserOperator inRuns(const UserOperator& combine) {
     return [&combine](const Tuple& left, const Tuple& right) {
         Tuple results =
             checkedCall(combine, {left.begin() + 1, left.end()}, {right.begin() + 1, right.end()});
-        const Array restarts = right[0] > 1;
+        const Array restarts = isNonzero(left[0] & 1) | (right[0] > (right[0] & 1) * 3);
         for (std::size_t i = 0; i < results.size(); ++i)
             results[i] = select(restarts, right[i + 1], results[i]);
         results.insert(results.begin(), (left[0] & -2) + right[0]);
@@ -103,21 +102,14 @@ UserOperator inRuns(const UserOperator& combine) {
     };
 }
 
-/// `keys` lies along `axis`.
-Array tagsOf(const Array& keys, int axis) {
-    const Index length = keys.elements();
-    const Type type = length <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
-    const Array position = coordinates(*keys.device(), keys.dims(), axis);
-    const Array last = filledLike(position, length - 1);
-    const Array next = takeAlong(keys, axis, binary(Op::min, position + 1, last));
-    const Array starts = differsFromPrevious(keys, axis) | !position;
-    const Array ends = binary(Op::notEqual, keys, next) | (position >= last);
-    return cast(starts, type) * 2 + cast(ends, type);
-}
-
-/// The first key of each run.
-Array keysOfRuns(const Array& keys) {
-    return core::compact(differsFromPrevious(keys, 0) | !coordinates(*keys.device(), keys.dims(), 0), keys);
+/// Stored, since two kernels read it. `keys` is a column.
+Array endsOfRuns(const Array& keys) {
+    const Index pairs = keys.elements() - 1;
+    Array ends = Array::allocate(*keys.device(), Type::b8, keys.dims());
+    if (pairs > 0)
+        ends.assign({0, {1}}, binary(Op::notEqual, slices(keys, 0, 0, pairs), slices(keys, 0, 1, pairs)));
+    ends.assign({pairs, {1}}, core::graph::constant(*keys.device(), Scalar(scalar::b8{1}), Dims()));
+    return ends;
 }
 
 }  // namespace
@@ -144,10 +136,13 @@ TupleGroups reduceByKeyWith(const UserOperator& combine, Array keys, Tuple value
     if (isFloating(keys.type())) fail(Status::type, "keys is ", keys.type(), ", but must be an integer type");
     checkKeysCover(keys, dims, along);
 
-    const Array runKeys = keysOfRuns(flat(keys));
+    keys = flat(keys);
+    const Array ends = endsOfRuns(keys);
+    const Array runKeys = core::compact(ends, keys);
     const Index runs = runKeys.elements();
     if (dims.elements() == 0) return {runKeys, emptyLike(values, dims.with(along, runs))};
-    values.insert(values.begin(), stretch(tagsOf(flatAlong(keys, along), along), dims));
+    const Type tag = runs <= scalar::highest<scalar::s32>() ? Type::u32 : Type::u64;
+    values.insert(values.begin(), cast(stretch(flatAlong(ends, along), dims), tag) * 3);
     return {runKeys, run(inRuns(combine), values, along, Writes::tagged, runs)};
 }
 

@@ -236,6 +236,7 @@ TEST_P(Capture, RefusesWhatCannotBeReplayedAndLosesNothing) {
         }));
         EXPECT_TRUE(matches(x, start)) << cause;
     };
+    const array elsewhere = to(x, oracle);
     af::randomEngine mersenne(AF_RANDOM_ENGINE_MERSENNE);
     refuses("reads a value back", [&] { af::sum<float>(x); });
     refuses("size of a result", [&] { af::where(x); });
@@ -248,7 +249,7 @@ TEST_P(Capture, RefusesWhatCannotBeReplayedAndLosesNothing) {
     refuses("Mersenne", [&] { x += af::randu(x.dims(), f32, mersenne); });
     refuses("sets a seed", [&] { af::setSeed(1); });
     refuses("captures another", [&] { capture({}, [] {}); });
-    refuses("another device", [&] { to(x, oracle); });
+    refuses("another device", [&] { (elsewhere + 1).eval(); });
     refuses("not in its list", [&] { unlisted(0) = 5; });
     EXPECT_TRUE(matches(unlisted, start));
     refuses("leaves a 4x4 f32 result in an array that is not in its list", [&] { unlisted = unlisted * 2; });

@@ -54,10 +54,12 @@ TEST(UserSource, TellsItsParameters) {
 TEST(UserSource, ErrorsHaveTheUsersLineNumbers) {
     const std::string source = "__global__ void f(int* out) {\n    int unused;\n    *out = missing;\n}";
     using core::Status;
-    EXPECT_TRUE(fails(Status::argument, {"cannot compile f", "kernel.cu(3)", "missing"},
+    EXPECT_TRUE(fails(Status::argument, {"cannot compile", "kernel.cu(3)", "missing"},
                       [&] { compiled(source, "f"); }));
+    EXPECT_TRUE(fails(Status::argument, {"kernel.cu(2)"}, [&] { compiled("\n__global__ void f() {", "f"); }));
     EXPECT_NO_THROW(compiled(source, "f", {"-Dmissing=1"}));
-    EXPECT_TRUE(fails(Status::argument, {"\"other\" is undefined"}, [&] { compiled(axpySource, "other"); }));
+    EXPECT_TRUE(
+        fails(Status::argument, {"name is \"other\"", "undefined"}, [&] { compiled(axpySource, "other"); }));
     EXPECT_TRUE(
         fails(Status::argument, {"--nonsense"}, [&] { compiled(axpySource, "axpy", {"--nonsense"}); }));
     for (const char* name : {"", "axpy)>>; int x", "axpy\n#error"})

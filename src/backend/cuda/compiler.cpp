@@ -130,8 +130,14 @@ Image compile(const Compilation& compilation, Target target) {
     for (const std::string& name : compilation.names) program.addName(name);
     if (const nvrtcResult result = program.compile(options); result != NVRTC_SUCCESS) {
         if (result == NVRTC_ERROR_OUT_OF_MEMORY) check(result, "nvrtcCompileProgram");
-        if (compilation.isUsers)
-            fail(Status::argument, "NVRTC cannot compile ", compilation.names.front(), ":\n", program.log());
+        if (compilation.isUsers) {
+            // The names follow the source, so a fault in that would be blamed on them too.
+            Program alone(compilation.source);
+            if (alone.compile(options) != NVRTC_SUCCESS)
+                fail(Status::argument, "NVRTC cannot compile the source:\n", alone.log());
+            fail(Status::argument, "name is \"", compilation.names.front(),
+                 "\", which is not one __global__ function of the source:\n", program.log());
+        }
         fail(Status::internal, "NVRTC ", compilerVersion(), " could not compile a kernel (",
              nvrtcGetErrorString(result), "):\n", program.log(), "\noptions: ", join(options), "\nsource:\n",
              compilation.source);
