@@ -16,13 +16,11 @@ struct Subject {
     Tuple (*combine)(const Tuple&, const Tuple&);
 };
 
+Tuple peak(const Tuple& a, const Tuple& b) { return {af::select(af::abs(b[0]) > af::abs(a[0]), b[0], a[0])}; }
+
 constexpr Subject subjects[] = {
-    {"peak",
-     {},
-     [](dim_t n) { return Tuple{gaussian(n)}; },
-     [](const Tuple& a, const Tuple& b) {
-         return Tuple{af::select(af::abs(b[0]) > af::abs(a[0]), b[0], a[0])};
-     }},
+    {"peak", {}, [](dim_t n) { return Tuple{gaussian(n)}; }, peak},
+    {"peak_f64", {}, [](dim_t n) { return Tuple{gaussian(n, f64)}; }, peak},
     {"recurrence", PairOperator::recurrence,
      [](dim_t n) {
          return Tuple{stored(af::randu(n)), gaussian(n)};

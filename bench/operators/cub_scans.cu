@@ -16,7 +16,10 @@ struct alignas(2 * sizeof(T)) Pair {
 };
 
 struct Peak {
-    __device__ float operator()(float a, float b) const { return fabsf(b) > fabsf(a) ? b : a; }
+    template <class T>
+    __device__ T operator()(T a, T b) const {
+        return fabs(b) > fabs(a) ? b : a;
+    }
 };
 
 struct Recurrence {
@@ -73,6 +76,8 @@ Call withOperator(PairOperator which, Visit visit) {
 }  // namespace
 
 Call peakScan(const af::array& in, const af::array& out) {
+    if (in.type() == f64)
+        return scanning(addressOf<double>(in), addressOf<double>(out), Peak(), in.elements());
     return scanning(addressOf(in), addressOf(out), Peak(), in.elements());
 }
 

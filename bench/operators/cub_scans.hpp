@@ -5,7 +5,7 @@
 
 namespace kiln::bench {
 
-/// Of f32: the running value of the largest magnitude.
+/// Of f32 or f64: the running value of the largest magnitude.
 Call peakScan(const af::array& in, const af::array& out);
 
 enum class PairOperator { recurrence, argmax, wideSum };

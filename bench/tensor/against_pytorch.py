@@ -70,17 +70,15 @@ def peer_products() -> dict[str, Call]:
 
 
 def compare_products(build: Path) -> None:
-    peers = peer_products()
-    kilns: dict[str, list[float]] = {name: [] for name in peers}
-    theirs: dict[str, list[float]] = {name: [] for name in peers}
-    for _ in range(3):
-        table = output_of(build / "bin/kiln_bench", f"--benchmark_filter=cuda/tensor/({'|'.join(peers)})/")
-        for name, milliseconds in re.findall(r"^cuda/tensor/(\w+)/\d+ +([\d.]+)", table, re.MULTILINE):
-            kilns[name].append(float(milliseconds))
-        for name, call in peers.items():
-            theirs[name].append(1e3 * seconds_of(call))
-    for name in peers:
-        report(f"product {name}", statistics.median(kilns[name]), statistics.median(theirs[name]), "ms")
+    for name, call in peer_products().items():
+        call()
+        kilns, theirs = [], []
+        for _ in range(3):
+            table = output_of(build / "bin/kiln_bench", f"--benchmark_filter=cuda/tensor/{name}/")
+            kilns.append(float(table.splitlines()[-1].split()[1]))
+            time.sleep(1)  # As long as Kiln takes to start, in which the GPU cools.
+            theirs.append(1e3 * seconds_of(call))
+        report(f"product {name}", statistics.median(kilns), statistics.median(theirs), "ms")
 
 
 def philox(seed: int, count: int) -> torch.Tensor:

@@ -39,7 +39,7 @@ void checkBias(const Array& bias, const Dims& dims) {
 
 Array activated(const Array& x, Activation activation) {
     switch (activation) {
-        case Activation::relu: return binary(Op::max, x, filledLike(x, 0));
+        case Activation::relu: return replaced(x, x < 0, 0);
         case Activation::gelu: {
             // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel below 0.
             constexpr double factor = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;

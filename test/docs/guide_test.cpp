@@ -1,4 +1,4 @@
-// Runs the examples of docs/guide.md and docs/numerics.md, and checks each result that they state.
+// Runs the examples of the manual, and checks each result that they state.
 #include <iomanip>
 #include <sstream>
 
@@ -58,7 +58,10 @@ using namespace af;
 
 KILN_SUITE(Guide, kiln::test::everyBackend());
 
+#include "capture_examples.inc"
+#include "extending_examples.inc"
 #include "guide_examples.inc"
 #include "numerics_examples.inc"
+#include "precision_examples.inc"
 
 }  // namespace

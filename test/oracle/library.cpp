@@ -163,7 +163,7 @@ void checkLinear(MatrixForm formA, const Matrices& a, MatrixForm formB, const Ma
 }
 
 double activated(double x, core::Activation activation) {
-    if (activation == core::Activation::relu) return std::fmax(x, 0);
+    if (activation == core::Activation::relu) return x < 0 ? 0 : x;
     if (activation == core::Activation::identity) return x;
     return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
 }

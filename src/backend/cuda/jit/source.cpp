@@ -104,13 +104,20 @@ private:
         }
     }
 
+    /// How many blocks are to share a multiprocessor, if the compiler is told. A longer program, or a larger
+    /// state, would spill registers under that bound.
+    const char* blocksInFlight() const {
+        if (kernel_.program.size() > 4 || variant_.needs64Bits) return "";
+        if (const auto* byKey = std::get_if<core::ReduceByKey>(&kernel_.sink))
+            return sizeOf(kernel_.typeOf(byKey->accumulator.value)) <= 8 ? ", tilesInFlight" : "";
+        const auto* scan = std::get_if<core::ScanWith>(&kernel_.sink);
+        const bool isLean =
+            scan != nullptr && scan->combine.program.size() <= 12 && stateBytesOf(kernel_) <= 16;
+        return isLean && variant_.pattern == Pattern::scanTiles ? ", 4" : "";
+    }
+
     void entry(const char* function) {
-        // A longer program, or a scan, would spill registers under that bound.
-        const auto* byKey = std::get_if<core::ReduceByKey>(&kernel_.sink);
-        const bool isLean = byKey != nullptr && kernel_.program.size() <= 4 && !variant_.needs64Bits &&
-                            sizeOf(kernel_.typeOf(byKey->accumulator.value)) <= 8;
-        line("extern \"C\" __global__ void __launch_bounds__(blockThreads",
-             isLean ? ", tilesInFlight)" : ")");
+        line("extern \"C\" __global__ void __launch_bounds__(blockThreads", blocksInFlight(), ")");
         line("kiln_", function, "(const Program program, const GeometryOf<Program> geometry) {");
         line("    ", function, "(program, geometry);");
         line("}\n");
