@@ -15,12 +15,16 @@ foreach(example conjugate_gradient pca spectral_pde)
 endforeach()
 
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
-if(NOT STB_INCLUDE_DIR)
-    message(STATUS "examples/fit_image is left out: it needs stb_image.h")
+find_library(EXIF_LIBRARY exif)
+if(NOT STB_INCLUDE_DIR OR NOT EXIF_LIBRARY)
+    message(STATUS "examples/fit_image is left out: it needs stb and libexif")
     return()
 endif()
-# stb has only headers, and wants one source file to hold their code.
+# stb has only headers, and wants one source file to hold their code. Its other readers take files that
+# are cut short, and misread some that are whole.
 file(CONFIGURE OUTPUT stb.cpp CONTENT [[
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_PNG
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image.h>
@@ -30,8 +34,8 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/stb.cpp PROPERTIES COMPI
 add_library(fit_image_parts STATIC
     fit_image/adam.cpp fit_image/network.cpp fit_image/picture.cpp ${CMAKE_CURRENT_BINARY_DIR}/stb.cpp)
 target_include_directories(fit_image_parts INTERFACE fit_image)
-target_include_directories(fit_image_parts SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(fit_image_parts PUBLIC kiln)
+target_include_directories(fit_image_parts SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_link_libraries(fit_image_parts PUBLIC kiln PRIVATE ${EXIF_LIBRARY})
 
 add_executable(fit_image fit_image/main.cpp)
 target_link_libraries(fit_image PRIVATE fit_image_parts)

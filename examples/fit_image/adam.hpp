@@ -2,6 +2,7 @@
 #pragma once
 
 #include <arrayfire.h>
+#include <kiln/kiln.h>
 
 #include <vector>
 
@@ -10,8 +11,7 @@ namespace fit_image {
 struct Weights {
     explicit Weights(const af::array& initial);
 
-    /// What the layers use. An update is often smaller than its last place, so it goes to the f32 master
-    /// copy.
+    /// What the layers use. An update is often smaller than its last place, so it goes to the f32 copy.
     af::array half;
     af::array master;
     af::array momentum;

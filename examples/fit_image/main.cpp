@@ -18,7 +18,7 @@ constexpr const char* help = R"(Usage: fit_image [PICTURE] [OPTION]...
 
 Trains a multilayer perceptron to give the colour of each pixel, and writes what it has
 learnt as a PNG file. Losses are mean squared errors, as shares of the picture's variance.
-PICTURE is a PNG, JPEG, BMP, GIF or binary PNM file. Without it, one is generated.
+PICTURE is a PNG or JPEG file. Without it, one is generated.
 
   --out FILE       Where the result goes. The default is fit_image.png.
   --original FILE  Also write the picture that is fitted.
@@ -95,9 +95,11 @@ Options parseOptions(int argc, char** argv) {
     }
     if (argc - optind > 1) exitWithUsage("give one picture, not " + std::to_string(argc - optind));
     if (optind < argc) options.picture = argv[optind];
-    std::error_code missing;
-    if (options.picture && std::filesystem::equivalent(*options.picture, options.out, missing))
-        exitWithUsage("the result would overwrite " + *options.picture + "; give another --out");
+    for (const std::string& output : {options.out, options.original.value_or("")}) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(options.picture.value_or(""), output, missing))
+            exitWithUsage("an output would overwrite the picture " + output);
+    }
     return options;
 }
 
@@ -122,6 +124,7 @@ void train(Network& network, const Options& options, double variance) {
 
 void run(const Options& options) {
     const Picture picture = options.picture ? readPicture(*options.picture) : generatePicture();
+    checkWritable(options.out);
     af::setBackend(options.backend);
     af::setSeed(options.seed);
     Network network(picture, options.settings);
@@ -134,12 +137,11 @@ void run(const Options& options) {
                 options.picture.value_or("generated picture").c_str(), picture.width, picture.height,
                 options.settings.hiddenLayers, options.settings.width, options.settings.batch,
                 af::getActiveBackend() == AF_BACKEND_CPU ? "CPU" : "GPU");
-    const Network::Rendering first = network.render();
-    writePng(first.picture, options.out);  // A path that cannot be written fails now, not after the training.
+    const double firstLoss = network.render().loss;
     train(network, options, variance);
     const Network::Rendering last = network.render();
     writePng(last.picture, options.out);
-    std::printf("wrote %s\nloss %.4g -> %.4g\n", options.out.c_str(), first.loss / variance,
+    std::printf("wrote %s\nloss %.4g -> %.4g\n", options.out.c_str(), firstLoss / variance,
                 last.loss / variance);
 }
 

@@ -1,5 +1,6 @@
 #include "picture.hpp"
 
+#include <libexif/exif-data.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
@@ -8,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <stdexcept>
@@ -36,6 +38,35 @@ Colour colourAt(double x, double y) {
     throw std::runtime_error("cannot " + (action + (' ' + path)) + ": " + cause);
 }
 
+/// How a camera was held, from 1 for upright to 8.
+int orientationOf(const std::string& path) {
+    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(exif_data_new_from_file(path.c_str()),
+                                                              exif_data_unref);
+    const ExifEntry* entry =
+        exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+    return entry != nullptr && entry->size >= 2
+               ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get()))
+               : 1;
+}
+
+Picture asShown(const unsigned char* rgba, int width, int height, int orientation) {
+    const bool transposes = orientation >= 5 && orientation <= 8;
+    const bool mirrorsX = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+    const bool mirrorsY = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    Picture picture{transposes ? height : width, transposes ? width : height, {}};
+    for (int row = 0; row < picture.height; ++row) {
+        for (int column = 0; column < picture.width; ++column) {
+            const int x = transposes ? row : column;
+            const int y = transposes ? column : row;
+            const unsigned char* pixel = rgba + 4 * (std::ptrdiff_t{mirrorsY ? height - 1 - y : y} * width +
+                                                     (mirrorsX ? width - 1 - x : x));
+            for (int channel = 0; channel < Picture::channels; ++channel)
+                picture.samples.push_back(255 - ((255 - pixel[channel]) * pixel[3] + 127) / 255);
+        }
+    }
+    return picture;
+}
+
 }  // namespace
 
 Picture generatePicture() {
@@ -53,17 +84,20 @@ Picture generatePicture() {
 Picture readPicture(const std::string& path) {
     const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
     if (!file) fail("read", path, std::strerror(errno));
-    Picture picture;
-    const std::unique_ptr<unsigned char, void (*)(void*)> samples(
-        stbi_load_from_file(file.get(), &picture.width, &picture.height, nullptr, Picture::channels),
-        stbi_image_free);
+    int width = 0;
+    int height = 0;
+    const std::unique_ptr<unsigned char, void (*)(void*)> rgba(
+        stbi_load_from_file(file.get(), &width, &height, nullptr, STBI_rgb_alpha), stbi_image_free);
     if (std::ferror(file.get()) != 0) fail("read", path, std::strerror(errno));
-    if (!samples)
-        fail("read", path,
-             std::string("it is no whole PNG, JPEG, BMP, GIF or binary PNM (") + stbi_failure_reason() + ")");
-    picture.samples.assign(samples.get(),
-                           samples.get() + std::size_t{Picture::channels} * picture.width * picture.height);
-    return picture;
+    if (!rgba)
+        fail("read", path, std::string("it is no whole PNG or JPEG file (") + stbi_failure_reason() + ")");
+    return asShown(rgba.get(), width, height, orientationOf(path));
+}
+
+void checkWritable(const std::string& path) {
+    const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path));
+    if (!std::ofstream(path, std::ios::app)) fail("write", path, std::strerror(errno));
+    if (!existed) std::filesystem::remove(path);
 }
 
 void writePng(const Picture& picture, const std::string& path) {

@@ -17,9 +17,12 @@ struct Picture {
 /// Shapes with sharp edges, filled with stripes, rings and checks.
 Picture generatePicture();
 
-/// PNG, JPEG, BMP, GIF or binary PNM. Grey becomes colour, and transparency is dropped. These two throw the
-/// cause.
+// These throw the cause of a failure.
+
+/// PNG or JPEG, as a viewer would show it on white.
 Picture readPicture(const std::string& path);
+/// Leaves the file as it is.
+void checkWritable(const std::string& path);
 void writePng(const Picture& picture, const std::string& path);
 
 }  // namespace fit_image

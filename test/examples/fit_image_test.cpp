@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <stb_image_write.h>
 
 #include <cmath>
 #include <fstream>
@@ -61,31 +62,53 @@ TEST_F(FitImage, LearnsTheSameWithoutCapture) {
     EXPECT_EQ(lossesOf(fit(arguments)), lossesOf(fit(arguments + " --no-capture")));
 }
 
-TEST_F(FitImage, FitsAUsersPicture) {
-    std::ofstream(path("grey.pgm")) << "P5\n# a comment\n3 2\n255\n"
-                                    << "\x10\x40\x80\xC0\xF0\x20";
-    const Outcome outcome = fit("--batch 64 --steps 300 '" + path("grey.pgm") + "'");
+TEST_F(FitImage, FitsAUsersPictureAsItLooksOnWhite) {
+    const unsigned char greyAndAlpha[] = {16, 255, 64, 255, 0, 0, 192, 255, 0, 128, 32, 255};
+    stbi_write_png(path("logo.png").c_str(), 3, 2, 2, greyAndAlpha, 0);
+    const Outcome outcome = fit("--batch 64 --steps 300 '" + path("logo.png") + "'");
     EXPECT_THAT(outcome.text, HasSubstr("3x2"));
     EXPECT_LT(lossesOf(outcome).second, 1e-3);
-    EXPECT_NEAR(readPicture(path("out.png")).samples.at(4 * Picture::channels), 0xF0, 2);
+    const Picture fitted = readPicture(path("out.png"));
+    for (std::size_t pixel = 0; const int level : {16, 64, 255, 192, 127, 32})
+        EXPECT_NEAR(fitted.samples.at(Picture::channels * pixel++), level, 2);
+}
+
+TEST_F(FitImage, TurnsAPhotographUpright) {
+    using namespace std::string_literals;
+    std::vector<unsigned char> grey(16 * 8);
+    grey[0] = 255;
+    stbi_write_jpg(path("stored.jpg").c_str(), 16, 8, 1, grey.data(), 100);
+    const std::string stored(std::istreambuf_iterator<char>(std::ifstream(path("stored.jpg")).rdbuf()), {});
+    // Where EXIF's eight orientations show the first stored pixel.
+    const std::size_t corners[] = {0, 15, 127, 112, 0, 7, 127, 120};
+    for (char orientation = 1; orientation <= 8; ++orientation) {
+        const std::string exif =
+            "\xFF\xE1\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0"s + orientation + std::string(6, 0);
+        std::ofstream(path("photo.jpg")) << stored.substr(0, 2) << exif << stored.substr(2);
+        const Picture shown = readPicture(path("photo.jpg"));
+        EXPECT_EQ(shown.width, orientation <= 4 ? 16 : 8);
+        EXPECT_GT(shown.samples.at(Picture::channels * corners[orientation - 1]), 200) << +orientation;
+    }
 }
 
 TEST_F(FitImage, NamesTheCauseOfAFailure) {
     std::ofstream(path("text.png")) << "no picture";
-    std::ofstream(path("flat.pgm")) << "P5 2 1 255 aa";
+    writePng({2, 1, {9, 9, 9, 9, 9, 9}}, path("flat.png"));
     const std::pair<std::string, const char*> cases[] = {
         {path("missing.png"), "No such file"},
         {path("text.png"), "no whole PNG"},
-        {path("flat.pgm"), "only one colour"},
-        {"--out /dev/full", "No space left"},
+        {path("flat.png"), "only one colour"},
+        {"--out " + path("no/folder.png"), "No such file"},
+        {"--steps 1 --out /dev/full", "No space left"},
         {"--width 0", "--width is \"0\""},
         {"--backend tpu", "not cpu or cuda"},
-        {"--out " + path("flat.pgm") + ' ' + path("flat.pgm"), "would overwrite"}};
+        {"--original " + path("flat.png") + ' ' + path("flat.png"), "would overwrite"}};
     for (const auto& [arguments, cause] : cases) {
         const Outcome outcome = fit(arguments);
         EXPECT_GT(outcome.status, 0) << arguments;
         EXPECT_THAT(outcome.text, HasSubstr(cause));
     }
+    EXPECT_FALSE(std::filesystem::exists(path("out.png")));
 }
 
 TEST(Adam, TakesOneLaunchForEachArrayAndFirstMovesEachWeightByTheRate) {
