@@ -3,6 +3,7 @@
 
 #include <af/internal.h>
 #include <arrayfire.h>
+#include <kiln/kiln.h>
 
 #include <stdexcept>
 #include <utility>

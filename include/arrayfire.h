@@ -31,4 +31,6 @@
 #include <af/util.h>
 #include <af/version.h>
 #include <af/vision.h>
-#include <kiln/kiln.h>
+#include <kiln/arrays.h>
+#include <kiln/linalg.h>
+#include <kiln/precision.h>

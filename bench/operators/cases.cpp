@@ -1,5 +1,4 @@
-// Scans and reductions by users' operators. On a GPU the scans are timed against CUB's, in the faster of two
-// layouts.
+// Scans and reductions by users' operators. On a GPU the scans race CUB's, in the faster of two layouts.
 #include "contest.hpp"
 #include "cub_scans.hpp"
 #include "suite.hpp"

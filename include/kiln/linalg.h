@@ -58,9 +58,9 @@ AFAPI void lstsq(af::array& x, af::array& residuals, af::array& rank, const af::
 /// has extent 1. Letters that are not in the result are summed over. Without "->", the result has the letters
 /// that appear once, in the order of their character codes. Spaces are ignored, and extents of 1 stretch.
 ///
-/// The result has the operands' promoted type, or for integers the type of a sum of that. There may be up to
-/// 64 operands. They are joined two at a time, the cheapest pair first, and no pair may leave more than 8
-/// letters.
+/// The result has the operands' promoted type, or for integers and fp8 the type of a sum of that. There may
+/// be up to 64 operands. They are joined two at a time, the cheapest pair first, and no pair may leave more
+/// than 8 letters.
 AFAPI af::array einsum(const char* subscripts, const std::vector<af::array>& operands);
 template <class... More>
 af::array einsum(const char* subscripts, const af::array& first, const More&... more) {

@@ -44,8 +44,7 @@ struct LinearOptions {
     af::matProp formA = AF_MAT_NONE;
     af::matProp formB = AF_MAT_NONE;
     double scale = 1;
-    /// Empty, or one more factor each, as an array of one element: the scales that fp8 operands were divided
-    /// by.
+    /// Empty, or one more factor each, as an array of one element: what fp8 operands were divided by.
     af::array scaleA = af::array();
     af::array scaleB = af::array();
     /// Of the result. The default is the operands' promoted type, or bf16 if both are fp8.

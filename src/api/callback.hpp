@@ -7,12 +7,19 @@
 #include <exception>
 
 #include "api/guard.hpp"
-#include "core/error.hpp"
+#include "api/handle.hpp"
+#include "core/step.hpp"
 
 namespace kiln::api {
 
 /// Throws the error that a C callback has returned, with the message of the call that failed in it, if any.
 void checkCallback(af_err code, const char* name);
+
+/// One of the arrays that a step lists.
+inline core::Variable variableOf(const std::function<Handle&()>& find) {
+    return {[find]() -> core::Array& { return find().dense("one of arrays"); },
+            [find](core::Array value) { find() = std::move(value); }};
+}
 
 /// Takes what a C++ callback throws past the guard, so that its caller can catch it as it is.
 class Callbacks {

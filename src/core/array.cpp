@@ -129,7 +129,10 @@ Array Array::laidOut(const Array& memory, const Dims& dims, const Layout& layout
 }
 
 Type Array::type() const { return node_->type; }
-const Dims& Array::dims() const { return node_->dims; }
+const Dims& Array::dims() const {
+    if (node_->device == nullptr) node_->wasMeasured.store(true, std::memory_order_relaxed);
+    return node_->dims;
+}
 Device* Array::device() const { return node_->device; }
 
 void Array::evaluate() const { core::evaluate(Nodes{node_}); }
@@ -138,6 +141,7 @@ Storage Array::storage() const {
     if (isEmpty()) return {nullptr, node_->layout};
     evaluate();
     const std::scoped_lock lock(graphMutex());
+    Recorder::noteUse(*node_);
     if (Recorder* recorder = Recorder::active()) recorder->retain(node_->buffer);
     return {{node_->buffer, node_->first()}, node_->layout};
 }
@@ -188,6 +192,8 @@ Storage Array::makeWritable(std::initializer_list<Array> sources) {
 }
 
 void Array::assign(const Layout& region, const Array& value) {
+    if (value.type() != type())
+        fail(Status::internal, "cannot store ", value.type(), " in an array of ", type());
     const Array source = value;  // NOLINT(performance-unnecessary-copy-initialization): it may be this handle
     storeInto(makeWritable({source}).data(), IndexMap::of(region), source.node_);
 }

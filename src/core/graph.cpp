@@ -55,7 +55,8 @@ NodePtr enter(const NodePtr& node) {
     rememberPending(node);
     const Expression& expression = *node->expression;
     if (readsLockedMemory(expression)) return node;
-    if (expression.form == Form::reduce || expression.isDraw()) {
+    // Any thread may evaluate what is deferred, and a recording would miss that.
+    if ((expression.form == Form::reduce || expression.isDraw()) && node->recorder == nullptr) {
         if (EagerScope::isActive()) return node;
         if (NodePtr overdue = defer(node)) return overdue;
     }

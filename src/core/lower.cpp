@@ -147,6 +147,7 @@ private:
 
     /// Gives the value if no operand has to be visited for it; else pushes a frame.
     Value enter(const NodePtr& node, const IndexMap& map) {
+        Recorder::noteUse(*node);
         const bool isScalar = node->isPending() && node->expression->form == Form::scalar;
         Visit next{&node, map, gather_ ? gather_->number : 0, openLoop()};
         bool seenThroughOtherMap = false;

@@ -75,6 +75,7 @@ std::unique_ptr<Expression> publish(const NodePtr& node, const BufferPtr& buffer
 bool share(const NodePtr& view, const Node& base, const IndexMap& map) {
     // The user may write to locked memory at any time, and a slice is a value.
     if (base.buffer->locker != nullptr) return false;
+    Recorder::noteUse(base);
     const Composition composed =
         compose(Space::of(view->dims), map, Space::of(base.dims), IndexMap::of(base.layout));
     const auto* inBuffer = std::get_if<IndexMap>(&composed);

@@ -15,6 +15,7 @@
 
 namespace kiln::core {
 
+class Recorder;
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
 using Nodes = SmallVector<NodePtr, 4>;
@@ -136,6 +137,11 @@ struct Node {
     BufferPtr buffer;
     Layout layout;
     std::uint64_t lastWalk = 0;
+
+    /// The one that it was made under, while that lasts.
+    Recorder* recorder = nullptr;
+    /// It is empty, and something has asked for its shape, as every use of it does.
+    std::atomic<bool> wasMeasured = false;
 };
 
 NodePtr newNode(Device& device, Type type, const Dims& dims);

@@ -57,6 +57,26 @@ Recorder::Recorder(Device& device) : device_(device), library_(makeRecordedLibra
     current = this;
 }
 
+Recorder::~Recorder() {
+    current = nullptr;
+    const std::scoped_lock lock(graphMutex());
+    for (const std::weak_ptr<Node>& weak : nodes_.items()) {
+        if (const NodePtr node = weak.lock()) node->recorder = nullptr;
+    }
+}
+
+void Recorder::noteNode(const NodePtr& node) {
+    node->recorder = this;
+    nodes_.add(node);
+}
+
+void Recorder::retain(const BufferPtr& buffer) {
+    // Its user may write to it at any time, and it has to keep its address.
+    if (buffer->locker != nullptr && device_.pool().isLocked(buffer->data))
+        refuse("reads a locked array that is not in its list");
+    recording_.memory.try_emplace(buffer->data, buffer);
+}
+
 void Recorder::forbid(const char* what) {
     if (current != nullptr) current->refuse(what);
 }
@@ -79,20 +99,24 @@ BufferPtr Recorder::reserveBlock(Index count, std::size_t elementSize) {
 
 void* Recorder::takeBlock(Index count, std::size_t elementSize) {
     const std::size_t bytes = count * elementSize;
-    std::deque<void*>& spare = spare_[bytes];
-    if (spare.empty() || ownBytes_ + bytes <= bytesBeforeReuse) {
-        spare.push_front(reserveBlock(count, elementSize)->data);
-        blocks_[spare.front()].isReserved = false;
+    const bool isLarge = ownBytes_ + bytes > bytesBeforeReuse;
+    const auto fitting = spare_.lower_bound(bytes);
+    void* block = nullptr;
+    if (isLarge && fitting != spare_.end() && fitting->first <= (isExact_ ? bytes : 2 * bytes)) {
+        block = spare_.extract(fitting).mapped();
+    } else {
+        // Room to grow, if the step seems to want a little more each time.
+        const bool grows = isLarge && !isExact_ && spare_.lower_bound(bytes - bytes / 8) != fitting;
+        block = reserveBlock(grows ? count + count / 4 : count, elementSize)->data;
+        blocks_[block].isReserved = false;
     }
-    void* block = spare.front();
-    spare.pop_front();
     device_.pool().adopt(block, bytes);
     return block;
 }
 
 void Recorder::giveBack(void* block) {
     const auto own = blocks_.find(block);
-    if (own != blocks_.end() && !own->second.isReserved) spare_[ownBlockAt(block)->bytes].push_back(block);
+    if (own != blocks_.end() && !own->second.isReserved) spare_.emplace(ownBlockAt(block)->bytes, block);
 }
 
 BufferPtr Recorder::ownBlockAt(void* address) const {
@@ -109,7 +133,8 @@ void Recorder::record(std::function<void(Executor&, Addresses&)> call, bool uses
 
 Recording Recorder::finish() {
     if (refusal_) std::rethrow_exception(refusal_);
-    for (const auto& [address, weak] : nodes_) {
+    if (wasBypassed_) refuse("hands its arrays to another thread");
+    for (const std::weak_ptr<Node>& weak : nodes_.items()) {
         if (const NodePtr node = weak.lock(); node && node->isHeld())
             refuse(concat("leaves a ", node->dims, ' ', node->type,
                           " result in an array that is not in its list"));

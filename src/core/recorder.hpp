@@ -2,7 +2,6 @@
 // array keeps a true value whatever becomes of the recording.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <unordered_map>
 
@@ -49,7 +48,7 @@ public:
     explicit Recorder(Device& device);
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
-    ~Recorder() override { current = nullptr; }
+    ~Recorder() override;
 
     static Recorder* active() { return current; }
 
@@ -65,19 +64,28 @@ public:
         Recorder* paused_;
     };
 
+    // These two need the graph's mutex.
+
     /// Whether this thread is recording, and the node is from elsewhere. A step takes its value as given.
-    static bool isGiven(const Node& node) { return current && !current->nodes_.contains(&node); }
+    static bool isGiven(const Node& node) { return current != nullptr && node.recorder != current; }
+    /// The node's value is about to be computed or read.
+    static void noteUse(const Node& node) {
+        if (node.recorder != nullptr && node.recorder != current) node.recorder->wasBypassed_ = true;
+    }
+
     /// Throws Status::notSupported if this thread is recording. `what` follows "it".
     static void forbid(const char* what);
 
     Device& device() const { return device_; }
-    void noteNode(const NodePtr& node) { nodes_.emplace(node.get(), node); }
+    void noteNode(const NodePtr& node);
     /// Work that is queued from now on may use it.
-    void retain(const BufferPtr& buffer) { recording_.memory.try_emplace(buffer->data, buffer); }
+    void retain(const BufferPtr& buffer);
 
     /// Memory for an array of the step. The recording keeps it.
     void* takeBlock(Index count, std::size_t elementSize);
     void giveBack(void* block);
+    /// From now on no block is larger than was asked for.
+    void takeOnlyExactBlocks() { isExact_ = true; }
     /// The same, but for that array alone.
     BufferPtr reserveBlock(Index count, std::size_t elementSize);
     /// Null unless it is one of these.
@@ -120,13 +128,14 @@ private:
     Device& device_;
     std::unique_ptr<Library> library_;
     Recording recording_;
-    /// Weak, yet enough to keep their addresses from being used again.
-    std::unordered_map<const Node*, std::weak_ptr<Node>> nodes_;
+    WeakList<Node> nodes_;
+    std::atomic<bool> wasBypassed_ = false;
     std::unordered_map<void*, Block> blocks_;
     Block libraryState_;
     std::size_t ownBytes_ = 0;
     /// By size, oldest first.
-    std::unordered_map<std::size_t, std::deque<void*>> spare_;
+    std::multimap<std::size_t, void*> spare_;
+    bool isExact_ = false;
     std::exception_ptr refusal_;
 };
 

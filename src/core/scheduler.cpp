@@ -298,10 +298,12 @@ void evaluate(const Nodes& nodes) { Scheduler().run(nodes); }
 std::vector<Kernel> upcomingKernels(const Device& device) { return Underway::upcomingKernels(device); }
 
 void detach(const NodePtr& node) {
+    std::unique_lock lock(graphMutex());
     const Recorder::Pause pause(Recorder::isGiven(*node));
+    lock.unlock();
     const auto buffer = std::make_shared<Buffer>(*node->device, node->type, node->dims.elements());
     const Space space = Space::of(node->dims);
-    std::unique_lock lock(graphMutex());
+    lock.lock();
     // A stored node can always be read over its own axes.
     Lowered lowered = lower({.space = space, .inputs = {node}});
     const BufferPtr source = node->buffer;

@@ -77,10 +77,10 @@ Step::Step(Device& device, const std::vector<Variable>& variables, const std::fu
     : device_(device) {
     std::vector<Array> originals;
     originals.reserve(variables.size());
-    for (const Variable& variable : variables) originals.push_back(variable());
+    for (const Variable& variable : variables) originals.push_back(variable.get());
     const auto restore = [&] {
         recordedStep = nullptr;
-        for (std::size_t i = 0; i < variables.size(); ++i) variables[i]() = originals[i];
+        for (std::size_t i = 0; i < variables.size(); ++i) variables[i].set(originals[i]);
         for (Follower& follower : followers_) follower.seed = follower.counter = Array();
     };
     {
@@ -103,9 +103,12 @@ Step::Step(Device& device, const std::vector<Variable>& variables, const std::fu
 Step* Step::active() { return Recorder::active() != nullptr ? recordedStep : nullptr; }
 
 void Step::addSlot(const Variable& variable) {
-    Array& value = variable();
+    Array& value = variable.get();
     Slot& slot = slots_.emplace_back(Slot{variable, value.type(), value.dims()});
-    if (value.isEmpty()) return;
+    if (value.isEmpty()) {
+        slot.placeholder = value = Array::empty(slot.type, slot.dims);
+        return;
+    }
     slot.before = Recorder::active()->reserveBlock(value.elements(), sizeOf(slot.type));
     {
         const Recorder::Pause pause;
@@ -124,8 +127,8 @@ Step::Place Step::takeBlocks(const std::shared_ptr<RandomStream>& stream, std::u
             follow(follower);
         }
         follower.held.reset();
-        addSlot([&follower]() -> Array& { return follower.seed; });
-        addSlot([&follower]() -> Array& { return follower.counter; });
+        for (Array* array : {&follower.seed, &follower.counter})
+            addSlot({[array]() -> Array& { return *array; }, {}});
     }
     return {follower.seed, follower.counter, std::exchange(follower.blocks, follower.blocks + count)};
 }
@@ -140,7 +143,7 @@ void Step::keepResults() {
     std::vector<Array> results;
     std::set<BufferPtr> taken{nullptr};
     for (const Slot& slot : slots_) {
-        const Array& result = slot.variable();
+        const Array& result = slot.variable.get();
         if (slot.before && (result.dims() != slot.dims || result.type() != slot.type)) {
             recorder.refuse(concat("turns array ", results.size(), " of its list from ", slot.dims, ' ',
                                    slot.type, " into ", result.dims(), ' ', result.type()));
@@ -149,6 +152,11 @@ void Step::keepResults() {
         results.push_back(result);
         taken.insert(slot.before);
     }
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+        if (slots_[i].placeholder && !results[i].isEmpty() && slots_[i].placeholder->node()->wasMeasured)
+            recorder.refuse(concat("uses array ", i, " of its list while that is empty, and then fills it"));
+    }
+    recorder.takeOnlyExactBlocks();
     evaluate(results);
 
     for (std::size_t i = 0; i < slots_.size(); ++i) {
@@ -207,7 +215,10 @@ void Step::follow(Follower& follower) const {
 }
 
 void Step::check(const Slot& slot, std::size_t number) const {
-    const Array& value = slot.variable();
+    const Array& value = slot.variable.get();
+    if (slot.changes() && value.isLocked())
+        fail(Status::argument, "array ", number,
+             " of the list is locked, but the step changes it; unlock it first");
     if (!slot.before) return;
     if (value.dims() != slot.dims || value.type() != slot.type) {
         fail(value.type() != slot.type ? Status::type : Status::size, "array ", number, " of the list is ",
@@ -220,7 +231,7 @@ void Step::check(const Slot& slot, std::size_t number) const {
 }
 
 void Step::fill(const Slot& slot) const {
-    Array& value = slot.variable();
+    Array& value = slot.variable.get();
     if (!slot.before || fills(value, slot.before)) return;
     const Array source = value;  // So that it too moves out, if it lies there in another order.
     vacate(slot.before, value, slot.before == slot.after ? 2 : 1);
@@ -234,19 +245,18 @@ void Step::replay() {
     const std::size_t listed = slots_.size() - 2 * followers_.size();
     for (std::size_t i = 0; i < listed; ++i) check(slots_[i], i);
     for (Follower& follower : followers_) follow(follower);
-    const auto changes = [](const Slot& slot) { return slot.after != slot.before || slot.overwritesBefore; };
     for (const Slot& slot : slots_) fill(slot);
     for (const Slot& slot : slots_) {
-        if (changes(slot)) vacate(slot.after, slot.variable(), slot.before == slot.after ? 2 : 1);
-        if (slot.overwritesBefore && slot.before != slot.after) vacate(slot.before, slot.variable(), 1);
+        if (slot.changes()) vacate(slot.after, slot.variable.get(), slot.before == slot.after ? 2 : 1);
+        if (slot.overwritesBefore && slot.before != slot.after) vacate(slot.before, slot.variable.get(), 1);
     }
 
     replays_[0]();
     replays_[0].swap(replays_[1]);
     device_.counters().launches += recording_.launches;
     for (Slot& slot : slots_) {
-        if (!changes(slot)) continue;
-        slot.variable() = arrayIn(slot.after, slot.type, slot.dims);
+        if (!slot.changes()) continue;
+        slot.variable.get() = arrayIn(slot.after, slot.type, slot.dims);
         if (slot.before) slot.before.swap(slot.after);
     }
 }

@@ -3,14 +3,20 @@
 // is copied.
 #pragma once
 
+#include <deque>
+
 #include "core/array.hpp"
 #include "core/random_stream.hpp"
 #include "core/recorder.hpp"
 
 namespace kiln::core {
 
-/// Finds a user's array. The step may put another handle in its place, so a reference would not do.
-using Variable = std::function<Array&()>;
+/// A user's array. The step may put another handle in its place, so a reference would not do.
+struct Variable {
+    /// Throws if it has become sparse.
+    std::function<Array&()> get;
+    std::function<void(Array)> set;
+};
 
 class Step {
 public:
@@ -43,6 +49,10 @@ private:
         BufferPtr before{};
         BufferPtr after{};
         bool overwritesBefore = false;
+        /// What an empty variable holds while the step is recorded.
+        std::optional<Array> placeholder{};
+
+        bool changes() const { return after != before || overwritesBefore; }
     };
 
     /// Its two arrays are variables, which say where a replay starts.

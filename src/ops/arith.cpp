@@ -75,7 +75,9 @@ Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast, bool swap) {
     colocate({&lhs, &rhs});
     if (dims.elements() == 0) return Array::empty(resultType(op, type), dims);
     if (swap) std::swap(lhs, rhs);
-    return graph::apply(op, convert(lhs, type), convert(rhs, type), dims);
+    const Type working = keepsOperandsWide(type) ? Type::f32 : type;
+    return convert(graph::apply(op, convert(lhs, working), convert(rhs, working), dims),
+                   resultType(op, type));
 }
 
 }  // namespace
@@ -131,11 +133,11 @@ Array logicalOr(const Array& lhs, const Array& rhs, Broadcast broadcast) {
 Array root(const Array& degree, const Array& value, Broadcast broadcast) {
     commonDims({"nth_root", degree.dims()}, {"value", value.dims()}, broadcast);
     const Type type = promote(degree.type(), value.type());
-    const Type working = isFloating(type) ? type : Type::f64;
+    const Type working = isFloating(type) ? computedIn(type) : Type::f64;
     const Array n = convert(degree, working);
     const Array x = convert(value, working);
-    Array estimate = binary(Op::pow, x, binary(Op::div, filledLike(n, 1), n));
-    if (isFloating(type)) return estimate;
+    const Array estimate = binary(Op::pow, x, binary(Op::div, filledLike(n, 1), n));
+    if (isFloating(type)) return convert(estimate, type);
     // The integer root rounds down, and the estimate of an exact one may lie just below it.
     const Array nearest = apply(Op::round, estimate);
     const Array overshoots = binary(Op::less, x, apply(Op::round, binary(Op::pow, nearest, n)));
@@ -156,7 +158,8 @@ Array pow2(const Array& in) {
 
 Array factorial(const Array& in) {
     const Array x = toFloating(in);
-    return unary(Op::tgamma, binary(Op::add, x, filledLike(x, 1)));
+    const Array wide = convert(x, computedIn(x.type()));
+    return convert(unary(Op::tgamma, binary(Op::add, wide, filledLike(wide, 1))), x.type());
 }
 
 Array toComplex(const Array& in) { return convert(in, promote(in.type(), Type::c32)); }

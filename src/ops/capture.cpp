@@ -12,7 +12,7 @@ std::unique_ptr<core::Step> capture(const std::vector<core::Variable>& variables
     core::Device* device = nullptr;
     std::unordered_map<const Array*, std::size_t> numbers;
     for (const core::Variable& variable : variables) {
-        const Array& array = variable();
+        const Array& array = variable.get();
         const std::size_t number = numbers.size();
         if (const auto [earlier, isNew] = numbers.emplace(&array, number); !isNew)
             fail(Status::argument, "arrays ", earlier->second, " and ", number,

@@ -256,7 +256,7 @@ Array einsum(std::string_view subscripts, std::vector<Array> operands) {
     }
     colocate(all);
     for (Array& operand : operands) operand = cast(widen(operand), info(type).sum);
-    if (!isFloating(type)) type = info(type).sum;
+    type = isFloating(type) ? beyondFp8(type) : info(type).sum;
 
     Contraction contraction(equation, operands);
     checkDims(contraction.dims(), "the result");

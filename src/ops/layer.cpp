@@ -184,12 +184,17 @@ Array signalGradient(const Array& incoming, const Dims& signal, const Array& fil
     return block(gradient, padding[0], padding[1], signal[0], signal[1]).contiguous();
 }
 
+void colocateBeyondFp8(std::initializer_list<Array*> operands) {
+    colocate(operands);
+    for (Array* operand : operands) *operand = cast(*operand, beyondFp8(operand->type()));
+}
+
 }  // namespace
 
 Array convolveLayer(Array signal, Array filter, const Spacing& spacing) {
     const Dims dims = outputDims(signal, filter, spacing);
-    if (dims.elements() == 0) return Array::empty(signal.type());
-    colocate({&signal, &filter});
+    if (dims.elements() == 0) return Array::empty(beyondFp8(signal.type()));
+    colocateBeyondFp8({&signal, &filter});
     return correlate(padded(signal, spacing), flipped(filter), dims, spacing);
 }
 
@@ -204,8 +209,8 @@ Array layerGradient(Gradient wanted, Array incoming, Array signal, Array filter,
         fail(Status::differentTypes, "types differ: incoming_gradient is ", incoming.type(), ", signal is ",
              signal.type());
     }
-    if (dims.elements() == 0) return Array::empty(signal.type());
-    colocate({&incoming, &signal, &filter});
+    if (dims.elements() == 0) return Array::empty(beyondFp8(signal.type()));
+    colocateBeyondFp8({&incoming, &signal, &filter});
     if (wanted == Gradient::filter) return filterGradient(incoming, signal, filter.dims(), spacing);
     if (wanted == Gradient::signal) return signalGradient(incoming, signal.dims(), filter, spacing);
     return cast(reduceOver(Reduction::sum, incoming, ~only(2) & allAxes), signal.type());

@@ -37,7 +37,7 @@ Array scatter(const Array& in, const Array& indices, const Array& values, core::
     if (!core::scatters(combiner, working)) {
         fail(Status::type, "in is ", type, ", but min and max take only real numbers");
     }
-    const Array fitted = fitTo(region.dims(), along, cast(cast(values, type), working));
+    const Array fitted = fitTo(region.dims(), along, cast(cast(values, computedIn(type)), working));
     Array out = cast(in, working).copy();
     region.write(out, fitted, combiner);
     return cast(out, type);

@@ -124,7 +124,7 @@ void checkPair(const Array& x, const Array& y) {
 }  // namespace
 
 Type statisticType(Type type) {
-    if (isFloating(type)) return type;
+    if (isFloating(type)) return beyondFp8(type);
     return sizeOf(type) == sizeof(scalar::s64) ? Type::f64 : Type::f32;
 }
 

@@ -8,7 +8,7 @@
 
 namespace kiln::ops {
 
-/// f64 for 64-bit integers, f32 for other integers and b8, and else the type itself.
+/// f64 for 64-bit integers, f32 for other integers, b8 and fp8, and else the type itself.
 Type statisticType(Type type);
 
 /// What a sum of squares is divided by: the count, or one less.

@@ -13,14 +13,14 @@ using Writes = core::ScanWith::Writes;
 
 constexpr std::size_t maxMembers = 16;
 /// A GPU keeps a state for each thread of a block in shared memory.
-constexpr std::size_t maxStateBytes = 128;
+constexpr Index maxStateBytes = 128;
 
 /// Brings the members, and `other`, to one device, and the members to one shape, which it returns.
 Dims unite(Tuple& members, const char* name, Array* other = nullptr) {
     if (members.empty() || members.size() > maxMembers)
         fail(Status::argument, name, " has ", members.size(), " arrays, but must have 1 to ", maxMembers);
     Dims dims;
-    std::size_t bytes = 0;
+    Index bytes = 0;
     std::vector<Array*> operands;
     for (Array& member : members) {
         for (int axis = 0; axis < maxDims; ++axis) {
@@ -31,11 +31,13 @@ Dims unite(Tuple& members, const char* name, Array* other = nullptr) {
             }
             if (extent != 1) dims[axis] = extent;
         }
-        bytes += sizeOf(member.type());
+        const auto size = static_cast<Index>(sizeOf(member.type()));
+        bytes = core::roundUp(bytes, size) + size;
         operands.push_back(&member);
     }
     if (bytes > maxStateBytes)
-        fail(Status::size, name, " has ", bytes, " bytes an element, but may have ", maxStateBytes);
+        fail(Status::size, name, " has ", bytes, " bytes an element, as a struct, but may have ",
+             maxStateBytes);
     checkDims(dims, "the broadcast shape");
     if (other != nullptr) operands.push_back(other);
     colocate(operands);

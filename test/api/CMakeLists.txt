@@ -21,4 +21,4 @@ add_test(NAME headers_are_c99
     COMMAND ${CMAKE_C_COMPILER} -std=c99 ${strict} -Wstrict-prototypes -I${include} -fsyntax-only -x c ${units})
 add_test(NAME headers_are_cxx11
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++11 ${strict} -I${include} -fsyntax-only
-        -x c++ ${units} ${CMAKE_CURRENT_SOURCE_DIR}/cxx11/usage.cpp)
+        -x c++ ${units} ${CMAKE_CURRENT_SOURCE_DIR}/cxx11/usage.cpp ${CMAKE_CURRENT_SOURCE_DIR}/cxx11/both_namespaces.cpp)

@@ -138,6 +138,38 @@ TEST_P(Capture, UsesMemoryAgainInALargeStep) {
     EXPECT_LT(meter.peakBytes(), 25 * state[0].bytes());
 }
 
+TEST_P(Capture, UsesMemoryAgainForTemporariesOfChangingSizes) {
+    constexpr int length = 1 << 20;
+    for (const int change : {2000, -2000}) {
+        const auto body = [&](State& s) {
+            for (int i = 0; i < 100; ++i) {
+                const seq part(length / 2.0 + i * change);
+                s[0](part) = af::flip(s[0](part), 0) + i;
+            }
+            s[0] = af::accum(s[0]);
+        };
+        State state{numbers(length)};
+        EXPECT_TRUE(replaysAsItRuns(state, body, 3));
+        const Meter meter;
+        const Step step = capture(listOf(state), [&] { body(state); });
+        EXPECT_LT(meter.peakBytes(), 25 * state[0].bytes());
+    }
+}
+
+TEST_P(Capture, ReadsALockedArrayOfItsListAfresh) {
+    array input = af::constant(0, 2, s32);
+    array out;
+    input.lock();
+    const Step step = capture({&input, &out}, [&] { out = 2 * input; });
+    for (const int value : {3, 4}) {
+        input(1) = value;
+        step();
+        EXPECT_TRUE(matches(out, Host::column(s32, {0, 2.0 * value})));
+    }
+    EXPECT_TRUE(input.isLocked());
+    input.unlock();
+}
+
 TEST_P(Capture, ChangesNothingUntilItIsReplayed) {
     array x = Host::column(s32, {1, 2}).upload();
     array out;
@@ -212,6 +244,17 @@ TEST_P(Capture, StepsShareArrays) {
 }
 
 TEST_P(Capture, LeavesOutOtherThreadsWork) {
+    EXPECT_TRUE(replaysAsItRuns({numbers(3)}, [&](State& s) {
+        const array pending = af::sum(s[0]) + af::randu(3, s32);
+        std::thread([&] {
+            af::setBackend(backend());
+            af::randomEngine own;
+            for (int i = 0; i < 9; ++i) af::sum(af::randu(af::dim4(5), f32, own)).eval();
+            af::sync();
+        }).join();
+        s[0] += pending;
+    }));
+
     array x = numbers(100);
     array theirs = numbers(100);
     const Step step = capture({&x}, [&] {
@@ -247,6 +290,10 @@ TEST_P(Capture, RefusesWhatCannotBeReplayedAndLosesNothing) {
     refuses("into 4x4 f16", [&] { x = x.as(f16); });
     refuses("takes its address", [&] { x.device<float>(); });
     refuses("Mersenne", [&] { x += af::randu(x.dims(), f32, mersenne); });
+    refuses("another thread", [&] { std::thread([&] { x = x * 2; }).join(); });
+    array locked = start.upload();
+    locked.lock();
+    refuses("locked array", [&] { x += locked; });
     refuses("sets a seed", [&] { af::setSeed(1); });
     refuses("captures another", [&] { capture({}, [] {}); });
     refuses("another device", [&] { (elsewhere + 1).eval(); });
@@ -262,6 +309,22 @@ TEST_P(Capture, RefusesWhatCannotBeReplayedAndLosesNothing) {
         capture({&x, &x}, [] {});
     }));
     EXPECT_TRUE(throws(AF_ERR_ARG, {"kiln::Step", "null"}, Step()));
+
+    const Step changesLocked = capture({&locked}, [&] { locked(0) += 1; });
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"array 0 of the list is locked"}, changesLocked));
+    locked.unlock();
+
+    array first;
+    array second;
+    const std::vector<array*> list{&first, &second, &x};
+    const array sparse = af::sparse(x);
+    EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"array 1", "empty"},
+                       [&] { capture(list, [&] { second = af::join(0, second, x); }); }));
+    EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"array 1", "empty"},
+                       [&] { capture(list, [&] { first = second, second = x; }); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"sparse"}, [&] { capture(list, [&] { x += 1, first = sparse; }); }));
+    EXPECT_TRUE(first.isempty() && second.isempty());
+    EXPECT_TRUE(matches(x, start));
 
     const Step step = capture({&unlisted, &x}, [&] { unlisted += x; });
     refuses("replays another", step);

@@ -45,9 +45,9 @@ TEST(UserSource, TellsItsParameters) {
         #define T float
         struct Opaque;
         struct Three { T x[3]; };
-        namespace ops { template <class U, int n> __global__ void f(U*, const __half*, Three, Opaque*, const void*, bool, T**) {} })",
+        namespace ops { template <class U, int n> __global__ void f(U*, const __half*, Three, Opaque*, const void*, bool, T**, volatile T*) {} })",
                                          "ops::f<unsigned short, -3>");
-    EXPECT_EQ(spell(code.parameters), "*i2 const*o0 o12 *o0 const*o0 i1 *p8");
+    EXPECT_EQ(spell(code.parameters), "*i2 const*o0 o12 *o0 const*o0 i1 *p8 *f4");
     EXPECT_NE(code.image.find(code.entry), std::string::npos);
 }
 

@@ -106,6 +106,23 @@ const std::map<std::string, Function>& functions() {
         {"stdev", [](const array& x) { return af::stdev(x, AF_VARIANCE_SAMPLE, 0); }},
         {"median", [](const array& x) { return af::median(x, 0); }},
         {"diff1", [](const array& x) { return af::diff1(x, 0); }},
+        {"diff2", [](const array& x) { return af::diff2(af::pow2(x), 0); }},
+        {"factorial", [](const array& x) { return af::factorial(af::abs(x) * 2); }},
+        {"root",
+         [](const array& x) { return af::root(af::constant(3, x.dims(), x.type()), af::pow2(x) * 16); }},
+        {"chain",
+         [](const array& x) {
+             return af::matmul(x(af::seq(2), af::seq(2)), x(af::seq(2), af::seq(3)), x(af::seq(3), 0));
+         }},
+        {"convolve2NN",
+         [](const array& x) {
+             return af::convolve2NN(x, x(af::seq(3), af::seq(3)), {1, 1}, {1, 1}, {1, 1});
+         }},
+        {"convolve2GradientNN",
+         [](const array& x) {
+             return af::convolve2GradientNN(x, x, x(af::seq(3), af::seq(3)), x, {1, 1}, {1, 1}, {1, 1},
+                                            AF_CONV_GRADIENT_DATA);
+         }},
         {"setUnique", [](const array& x) { return af::setUnique(af::flat(x)); }},
         {"medfilt", [](const array& x) { return af::medfilt(x, 3, 3); }},
         {"convolve1", [](const array& x) { return af::convolve1(x, x(af::seq(3), 0)); }},
@@ -172,11 +189,24 @@ TEST_P(AddedTypes, PromoteToATypeThatHoldsBoth) {
     }
 }
 
-TEST_P(AddedTypes, KeepAScalarInF32) {
+TEST_P(AddedTypes, GiveSumsOfFp8InF32) {
+    const array x = Host::column(f8e4m3, {-40, 40}).upload();
+    EXPECT_TRUE(matches(af::var(x, AF_VARIANCE_POPULATION), Host::column(f32, {1600})));
+    for (const array& squares : {af::dot(x, x), af::matmulTN(x, x), einsum("i,i", x, x)})
+        EXPECT_TRUE(matches(squares, Host::column(f32, {3200})));
+    EXPECT_TRUE(matches(scatter(x, af::constant(0, 1024, s32), af::constant(0x1p-7, 1)),
+                        Host::column(f8e4m3, {-32, 40})));
+}
+
+TEST_P(AddedTypes, KeepScalarsAndIntegersInF32) {
     array x = Host::column(f8e4m3, {256, 448}).upload();
     EXPECT_TRUE(matches(x / 1024, Host::column(f8e4m3, {0.25, 0.4375})));
     EXPECT_TRUE(matches(x < 449, Host::column(b8, {1, 1})));
+    EXPECT_TRUE(matches(x / af::constant(1024, 2, u32), x / 1024));
+    EXPECT_TRUE(matches(af::clamp(af::constant(600, 2), x, 1000.0), af::constant(600, 2)));
     EXPECT_TRUE(matches(x *= 0x1p-12, Host::column(f8e4m3, {0.0625, 0.109375})));
+    x(0) *= 1024;
+    EXPECT_TRUE(matches(x, Host::column(f8e4m3, {64, 0.109375})));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <arrayfire.h>
 #include <gtest/gtest.h>
+#include <kiln/kiln.h>
 
 #include <cstdint>
 #include <filesystem>

@@ -1,4 +1,5 @@
-// kiln/capture.h
+#include <kiln/capture.h>
+
 #include "ops/capture.hpp"
 
 #include "api/c/call.hpp"
@@ -13,10 +14,10 @@ af_err kiln_capture(kiln_step* out, af_array* const* arrays, unsigned count, af_
         REQUIRED(step);
         std::vector<core::Variable> variables;
         for (af_array* variable : std::span(count > 0 ? REQUIRED(arrays) : arrays, count)) {
-            variables.emplace_back([variable = required(variable, "one of arrays")]() -> Array& {
+            variables.push_back(variableOf([variable = required(variable, "one of arrays")]() -> Handle& {
                 if (*variable == nullptr) *variable = newHandle(Handle());
-                return arrayOf(*variable, "one of arrays");
-            });
+                return HANDLE(*variable);
+            }));
         }
         return ops::capture(variables, [&] { checkCallback(step(context), "step"); }).release();
     });

@@ -1,4 +1,5 @@
-// kiln/cuda_kernel.h
+#include <kiln/cuda_kernel.h>
+
 #include "api/c/call.hpp"
 #include "ops/user_kernel.hpp"
 

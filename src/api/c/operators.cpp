@@ -1,4 +1,5 @@
-// kiln/operators.h
+#include <kiln/operators.h>
+
 #include <utility>
 
 #include "api/c/call.hpp"

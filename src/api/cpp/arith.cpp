@@ -27,8 +27,7 @@ Array constantBeside(const Handle& in, const Scalar& value) {
 /// `scalar` stands on `side` of `in`, and is first converted to `type`.
 Handle applyWithScalar(Binary function, const Handle& in, const Scalar& scalar, Type type, Side side,
                        ops::Broadcast stretches) {
-    // f16 rounds a scalar, as in ArrayFire. In fewer digits 0.001 and 1000 would be other numbers altogether.
-    const Type working = isNarrow(type) && type != Type::f16 ? Type::f32 : type;
+    const Type working = keepsOperandsWide(type) ? Type::f32 : type;
     const Handle operand = constantBeside(in, convert(scalar, working));
     Handle result = side == Side::left ? applyBinary(function, operand, in, stretches)
                                        : applyBinary(function, in, operand, stretches);
@@ -50,8 +49,13 @@ array applyFunction(const char* name, Binary function, const array& in, double s
     return apply(name, function, value, Scalar(scalar), core::info(value.type()).part, side);
 }
 
-array bound(const array& model, double value) {
-    return computed("clamp", [&] { return filledLike(valueOf(model), Scalar(value)); });
+array bound(const array& in, const array& other, double value) {
+    return computed("clamp", [&] {
+        const Type type = valueOf(other).type();
+        return ops::constantLike(
+            valueOf(other),
+            convert(Scalar(value), isNarrow(type) ? promote(type, valueOf(in).type()) : type));
+    });
 }
 
 array& update(const char* name, array& target, Binary function, const array& operand) {
@@ -109,9 +113,9 @@ OPERATOR(af_mod, operator%, binary<Op::mod>)
 array clamp(const array& in, const array& lo, const array& hi) {
     return MAKE(af_clamp, in, lo, hi, gforGet());
 }
-array clamp(const array& in, const array& lo, double hi) { return clamp(in, lo, bound(lo, hi)); }
-array clamp(const array& in, double lo, const array& hi) { return clamp(in, bound(hi, lo), hi); }
-array clamp(const array& in, double lo, double hi) { return clamp(in, bound(in, lo), bound(in, hi)); }
+array clamp(const array& in, const array& lo, double hi) { return clamp(in, lo, bound(in, lo, hi)); }
+array clamp(const array& in, double lo, const array& hi) { return clamp(in, bound(in, hi, lo), hi); }
+array clamp(const array& in, double lo, double hi) { return clamp(in, bound(in, in, lo), bound(in, in, hi)); }
 
 array array::operator-() const {
     if (issparse()) return 0 - *this;

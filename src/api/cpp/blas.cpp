@@ -36,7 +36,13 @@ Cut cheapestCut(Chain chain) {
 array multiply(Chain chain) {
     if (chain.size() == 1) return chain.front();
     const std::size_t cut = cheapestCut(chain).position;
-    return matmul(multiply(chain.first(cut)), multiply(chain.subspan(cut)));
+    array left = multiply(chain.first(cut));
+    array right = multiply(chain.subspan(cut));
+    // A product of bytes is f32, which the operand beside it has to match.
+    if (cut == 1 && chain.size() > 2 && getSizeOf(left.type()) == 1 && chain[1].type() == left.type())
+        left = left.as(f32);
+    if (cut > 1 && getSizeOf(right.type()) == 1 && chain[0].type() == right.type()) right = right.as(f32);
+    return matmul(left, right);
 }
 
 /// A message about a partial product would name shapes that the user never gave.

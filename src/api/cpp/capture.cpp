@@ -1,4 +1,5 @@
-// kiln/capture.h
+#include <kiln/capture.h>
+
 #include "ops/capture.hpp"
 
 #include "api/callback.hpp"
@@ -13,9 +14,8 @@ Step capture(const std::vector<af::array*>& arrays, const std::function<void()>&
         std::vector<core::Variable> variables;
         variables.reserve(arrays.size());
         for (af::array* array : arrays) {
-            variables.emplace_back([array = api::required(array, "one of arrays")]() -> core::Array& {
-                return api::handleOf(*array).dense("one of arrays");
-            });
+            api::required(array, "one of arrays");
+            variables.push_back(api::variableOf([array]() -> api::Handle& { return api::handleOf(*array); }));
         }
         Step captured;
         captured.recording_ = ops::capture(variables, [&] { callbacks.call(step); });

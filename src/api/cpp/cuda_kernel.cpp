@@ -1,4 +1,5 @@
-// kiln/cuda_kernel.h
+#include <kiln/cuda_kernel.h>
+
 #include "api/cpp/call.hpp"
 
 namespace kiln {

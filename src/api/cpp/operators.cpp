@@ -1,4 +1,5 @@
-// kiln/operators.h
+#include <kiln/operators.h>
+
 #include "api/callback.hpp"
 #include "api/cpp/call.hpp"
 #include "ops/user_operator.hpp"

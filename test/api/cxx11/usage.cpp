@@ -1,6 +1,7 @@
 // The headers' macros, templates and overloads as a C++11 program uses them. It is only compiled.
 #include <af/macros.h>
 #include <arrayfire.h>
+#include <kiln/kiln.h>
 
 #include <cstddef>
 

@@ -58,8 +58,7 @@ void scanDown(OperatorLoop& combine, const Lines& lines, const States& spare, Wa
     const Index groups =
         lanes < enoughLanes && lines.length >= 2 * groupLength ? lines.length / groupLength : 0;
     if (groups > 0) {
-        // Each group of rows becomes lanes of its own. They are scanned, then their totals, which complete
-        // them.
+        // Each group of rows is scanned as lanes of its own, then completed by a scan of the groups' totals.
         const Lines grouped{spare, groups * lanes, groupLength};
         const Pitch apart{groupLength * lanes, lanes};
         const Pitch together{lanes, grouped.lanes};

@@ -56,7 +56,8 @@ Compilation compilationOf(const core::KernelSource& source) {
 
 bool readsUsersFiles(const core::KernelSource& source) {
     const auto namesFiles = [](const std::string& option) {
-        return option.starts_with("-I") || option.find("include") != std::string::npos;
+        return option.starts_with("-I") || option.find("include") != std::string::npos ||
+               option.find('/') != std::string::npos;
     };
     return std::ranges::any_of(source.options, namesFiles) ||
            std::regex_search(source.text, std::regex("include[ \t]*[\"<][/.]"));

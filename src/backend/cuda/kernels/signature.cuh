@@ -37,6 +37,10 @@ template <class T>
 inline constexpr unsigned targetOf<T*> = pointeeOf<T>;
 template <class T>
 inline constexpr unsigned targetOf<const T*> = pointeeOf<T> - 1;
+template <class T>
+inline constexpr unsigned targetOf<volatile T*> = targetOf<T*>;
+template <class T>
+inline constexpr unsigned targetOf<const volatile T*> = targetOf<const T*>;
 
 template <unsigned... numbers>
 struct List {};
