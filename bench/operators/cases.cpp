@@ -16,10 +16,20 @@ struct Subject {
 };
 
 Tuple peak(const Tuple& a, const Tuple& b) { return {af::select(af::abs(b[0]) > af::abs(a[0]), b[0], a[0])}; }
+Tuple fill(const Tuple& a, const Tuple& b) { return {af::select(af::iszero(b[0]), a[0], b[0])}; }
+
+template <af::dtype type>
+Tuple withGaps(dim_t length) {
+    return {stored((af::randu(length, u32) % 4).as(type))};
+}
 
 constexpr Subject subjects[] = {
     {"peak", {}, [](dim_t n) { return Tuple{gaussian(n)}; }, peak},
     {"peak_f64", {}, [](dim_t n) { return Tuple{gaussian(n, f64)}; }, peak},
+    {"fill_u8", {}, withGaps<u8>, fill},
+    {"fill_u16", {}, withGaps<u16>, fill},
+    {"fill_u32", {}, withGaps<u32>, fill},
+    {"fill_u64", {}, withGaps<u64>, fill},
     {"recurrence", PairOperator::recurrence,
      [](dim_t n) {
          return Tuple{stored(af::randu(n)), gaussian(n)};
@@ -54,7 +64,7 @@ Sampler samplerOf(const Call& call) {
 Measurement againstCub(const Subject& subject, const Tuple& in, const Sampler& kiln) {
     Tuple out;
     for (const af::array& member : in) out.emplace_back(member.dims(), member.type());
-    const Call zipped = subject.which ? zippedScan(*subject.which, in, out) : peakScan(in[0], out[0]);
+    const Call zipped = subject.which ? zippedScan(*subject.which, in, out) : singleScan(in[0], out[0]);
     const auto disagreement = [&](const Results& found) {
         return relativeDistance(found[0].as(f64), out[0].as(f64)) +
                relativeDistance(found.back().as(f64), out.back().as(f64));

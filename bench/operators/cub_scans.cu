@@ -22,6 +22,13 @@ struct Peak {
     }
 };
 
+struct Fill {
+    template <class T>
+    __device__ T operator()(T a, T b) const {
+        return b != 0 ? b : a;
+    }
+};
+
 struct Recurrence {
     using Member = float;
     __device__ Pair<float> operator()(Pair<float> a, Pair<float> b) const {
@@ -75,10 +82,18 @@ Call withOperator(PairOperator which, Visit visit) {
 
 }  // namespace
 
-Call peakScan(const af::array& in, const af::array& out) {
-    if (in.type() == f64)
-        return scanning(addressOf<double>(in), addressOf<double>(out), Peak(), in.elements());
-    return scanning(addressOf(in), addressOf(out), Peak(), in.elements());
+Call singleScan(const af::array& in, const af::array& out) {
+    const auto of = [&]<class T>(T /*element*/, auto combine) {
+        return scanning(addressOf<T>(in), addressOf<T>(out), combine, in.elements());
+    };
+    switch (in.type()) {
+        case f32: return of(float{}, Peak());
+        case f64: return of(double{}, Peak());
+        case u8: return of(std::uint8_t{}, Fill());
+        case u16: return of(std::uint16_t{}, Fill());
+        case u32: return of(std::uint32_t{}, Fill());
+        default: return of(0ULL, Fill());
+    }
 }
 
 Call zippedScan(PairOperator which, const Results& in, const Results& out) {

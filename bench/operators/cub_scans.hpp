@@ -5,8 +5,8 @@
 
 namespace kiln::bench {
 
-/// Of f32 or f64: the running value of the largest magnitude.
-Call peakScan(const af::array& in, const af::array& out);
+/// Of f32 or f64, the running value of the largest magnitude. Of unsigned integers, the latest that is not 0.
+Call singleScan(const af::array& in, const af::array& out);
 
 enum class PairOperator { recurrence, argmax, wideSum };
 

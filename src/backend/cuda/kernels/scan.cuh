@@ -15,8 +15,12 @@ enum class Writes { everyPoint, lastPoint, tagged };
 /// Gives an operator an identity, which it never sees: the result of no points.
 template <class Values>
 struct Maybe {
+    template <unsigned bytes, class Word, class Wider>
+    using Fitting = typename scalar::Choice<alignof(Values) == bytes, Word, Wider>::Type;
+
     Values values;
-    bool exists;
+    /// It fills what would be padding, which the compiler carries a byte to a register.
+    Fitting<1, scalar::u8, Fitting<2, scalar::u16, Fitting<4, scalar::u32, scalar::u64>>> exists;
 };
 
 template <class Program, class State>
@@ -43,8 +47,8 @@ struct Line {
 /// The part of a line that a team holds at once. The members that share a warp take their stretch of it in
 /// rounds of a unit each, so that loads and stores are coalesced. What lies past the end of the line precedes
 /// nothing, so it does a built-in combiner no harm. For a user's operator, a result exists only if the point
-/// that it ends at does. Every thread of the block makes each call.
-template <class Program>
+/// that it ends at does, which a tile that `isWhole` need not ask. Every thread of the block makes each call.
+template <class Program, bool isWhole = false>
 class ScanTile {
 public:
     using Count = typename Program::Count;
@@ -62,7 +66,12 @@ public:
           inWarp_(team.membersInWarp()),
           place_(team.member & (inWarp_ - 1)),
           first_(start + ((team.member - place_) * rounds + place_) * width) {
-        evaluateUnits(program, first_, Count{inWarp_ * width}, length_, line, values_);
+        if constexpr (isWhole) {
+            forEachLane<rounds>(
+                [&](int round) { program.evaluate(line(positionOf(round, 0)), values_[round]); });
+        } else {
+            evaluateUnits(program, first_, Count{inWarp_ * width}, length_, line, values_);
+        }
     }
 
     /// Of this thread's values, in a tile that is whole.
@@ -88,13 +97,13 @@ public:
             const Count start = positionOf(round, 0);
 #pragma unroll
             for (int i = 0; i < width; ++i) extend(before, round, i);
-            if (Program::writes == Writes::everyPoint && start + width <= length_) {
+            if (Program::writes == Writes::everyPoint && exists(start + width - 1)) {
                 program_.store(line_(start), values_[round]);
                 continue;
             }
 #pragma unroll
             for (int i = 0; i < (Program::writes == Writes::everyPoint ? width - 1 : width); ++i) {
-                if (start + i < length_) storeOne(start + i, values_[round][i]);
+                if (exists(start + i)) storeOne(start + i, values_[round][i]);
             }
         }
     }
@@ -104,12 +113,14 @@ private:
         return first_ + round * inWarp_ * width + i;
     }
 
+    __device__ __forceinline__ bool exists(Count position) const { return isWhole || position < length_; }
+
     /// The result of a stretch that ends at or before this position.
     __device__ __forceinline__ State stateOf(const Values& values, Count position) const {
         if constexpr (hasIdentity) {
             return values;
         } else {
-            return {values, position < length_};
+            return {values, exists(position)};
         }
     }
 
@@ -118,7 +129,7 @@ private:
         Values& own = values_[round][i];
         if constexpr (hasIdentity) {
             own = Program::combine(before, own);
-        } else if (before.exists && positionOf(round, i) < length_) {
+        } else if (before.exists && exists(positionOf(round, i))) {
             own = program_.apply(before.values, own);
         }
     }
@@ -230,30 +241,52 @@ __device__ __forceinline__ void scanLines(const Program& program, const Geometry
     }
 }
 
+/// The tile that a block of scanTiles takes.
+template <class Program>
+struct TileOfBlock {
+    using Count = typename Program::Count;
+    static constexpr Count mostPoints = blockThreads * Program::unroll * Program::width;
+
+    __device__ TileOfBlock(const GeometryOf<Program>& geometry, Count block)
+        : line(divide(block, geometry.steps[0])),
+          number(block - line * geometry.combinedSteps),
+          start(number * mostPoints),
+          points(min(mostPoints, geometry.combinedPoints - start)) {}
+
+    Count line;
+    Count number;
+    Count start;
+    Count points;
+};
+
+template <bool isWhole, class Program>
+__device__ __forceinline__ void scanOneTile(const Program& program, const GeometryOf<Program>& geometry,
+                                            const TileOfBlock<Program>& own) {
+    const auto team = Team<typename Program::Count>::wholeBlock();
+    const Line<Program> line(geometry, own.line);
+    ScanTile<Program, isWhole> tile(program, geometry, team, line, own.start);
+    // A tile's loads are idle while it looks back. Asking the L2 cache for a later tile keeps memory busy.
+    if (const typename Program::Count block = blockIdx.x + geometry.blocksAhead; block < gridDim.x) {
+        const TileOfBlock<Program> later(geometry, block);
+        program.prefetch(Line<Program>(geometry, later.line)(later.start), later.points);
+    }
+    const auto total = tile.scan(team);
+    const LookBack<Program> tiles(geometry.workspace, own.line, own.number, geometry.combinedSteps, program);
+    tiles.publish(total);
+    const bool endsLine = own.number == geometry.combinedSteps - 1;
+    if (Program::writes == Writes::lastPoint && !endsLine && !tiles.endsGroup()) return;
+    tile.store(tiles.await(total));
+}
+
 /// For long lines along memory: a block for each tile of each line. The combined steps are tiles.
 template <class Program>
 __device__ __forceinline__ void scanTiles(const Program& program, const GeometryOf<Program>& geometry) {
-    using Count = typename Program::Count;
-    constexpr Count tilePoints = blockThreads * Program::unroll * Program::width;
-    const auto lineOf = [&](Count block) { return divide(block, geometry.steps[0]); };
-    const auto tileOf = [&](Count block) { return block - lineOf(block) * geometry.combinedSteps; };
-
-    const auto team = Team<Count>::wholeBlock();
-    const Line<Program> line(geometry, lineOf(blockIdx.x));
-    ScanTile<Program> tile(program, geometry, team, line, tileOf(blockIdx.x) * tilePoints);
-    // A tile's loads are idle while it looks back. Asking the L2 cache for a later tile keeps memory busy.
-    if (const Count later = blockIdx.x + geometry.blocksAhead; later < gridDim.x) {
-        const Count start = tileOf(later) * tilePoints;
-        program.prefetch(Line<Program>(geometry, lineOf(later))(start),
-                         min(tilePoints, geometry.combinedPoints - start));
+    const TileOfBlock<Program> own(geometry, blockIdx.x);
+    // Keeping a user's operator from the end of the line takes registers, which whole tiles cannot spare.
+    if constexpr (!ScanTile<Program>::hasIdentity) {
+        if (own.points == own.mostPoints) return scanOneTile<true>(program, geometry, own);
     }
-    const auto total = tile.scan(team);
-    const LookBack<Program> tiles(geometry.workspace, lineOf(blockIdx.x), tileOf(blockIdx.x),
-                                  geometry.combinedSteps, program);
-    tiles.publish(total);
-    const bool endsLine = tileOf(blockIdx.x) == geometry.combinedSteps - 1;
-    if (Program::writes == Writes::lastPoint && !endsLine && !tiles.endsGroup()) return;
-    tile.store(tiles.await(total));
+    scanOneTile<false>(program, geometry, own);
 }
 
 }  // namespace kiln::cuda
