@@ -83,7 +83,8 @@ Call withOperator(PairOperator which, Visit visit) {
 }  // namespace
 
 Call singleScan(const af::array& in, const af::array& out) {
-    const auto of = [&]<class T>(T /*element*/, auto combine) {
+    const auto of = [&](auto element, auto combine) {
+        using T = decltype(element);
         return scanning(addressOf<T>(in), addressOf<T>(out), combine, in.elements());
     };
     switch (in.type()) {

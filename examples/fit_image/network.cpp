@@ -36,10 +36,9 @@ Network::Network(const Picture& picture, const Settings& settings)
 }
 
 array Network::encode(const array& pixels) const {
-    array x = ((pixels % columns_).as(f32) + 0.5) / columns_;
-    array y = ((pixels / columns_).as(f32) + 0.5) / rows_;
-    array stored = pixels;
-    af::eval(x, y, stored);
+    const array x = ((pixels % columns_).as(f32) + 0.5) / columns_;
+    const array y = ((pixels / columns_).as(f32) + 0.5) / rows_;
+    af::eval(x, y, pixels);
     return af::sin(frequencies_ * af::select(isAlongX_, x, y) + phases_).as(f16);
 }
 

@@ -32,7 +32,11 @@ public:
 
     bool hasRun() const { return ran; }
     /// True the first time only.
-    bool run() { return !ran && (ran = true); }
+    bool run() {
+        const bool isFirst = !ran;
+        ran = true;
+        return isFirst;
+    }
 
 private:
     bool ran = false;

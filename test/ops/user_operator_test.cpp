@@ -259,7 +259,7 @@ TEST_P(UserOperatorRules, RefusesWhatItCannotTrace) {
     EXPECT_TRUE(
         refuses(AF_ERR_TYPE, {"kiln::scan", "returns f32", "s32"}, [](In a, In b) { return (a + b) * 0.5; }));
     EXPECT_TRUE(refuses(AF_ERR_SIZE, {"single elements", "10x1"}, [&](In a, In) { return a + x; }));
-    EXPECT_TRUE(refuses(AF_ERR_SIZE, {"returns 10x1"}, [&](In, In) { return x; }));
+    EXPECT_TRUE(refuses(AF_ERR_SIZE, {"returns 10x1"}, [&](In, In) { return array(x); }));
     EXPECT_TRUE(refuses(AF_ERR_ARG, {"op is null"}, {}));
     EXPECT_TRUE(refuses(AF_ERR_SIZE, {"more than 512 steps"}, [](array a, In b) {
         for (int i = 0; i < 100'000; ++i) a = a * a + b;
