@@ -109,7 +109,7 @@ void longChainsOfDivisions() {
 void expectCompiles(const Sources& sources, Target target) {
     ASSERT_FALSE(sources.empty());
     for (const auto& [source, pattern] : sources)
-        EXPECT_NE(compile(source, target).find(entryOf(pattern)), Image::npos);
+        EXPECT_NE(compile({source}, target).find(entryOf(pattern)), Image::npos);
 }
 
 class GeneratedKernels : public testing::TestWithParam<void (*)()> {};
@@ -149,7 +149,7 @@ TEST(KernelTemplates, UseNoLocalMemory) {
         }
     }));
     for (const auto& [source, pattern] : sources)
-        EXPECT_EQ(compile(source, {90, Target::Format::ptx}).find(".local"), Image::npos) << source;
+        EXPECT_EQ(compile({source}, {90, Target::Format::ptx}).find(".local"), Image::npos) << source;
 }
 
 TEST(KernelSources, HoldNoScalarAndNoExtent) {

@@ -12,7 +12,7 @@ using core::Type;
 
 void expectCompiles(const std::vector<NamedSource>& sources) {
     for (const NamedSource& source : sources) {
-        EXPECT_NE(compile(source.text(), {supportedCapabilities().front()}).find(source.entry()),
+        EXPECT_NE(compile({source.text()}, {supportedCapabilities().front()}).find(source.entry()),
                   std::string::npos)
             << source.text();
     }

@@ -34,14 +34,8 @@ struct Compilation {
 /// Gives a line with the mangled form of each name, and then the image. An error carries NVRTC's log, and for
 /// Kiln's own code the options and the source. Thread-safe.
 Image compile(const Compilation& compilation, Target target);
-inline Image compile(const std::string& source, Target target) {
-    return compile(Compilation{source}, target);
-}
 
 /// Everything that decides what `compile` returns, as text.
 std::string compilationKey(const Compilation& compilation, Target target);
-inline std::string compilationKey(const std::string& source, Target target) {
-    return compilationKey(Compilation{source}, target);
-}
 
 }  // namespace kiln::cuda

@@ -20,6 +20,32 @@ CUresult makingRoom(core::Services& services, Call call) {
     return call();
 }
 
+CUresult loadImage(core::Services& services, CUmodule& module, const Image& image) {
+    return makingRoom(services, [&] { return driver().loadModule(&module, image.data()); });
+}
+
+/// Gives `load(i, compiled)` each one's code: from the cache, unless the driver refuses that, or else
+/// compiled.
+template <class Load>
+void obtain(std::span<const Compilation> wanted, Target target, const DiskCache& cache,
+            core::Services& services, const Load& load) {
+    std::map<std::size_t, std::future<Image>> compilations;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const auto cached = cache.find(compilationKey(wanted[i], target));
+        if (cached && load(i, *cached) == CUDA_SUCCESS) continue;
+        // This thread compiles the first itself.
+        const auto policy =
+            compilations.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+        compilations.emplace(i, std::async(policy, [&, i] { return compile(wanted[i], target); }));
+    }
+    for (auto& [i, compilation] : compilations) {
+        const Image compiled = compilation.get();
+        services.countCompilation();
+        check(load(i, compiled), core::concat("cuModuleLoadData for ", target).c_str());
+        cache.store(compilationKey(wanted[i], target), compiled);
+    }
+}
+
 /// Of two threads that both make a value, the first wins.
 template <class Map, class Make>
 auto remembered(std::mutex& mutex, Map& values, const std::string& key, const Make& make) {
@@ -73,49 +99,30 @@ Module ModuleLoader::load(const std::string& source) {
 
 std::shared_ptr<const core::UserKernel> ModuleLoader::load(const core::KernelSource& source) {
     const Compilation compilation = compilationOf(source);
-    const std::string key = compilationKey(compilation, target_);
     const bool isCached = !readsUsersFiles(source);
     const auto make = [&] {
         const DiskCache cache(isCached ? services_.kernelCacheDirectory() : "");
-        std::optional<std::string> compiled = cache.find(key);
-        if (!compiled) {
-            compiled = compile(compilation, target_);
-            services_.countCompilation();
-            cache.store(key, *compiled);
-        }
-        const UserCode code(*compiled);
+        std::optional<UserCode> code;
         CUmodule module = nullptr;
-        check(makingRoom(services_, [&] { return driver().loadModule(&module, code.image.data()); }),
-              core::concat("cuModuleLoadData for ", target_).c_str());
-        const Function function = Module(module, services_).function(code.entry.c_str());
-        return std::make_shared<const core::UserKernel>(core::UserKernel{code.parameters, function.handle()});
+        obtain({&compilation, 1}, target_, cache, services_, [&](std::size_t /*i*/, const Image& compiled) {
+            return loadImage(services_, module, code.emplace(compiled).image);
+        });
+        const Function function = Module(module, services_).function(code->entry.c_str());
+        return std::make_shared<const core::UserKernel>(
+            core::UserKernel{code->parameters, function.handle()});
     };
-    return isCached ? remembered(mutex_, userKernels_, key, make) : make();
+    return isCached ? remembered(mutex_, userKernels_, compilationKey(compilation, target_), make) : make();
 }
 
 std::vector<Module> ModuleLoader::load(std::span<const std::string> sources) {
+    std::vector<Compilation> wanted;
+    wanted.reserve(sources.size());
+    for (const std::string& source : sources) wanted.push_back({source});
     std::vector<CUmodule> modules(sources.size());
-    const auto loadImage = [&](std::size_t i, const Image& image) {
-        return makingRoom(services_, [&] { return driver().loadModule(&modules[i], image.data()); });
-    };
-
     // The user may name another directory at any time.
     const DiskCache cache(services_.kernelCacheDirectory());
-    std::map<std::size_t, std::future<Image>> compilations;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        const auto cached = cache.find(compilationKey(sources[i], target_));
-        if (cached && loadImage(i, *cached) == CUDA_SUCCESS) continue;
-        // This thread compiles the first itself.
-        const auto policy =
-            compilations.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
-        compilations.emplace(i, std::async(policy, [&, i] { return compile(sources[i], target_); }));
-    }
-    for (auto& [i, compilation] : compilations) {
-        const Image image = compilation.get();
-        services_.countCompilation();
-        check(loadImage(i, image), core::concat("cuModuleLoadData for ", target_).c_str());
-        cache.store(compilationKey(sources[i], target_), image);
-    }
+    obtain(wanted, target_, cache, services_,
+           [&](std::size_t i, const Image& image) { return loadImage(services_, modules[i], image); });
 
     std::vector<Module> loaded;
     loaded.reserve(modules.size());
