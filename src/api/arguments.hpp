@@ -5,6 +5,7 @@
 #include <af/index.h>
 
 #include <array>
+#include <span>
 
 #include "api/handle.hpp"
 #include "core/device.hpp"
@@ -26,6 +27,12 @@ template <class T>
 T* required(T* pointer, const char* name) {
     if (!pointer) fail(Status::argument, name, " is null");
     return pointer;
+}
+
+/// An empty list may be null.
+template <class T>
+std::span<T> listOf(T* first, std::size_t count, const char* name) {
+    return {count > 0 ? required(first, name) : first, count};
 }
 
 inline Handle& handleOf(af_array handle, const char* name) {

@@ -24,10 +24,8 @@ Device::Device(BackendId id, Backend& backend, int ordinal, Counters& counters)
       queue_(backend.openQueue(ordinal, *this)) {}
 
 Queue& Device::queue() const {
-    Recorder* recorder = Recorder::active();
-    if (recorder == nullptr) return *queue_;
-    if (&recorder->device() != this) recorder->refuse("uses another device");
-    return *recorder;
+    Recorder* recorder = Recorder::activeFor(*this);
+    return recorder != nullptr ? *recorder : *queue_;
 }
 
 Workspace Device::workspace(std::size_t bytes) {

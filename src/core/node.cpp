@@ -7,9 +7,8 @@ namespace kiln::core {
 namespace {
 
 void* takeBlock(Device& device, std::size_t count, std::size_t elementSize) {
-    Recorder* recorder = Recorder::active();
+    Recorder* recorder = Recorder::activeFor(device);
     if (recorder == nullptr) return device.pool().allocate(count, elementSize);
-    if (&recorder->device() != &device) recorder->refuse("uses another device");
     return recorder->takeBlock(static_cast<Index>(count), elementSize);
 }
 

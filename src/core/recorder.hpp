@@ -51,6 +51,11 @@ public:
     ~Recorder() override;
 
     static Recorder* active() { return current; }
+    /// The same, for work on `device`, which it refuses unless that is its own.
+    static Recorder* activeFor(const Device& device) {
+        if (current != nullptr && &current->device_ != &device) current->refuse("uses another device");
+        return current;
+    }
 
     /// Lets work go unrecorded while it exists.
     class Pause {
@@ -84,11 +89,11 @@ public:
     /// Memory for an array of the step. The recording keeps it.
     void* takeBlock(Index count, std::size_t elementSize);
     void giveBack(void* block);
-    /// From now on no block is larger than was asked for.
-    void takeOnlyExactBlocks() { isExact_ = true; }
     /// The same, but for that array alone.
     BufferPtr reserveBlock(Index count, std::size_t elementSize);
-    /// Null unless it is one of these.
+    /// From now on no block is larger than was asked for.
+    void takeOnlyExactBlocks() { isExact_ = true; }
+    /// Null unless it is one of these blocks.
     BufferPtr ownBlockAt(void* address) const;
     bool hasWritten(void* block) const { return blocks_.at(block).writer.has_value(); }
 

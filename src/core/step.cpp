@@ -234,7 +234,7 @@ void Step::fill(const Slot& slot) const {
     Array& value = slot.variable.get();
     if (!slot.before || fills(value, slot.before)) return;
     const Array source = value;  // So that it too moves out, if it lies there in another order.
-    vacate(slot.before, value, slot.before == slot.after ? 2 : 1);
+    vacate(slot.before, value, slot.references());
     storeInto(slot.before->data, Space::of(slot.dims).denseMap(), source.node());
     // The user of a locked array may fill it again.
     if (!source.isLocked()) value = arrayIn(slot.before, slot.type, slot.dims);
@@ -247,8 +247,9 @@ void Step::replay() {
     for (Follower& follower : followers_) follow(follower);
     for (const Slot& slot : slots_) fill(slot);
     for (const Slot& slot : slots_) {
-        if (slot.changes()) vacate(slot.after, slot.variable.get(), slot.before == slot.after ? 2 : 1);
-        if (slot.overwritesBefore && slot.before != slot.after) vacate(slot.before, slot.variable.get(), 1);
+        if (slot.changes()) vacate(slot.after, slot.variable.get(), slot.references());
+        if (slot.overwritesBefore && slot.before != slot.after)
+            vacate(slot.before, slot.variable.get(), slot.references());
     }
 
     replays_[0]();

@@ -53,6 +53,8 @@ private:
         std::optional<Array> placeholder{};
 
         bool changes() const { return after != before || overwritesBefore; }
+        /// The references that it has to each of its blocks.
+        long references() const { return after == before ? 2 : 1; }
     };
 
     /// Its two arrays are variables, which say where a replay starts.

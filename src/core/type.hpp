@@ -71,9 +71,9 @@ constexpr bool isFloating(Type type) { return info(type).kind >= Kind::real; }
 /// Floating point that is stored in fewer bits than f32, and computed in that.
 constexpr bool isNarrow(Type type) { return isFloating(type) && sizeOf(type) < sizeof(scalar::f32); }
 constexpr bool isFp8(Type type) { return isFloating(type) && sizeOf(type) == 1; }
-/// Beside f16 the other operand is rounded first, as in ArrayFire. In fewer digits 0.001 and 1000 would be
-/// other numbers altogether, so beside these it stays in f32.
-constexpr bool keepsOperandsWide(Type type) { return isNarrow(type) && type != Type::f16; }
+/// The type that an operand takes beside this one. Beside f16 it is rounded first, as in ArrayFire. In fewer
+/// digits 0.001 and 1000 would be other numbers altogether, so there it stays in f32.
+constexpr Type typeBeside(Type type) { return isNarrow(type) && type != Type::f16 ? Type::f32 : type; }
 /// Sums and products of fp8 would overflow it.
 constexpr Type beyondFp8(Type type) { return isFp8(type) ? Type::f32 : type; }
 constexpr Type computedIn(Type type) { return isNarrow(type) ? Type::f32 : type; }

@@ -75,7 +75,7 @@ Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast, bool swap) {
     colocate({&lhs, &rhs});
     if (dims.elements() == 0) return Array::empty(resultType(op, type), dims);
     if (swap) std::swap(lhs, rhs);
-    const Type working = keepsOperandsWide(type) ? Type::f32 : type;
+    const Type working = typeBeside(type);
     return convert(graph::apply(op, convert(lhs, working), convert(rhs, working), dims),
                    resultType(op, type));
 }

@@ -25,6 +25,11 @@ int checkAxis(Index axis, const char* argument) {
     return static_cast<int>(axis);
 }
 
+void checkRealFloating(Type type, const char* argument) {
+    if (info(type).kind != core::Kind::real)
+        fail(Status::type, argument, " is ", type, ", but must be real floating-point");
+}
+
 void checkNotEmpty(const Array& in, const char* argument, const char* wanted) {
     if (in.isEmpty()) fail(Status::argument, argument, " is empty, so it has no ", wanted);
 }
@@ -50,6 +55,13 @@ void checkPositionsFit(Index count, const char* argument) {
 std::optional<int> vectorAxis(const Dims& dims) {
     const int last = std::max(dims.rank() - 1, 0);
     return dims[last] == dims.elements() ? std::optional(last) : std::nullopt;
+}
+
+int firstLongAxis(const Dims& dims) {
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (dims[axis] > 1) return axis;
+    }
+    return 0;
 }
 
 core::Device* colocate(std::initializer_list<Array*> operands) {

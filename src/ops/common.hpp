@@ -25,6 +25,8 @@ using core::Type;
 void checkDims(const Dims& dims, const char* argument = "dims");
 /// Throws Status::argument unless it is 0 to 3.
 int checkAxis(Index axis, const char* argument = "dim");
+/// Throws Status::type unless it is real floating-point.
+void checkRealFloating(Type type, const char* argument);
 /// Throws Status::argument, which says that an empty array has no `wanted`.
 void checkNotEmpty(const Array& in, const char* argument, const char* wanted);
 /// Throws Status::argument if it has elements, and more than one extent above 1.
@@ -36,6 +38,8 @@ void checkPositionsFit(Index count, const char* argument);
 
 /// The only axis longer than 1, if there is just one; 0 for one element.
 std::optional<int> vectorAxis(const Dims& dims);
+/// What a `dim` of -1 stands for: the first axis that is longer than 1, or else 0.
+int firstLongAxis(const Dims& dims);
 
 /// Puts operands on one device and returns it, or null if all are empty. Operands on several devices of a
 /// backend move to its active one; operands on two backends throw Status::backendMismatch.

@@ -100,7 +100,7 @@ void assign(Array& target, const Selection& selection, const Array& value, std::
 void assign(Array& target, const Selection& selection, const Scalar& value, std::optional<Op> op) {
     // There is nothing to write to, but the indices may still be wrong.
     if (target.isEmpty()) return void(Region(target.dims(), selection));
-    const Type type = op && keepsOperandsWide(target.type()) ? Type::f32 : target.type();
+    const Type type = op ? typeBeside(target.type()) : target.type();
     assign(target, selection, core::graph::constant(*target.device(), convert(value, type), Dims()), op);
 }
 

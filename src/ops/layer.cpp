@@ -34,8 +34,7 @@ Dims outputDims(const Array& signal, const Array& filter, const Spacing& spacing
     checkSpacing(spacing.stride, 1, "stride");
     checkSpacing(spacing.padding, 0, "padding");
     checkSpacing(spacing.dilation, 1, "dilation");
-    if (info(signal.type()).kind != core::Kind::real)
-        fail(Status::type, "signal is ", signal.type(), ", but must be real floating-point");
+    checkRealFloating(signal.type(), "signal");
     if (signal.type() != filter.type())
         fail(Status::differentTypes, "types differ: signal is ", signal.type(), ", filter is ",
              filter.type());

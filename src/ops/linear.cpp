@@ -16,21 +16,16 @@ using core::Epilogue;
 /// From this size on, copying operands that are not aligned costs less than the slower kernel would.
 constexpr Index worthAligning = 512;
 
-void checkReal(Type type, const char* argument) {
-    if (info(type).kind != core::Kind::real)
-        fail(Status::type, argument, " is ", type, ", but must be real floating-point");
-}
-
 void checkFactor(const Array& factor, const char* argument) {
     if (factor.isEmpty()) return;
-    checkReal(factor.type(), argument);
+    checkRealFloating(factor.type(), argument);
     if (factor.elements() > 1)
         fail(Status::size, argument, " is ", factor.dims(), ", but must be one element");
 }
 
 void checkBias(const Array& bias, const Dims& dims) {
     if (bias.isEmpty()) return;
-    checkReal(bias.type(), "bias");
+    checkRealFloating(bias.type(), "bias");
     for (int axis = 0; axis < maxDims; ++axis) {
         if (bias.dims()[axis] != 1 && bias.dims()[axis] != dims[axis])
             fail(Status::size, "bias is ", bias.dims(), ", which does not stretch to the product's ", dims);
@@ -170,11 +165,11 @@ std::optional<Array> onTensorCores(const Array& a, const Array& b, const Linear&
 }  // namespace
 
 Array linear(Array a, Array b, Linear layer) {
-    checkReal(a.type(), "a");
-    checkReal(b.type(), "b");
+    checkRealFloating(a.type(), "a");
+    checkRealFloating(b.type(), "b");
     const Type promoted = promote(a.type(), b.type());
     const Type type = layer.type.value_or(isFp8(a.type()) && isFp8(b.type()) ? Type::bf16 : promoted);
-    checkReal(type, "type");
+    checkRealFloating(type, "type");
     const Dims dims = productDims(a.dims(), b.dims(), layer.formA, layer.formB, {"a", "b"});
     checkFactor(layer.scaleA, "scaleA");
     checkFactor(layer.scaleB, "scaleB");

@@ -46,11 +46,7 @@ Dims unite(Tuple& members, const char* name, Array* other = nullptr) {
     return dims;
 }
 
-int axisOf(const Dims& dims, Index axis) {
-    if (axis != -1) return checkAxis(axis);
-    const auto* first = std::ranges::find_if(dims.extents, [](Index extent) { return extent > 1; });
-    return first != dims.extents.end() ? static_cast<int>(first - dims.extents.begin()) : 0;
-}
+int axisOf(const Dims& dims, Index axis) { return axis == -1 ? firstLongAxis(dims) : checkAxis(axis); }
 
 Tuple emptyLike(const Tuple& members, const Dims& dims) {
     Tuple empty;

@@ -13,7 +13,7 @@ af_err kiln_capture(kiln_step* out, af_array* const* arrays, unsigned count, af_
     return produce(__func__, out, "out", [&] {
         REQUIRED(step);
         std::vector<core::Variable> variables;
-        for (af_array* variable : std::span(count > 0 ? REQUIRED(arrays) : arrays, count)) {
+        for (af_array* variable : listOf(arrays, count, "arrays")) {
             variables.push_back(variableOf([variable = required(variable, "one of arrays")]() -> Handle& {
                 if (*variable == nullptr) *variable = newHandle(Handle());
                 return HANDLE(*variable);

@@ -28,7 +28,7 @@ af_err kiln_create_cuda_kernel(kiln_cuda_kernel* out, const char* source, const 
                                const char* const* options, unsigned option_count) {
     return produce(__func__, out, "out", [&] {
         core::KernelSource kernel{REQUIRED(source), REQUIRED(name), {}};
-        for (const char* option : std::span(option_count > 0 ? REQUIRED(options) : options, option_count))
+        for (const char* option : listOf(options, option_count, "options"))
             kernel.options.emplace_back(required(option, "one of options"));
         return new ops::CudaKernel(std::move(kernel));
     });
@@ -38,7 +38,7 @@ af_err kiln_launch_cuda_kernel(kiln_cuda_kernel kernel, const dim_t* grid, const
                                size_t shared_bytes, const kiln_argument* arguments, unsigned count) {
     return guard(__func__, [&] {
         std::vector<ops::Argument> given;
-        for (const kiln_argument& argument : std::span(count > 0 ? REQUIRED(arguments) : arguments, count))
+        for (const kiln_argument& argument : listOf(arguments, count, "arguments"))
             given.push_back(argumentOf(argument));
         static_cast<ops::CudaKernel*>(REQUIRED(kernel))
             ->launch(threeExtents(REQUIRED(grid)), threeExtents(REQUIRED(block)), shared_bytes, given);

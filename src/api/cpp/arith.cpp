@@ -27,7 +27,7 @@ Array constantBeside(const Handle& in, const Scalar& value) {
 /// `scalar` stands on `side` of `in`, and is first converted to `type`.
 Handle applyWithScalar(Binary function, const Handle& in, const Scalar& scalar, Type type, Side side,
                        ops::Broadcast stretches) {
-    const Type working = keepsOperandsWide(type) ? Type::f32 : type;
+    const Type working = typeBeside(type);
     const Handle operand = constantBeside(in, convert(scalar, working));
     Handle result = side == Side::left ? applyBinary(function, operand, in, stretches)
                                        : applyBinary(function, in, operand, stretches);

@@ -129,14 +129,10 @@ inline unsigned countToFill(const char* function, const af::dim4& dims) {
                    [&] { return dimsOf(AF_MAX_DIMS, dims.get()).elements() == 0 ? 0U : AF_MAX_DIMS; });
 }
 
-/// Resolves the `dim` of -1: the first axis that is longer than 1.
+/// Resolves the `dim` of -1.
 template <class Axis>
 Axis axisOf(const af::array& in, Axis dim) {
-    if (dim != -1) return dim;
-    for (int axis = 0; axis < core::maxDims; ++axis) {
-        if (contentsOf(in).dims()[axis] > 1) return axis;
-    }
-    return 0;
+    return dim == -1 ? ops::firstLongAxis(contentsOf(in).dims()) : dim;
 }
 
 }  // namespace kiln::api

@@ -33,4 +33,14 @@ inline void check(cudaError_t error, const char* what) {
                ")");
 }
 
+/// Classes a library's failure, given its own codes for two of the kinds. It also clears the runtime's error,
+/// as `check` does.
+template <class Code>
+core::Status takeFailure(Code code, Code noMemory, Code notSupported) {
+    cudaGetLastError();
+    return code == noMemory       ? core::Status::noMemory
+           : code == notSupported ? core::Status::notSupported
+                                  : core::Status::runtime;
+}
+
 }  // namespace kiln::cuda

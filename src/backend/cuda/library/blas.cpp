@@ -44,10 +44,7 @@ private:
 
 void checkBlas(cublasStatus_t status, const char* routine) {
     if (status == CUBLAS_STATUS_SUCCESS) return;
-    cudaGetLastError();
-    const Status kind = status == CUBLAS_STATUS_ALLOC_FAILED    ? Status::noMemory
-                        : status == CUBLAS_STATUS_NOT_SUPPORTED ? Status::notSupported
-                                                                : Status::runtime;
+    const Status kind = takeFailure(status, CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_NOT_SUPPORTED);
     core::fail(kind, "cuBLAS's ", routine, " failed: ", cublasGetStatusString(status));
 }
 
@@ -64,9 +61,8 @@ Blas::Blas(const Context& context) : context_(context) {
     setMathMode(context.mathMode);
     if (!context.isForGraph) return;
     // Otherwise each call would put an allocation into the graph.
-    constexpr std::size_t bytes = std::size_t{32} << 20U;
-    workspace_ = context.services.workspace(bytes);
-    checkBlas(cublasSetWorkspace(handle, workspace_.get(), bytes), "choice of workspace");
+    workspace_ = context.services.workspace(blasWorkspaceBytes);
+    checkBlas(cublasSetWorkspace(handle, workspace_.get(), blasWorkspaceBytes), "choice of workspace");
 }
 
 void Blas::setMathMode(int mode) {

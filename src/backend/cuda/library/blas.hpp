@@ -4,6 +4,9 @@
 
 namespace kiln::cuda {
 
+/// What NVIDIA recommends for cuBLAS and cuBLASLt from Hopper on.
+inline constexpr std::uint64_t blasWorkspaceBytes = std::uint64_t{32} << 20U;
+
 void checkBlas(cublasStatus_t status, const char* routine);
 
 /// Whether giving each matrix a block of threads is quicker than giving each in turn the whole device.

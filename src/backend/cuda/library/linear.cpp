@@ -11,9 +11,6 @@ using core::Activation;
 using core::Matrices;
 using core::MatrixForm;
 
-/// What NVIDIA recommends from Hopper on. A product takes only what its kernel needs.
-constexpr std::uint64_t mostWorkspace = std::uint64_t{32} << 20U;
-
 template <class Descriptor, class Attribute, class Value>
 void set(cublasStatus_t (*setter)(Descriptor*, Attribute, const void*, std::size_t), Descriptor& descriptor,
          Attribute attribute, const Value& value) {
@@ -68,7 +65,7 @@ cublasLtMatmulPreferenceOpaque_t preferenceFor(const Matrices& a, const Matrices
     const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
         set(cublasLtMatmulPreferenceSetAttribute, preference, attribute, value);
     };
-    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, mostWorkspace);
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, blasWorkspaceBytes);  // It takes only what it needs.
     // The other schemes keep partial sums in the type of the result.
     prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
     prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignmentOf(a));

@@ -21,10 +21,7 @@ using core::Status;
 
 void checkSolver(cusolverStatus_t status, const char* routine) {
     if (status == CUSOLVER_STATUS_SUCCESS) return;
-    cudaGetLastError();
-    const Status kind = status == CUSOLVER_STATUS_ALLOC_FAILED    ? Status::noMemory
-                        : status == CUSOLVER_STATUS_NOT_SUPPORTED ? Status::notSupported
-                                                                  : Status::runtime;
+    const Status kind = takeFailure(status, CUSOLVER_STATUS_ALLOC_FAILED, CUSOLVER_STATUS_NOT_SUPPORTED);
     core::fail(kind, routine, " failed with cusolverStatus_t ", static_cast<int>(status));
 }
 

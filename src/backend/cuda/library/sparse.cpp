@@ -1,5 +1,7 @@
 #include "backend/cuda/library/sparse.hpp"
 
+#include "backend/cuda/status.hpp"
+
 namespace kiln::cuda {
 namespace {
 
@@ -9,10 +11,7 @@ using core::Status;
 
 void checkSparse(cusparseStatus_t status, const char* routine) {
     if (status == CUSPARSE_STATUS_SUCCESS) return;
-    cudaGetLastError();
-    const Status kind = status == CUSPARSE_STATUS_ALLOC_FAILED    ? Status::noMemory
-                        : status == CUSPARSE_STATUS_NOT_SUPPORTED ? Status::notSupported
-                                                                  : Status::runtime;
+    const Status kind = takeFailure(status, CUSPARSE_STATUS_ALLOC_FAILED, CUSPARSE_STATUS_NOT_SUPPORTED);
     core::fail(kind, "cuSPARSE's ", routine, " failed: ", cusparseGetErrorString(status));
 }
 
