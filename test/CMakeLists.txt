@@ -18,19 +18,32 @@ set_target_properties(kiln_other_version PROPERTIES
     OUTPUT_NAME kiln_oneapi
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/other_version)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp)
-add_executable(kiln_tests ${test_sources})
-target_include_directories(kiln_tests PRIVATE .)
-target_link_libraries(kiln_tests PRIVATE kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
 # Test bodies take longer to optimise than to run; the models on the host are the reverse.
-target_compile_options(kiln_tests PRIVATE -O0)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set_source_files_properties(support/host.cpp support/compare.cpp support/model.cpp library/matrices.cpp library/ratios.cpp
     PROPERTIES COMPILE_OPTIONS -O1)
-set_target_properties(kiln_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-add_dependencies(kiln_tests kiln_cpu kiln_oracle kiln_other_version)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# With `main`.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "_test\\.cpp$")
+add_library(kiln_test_support STATIC ${support_sources})
+target_include_directories(kiln_test_support PUBLIC .)
+target_link_libraries(kiln_test_support PUBLIC kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
+add_dependencies(kiln_test_support kiln_plugins kiln_oracle)
+
+# Too large for CI. Plain `ctest` leaves it out, and `ctest -C large -L large` runs all such tests.
+function(add_large_test name)
+    add_test(NAME ${name} CONFIGURATIONS large COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 7200)
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp stress/*.cpp)
+add_executable(kiln_tests ${test_sources})
+target_link_libraries(kiln_tests PRIVATE kiln_test_support)
+add_dependencies(kiln_tests kiln_other_version)
 
 if(TARGET kiln_cuda)
-    add_dependencies(kiln_tests kiln_cuda)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
     target_sources(kiln_tests PRIVATE ${cuda_sources})
     target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit CUDA::cudart)
@@ -48,4 +61,9 @@ endforeach()
 add_subdirectory(api)
 add_subdirectory(cuda)
 add_subdirectory(docs)
+add_subdirectory(emulator)
 add_subdirectory(examples)
+add_subdirectory(fuzz)
+add_subdirectory(large)
+add_subdirectory(stress)
+add_subdirectory(threads)
