@@ -1,0 +1,54 @@
+// The file readers, in the form that both libFuzzer and the seeded mutation test drive.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <ostream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::fuzz {
+
+struct Reader {
+    const char* name;
+    /// Inputs that the reader accepts, to be mutated.
+    std::vector<std::string> (*seeds)();
+    /// Whether the reader accepted the input. Throws if it has broken a promise.
+    bool (*read)(std::string_view input);
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Reader& reader) { return out << reader.name; }
+
+extern const Reader arrayFile, csv, kernelCache, orientation;
+
+inline std::vector<Reader> everyReader() {
+    return {
+        arrayFile,
+        csv,
+        kernelCache,
+#ifdef KILN_HAS_FIT_IMAGE
+        orientation,
+#endif
+    };
+}
+
+inline void require(bool holds, const char* promise) {
+    if (!holds) throw std::logic_error(std::string("broken promise: ") + promise);
+}
+
+inline std::string contentsOf(const std::filesystem::path& path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    return bytes.str();
+}
+
+/// A file that exists keeps its permissions.
+inline void overwrite(const std::filesystem::path& path, std::string_view bytes) {
+    std::ofstream file(path, std::ios::binary);
+    if (!(file << bytes << std::flush)) throw std::runtime_error("cannot write " + path.string());
+}
+
+}  // namespace kiln::fuzz
