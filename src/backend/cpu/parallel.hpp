@@ -1,7 +1,6 @@
 #pragma once
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
+#include <functional>
 
 #include "backend/cpu/threads.hpp"
 #include "core/shape.hpp"
@@ -12,10 +11,13 @@ namespace kiln::cpu {
 template <class Run>
 void parallelFor(core::Index count, core::Index grain, const Run& run) {
     if (count <= grain || threadCount() == 1) return run(0, count);
-    using Range = tbb::blocked_range<core::Index>;
-    arena().execute([&] {
-        tbb::parallel_for(Range(0, count, grain), [&](const Range& part) { run(part.begin(), part.end()); });
-    });
+    shareOut(count, grain, std::cref(run));
+}
+
+/// Calls both, on two threads if a second is free.
+template <class First, class Second>
+void parallelInvoke(const First& first, const Second& second) {
+    runSideBySide(std::cref(first), std::cref(second));
 }
 
 }  // namespace kiln::cpu

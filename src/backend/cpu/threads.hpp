@@ -1,7 +1,9 @@
 // The threads on which all of the plug-in's work runs.
 #pragma once
 
-#include <tbb/task_arena.h>
+#include <functional>
+
+#include "core/shape.hpp"
 
 namespace kiln::cpu {
 
@@ -9,7 +11,8 @@ namespace kiln::cpu {
 /// variable is set to anything but a positive whole number.
 int threadCount();
 
-/// Has `threadCount()` threads, the caller included.
-tbb::task_arena& arena();
+/// These use `threadCount()` threads, the caller included. parallel.hpp calls them without copying a closure.
+void shareOut(core::Index count, core::Index grain, const std::function<void(core::Index, core::Index)>& run);
+void runSideBySide(const std::function<void()>& first, const std::function<void()>& second);
 
 }  // namespace kiln::cpu

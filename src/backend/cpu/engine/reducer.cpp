@@ -1,8 +1,6 @@
 #include "backend/cpu/engine/reducer.hpp"
 
-#include <tbb/parallel_invoke.h>
-
-#include "backend/cpu/threads.hpp"
+#include "backend/cpu/parallel.hpp"
 
 namespace kiln::cpu {
 namespace {
@@ -60,7 +58,7 @@ void Reducer::reduce(Evaluator& evaluator, Index kept, Index begin, Index end, s
             Evaluator own(plan_);
             reduce(own, kept, middle, end, later.data());
         };
-        arena().execute([&] { tbb::parallel_invoke(secondHalf, firstHalf); });
+        parallelInvoke(firstHalf, secondHalf);
     } else {
         firstHalf();
         reduce(evaluator, kept, middle, end, later.data());
