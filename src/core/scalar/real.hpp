@@ -56,7 +56,6 @@ KILN_FROM_LIBM(log2)
 KILN_FROM_LIBM(log10)
 KILN_FROM_LIBM(erf)
 KILN_FROM_LIBM(erfc)
-KILN_FROM_LIBM(lgamma)
 KILN_FROM_LIBM(sin)
 KILN_FROM_LIBM(cos)
 KILN_FROM_LIBM(tan)
@@ -77,6 +76,16 @@ KILN_INLINE T tgamma(T x) {
     return ::tgamma(x);
 #else  // glibc's is up to 9 ULP out in its own type.
     return static_cast<T>(::tgamma(static_cast<typename Choice<isSame<T, f32>, f64, long double>::Type>(x)));
+#endif
+}
+
+template <class T>
+KILN_INLINE T lgamma(T x) {
+#ifdef __CUDA_ARCH__
+    return ::lgamma(x);
+#else  // The plain one leaves the sign in a global, which all threads would write.
+    int sign = 0;
+    return isSame<T, f32> ? static_cast<T>(::lgammaf_r(x, &sign)) : static_cast<T>(::lgamma_r(x, &sign));
 #endif
 }
 
