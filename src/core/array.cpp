@@ -66,7 +66,7 @@ bool takeBuffer(const NodePtr& node) {
     if (sharerIsLocked || (sharedBytes >= node->bytes() && locker != node.get())) return false;
     std::ranges::for_each(sharers, detach);
     lock.lock();
-    return node->buffer.use_count() == 1;  // More means a kernel or a library call of another thread.
+    return hasOnlyUses(node->buffer, 1);  // More means a kernel or a library call of another thread.
 }
 
 bool reads(const NodePtr& value, const NodePtr& target) {

@@ -48,8 +48,8 @@ bool traces(Node& node) {
 }
 
 /// Enters a finished node into the graph. Returns what must be evaluated at once because of it, if anything.
+/// Needs the graph's mutex.
 NodePtr enter(const NodePtr& node) {
-    const std::scoped_lock lock(graphMutex());
     if (traces(*node)) return nullptr;
     estimateBounds(*node);
     rememberPending(node);
@@ -73,7 +73,12 @@ Array settle(const NodePtr& node, NodePtr cut) {
     return Array(node);
 }
 
-Array add(const NodePtr& node) { return settle(node, enter(node)); }
+Array add(const NodePtr& node) {
+    std::unique_lock lock(graphMutex());
+    NodePtr cut = enter(node);
+    lock.unlock();
+    return settle(node, std::move(cut));
+}
 
 template <class... Operands>
 NodePtr elementwise(Form form, Type type, const Dims& dims, const Array& first, const Operands&... others) {
@@ -193,9 +198,11 @@ std::pair<Array, Array> locate(Combiner combiner, const Array& in, AxisSet axes)
     position->expression->yieldsPosition = true;
     position->expression->sibling = value;
     value->expression->sibling = position;
-    // Evaluating either evaluates both, so both enter before either settles.
+    // Evaluating either evaluates both, and any thread may do that once the lock is released.
+    std::unique_lock lock(graphMutex());
     const NodePtr valueCut = enter(value);
     const NodePtr positionCut = enter(position);
+    lock.unlock();
     return {settle(value, valueCut), settle(position, positionCut)};
 }
 

@@ -27,6 +27,13 @@ Buffer::~Buffer() {
     device.pool().release(data);
 }
 
+bool hasOnlyUses(const BufferPtr& buffer, long count) {
+    // Reading the count orders nothing. Dropping a copy does: it follows every earlier release.
+    const long uses = buffer.use_count();
+    BufferPtr(buffer).reset();
+    return uses == count;
+}
+
 // The outermost destructor takes over the expressions of the nodes that die with it, so none recurses.
 Node::~Node() {
     using Orphans = SmallVector<std::unique_ptr<Expression>, 16>;

@@ -41,9 +41,14 @@ struct Buffer {
     WeakList<Node> views;
     /// Replays overwrite it, once those nodes have moved out.
     std::atomic<bool> belongsToStep = false;
+    /// Kernels that will read it for a pending node: lowered by some thread, but not yet queued.
+    std::atomic<int> readersUnderway = 0;
     std::uint64_t lastWalk = 0;
 };
 using BufferPtr = std::shared_ptr<Buffer>;
+
+/// Whether there are just so many references to the buffer. If so, other threads have finished with it.
+bool hasOnlyUses(const BufferPtr& buffer, long count);
 
 struct Operand {
     NodePtr node;

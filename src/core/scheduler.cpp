@@ -35,7 +35,9 @@ struct Launch {
 
     Slot addOutput(const NodePtr& node, Slot slot) {
         node->expression->isDeferred = false;
-        outputs.push_back({node, slot, node->expression->reserved});
+        // If another thread is filling a draw's memory, this one must not write there once that is in use.
+        const BufferPtr& reserved = node->expression->reserved;
+        outputs.push_back({node, slot, hasOnlyUses(reserved, 1) ? reserved : nullptr});
         return slot;
     }
 
@@ -141,10 +143,16 @@ Request requestFor(const Nodes& nodes) {
 /// The launch that this thread is queueing for a Scheduler, and the groups that wait under it.
 class Underway {
 public:
-    Underway(const Launch& launch, std::span<const Nodes> waiting) : launch_(launch), waiting_(waiting) {}
+    /// Needs the graph's mutex.
+    Underway(const Launch& launch, std::span<const Nodes> waiting) : launch_(launch), waiting_(waiting) {
+        for (const BufferPtr& buffer : launch_.lowered.buffers) ++buffer->readersUnderway;
+    }
     Underway(const Underway&) = delete;
     Underway& operator=(const Underway&) = delete;
-    ~Underway() { current = outer_; }
+    ~Underway() {
+        for (const BufferPtr& buffer : launch_.lowered.buffers) --buffer->readersUnderway;
+        current = outer_;
+    }
 
     static std::vector<Kernel> upcomingKernels(const Device& device) {
         if (current == nullptr || current->waiting_.empty()) return {};
@@ -256,8 +264,8 @@ private:
         if (next.lowered.needsFewerInputs) return halveTopGroup();
         if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
         next.addSink(nodes);
-        lock.unlock();
         const Underway underway(next, {groups_.data(), groups_.size() - 1});
+        lock.unlock();
         next.run();
         groups_.pop_back();
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <thread>
 #include <unordered_map>
 
 #include "core/recorder.hpp"
@@ -56,8 +57,11 @@ void releaseFromReaders(const Node& stored) {
             operand.node = copy;
         }
     }
+    const BufferPtr buffer = stored.buffer;
     lock.unlock();
     for (const auto& [original, copy] : copies) detach(copy);
+    // Another thread's `sync` may already have begun on one of those readers.
+    while (buffer->readersUnderway > 0) std::this_thread::yield();
 }
 
 /// False only if each axis steps over all that the axes of shorter strides reach.
