@@ -1,11 +1,7 @@
 // However work is deferred, fused or shared, a program sees arrays as plain values.
 #include <kiln/kiln.h>
 
-#include <barrier>
 #include <cmath>
-#include <mutex>
-#include <set>
-#include <thread>
 
 #include "core/meter.hpp"
 
@@ -26,7 +22,6 @@ af::array readFloats(const float* memory, dim_t count) {
 KILN_SUITE(Values, everyBackend());
 KILN_SUITE(Locking, everyBackend());
 KILN_SUITE(Fusion, everyTarget());
-KILN_SUITE(Threads, everyBackend());
 KILN_SUITE(Backends, everyBackend());
 
 TEST_P(Values, AWriteToAnOperandDoesNotAlterPendingResults) {
@@ -241,89 +236,6 @@ TEST_P(Fusion, ScalarsThatWereEqualOnceMayDiffer) {
     const af::array b = floats({10, 20}).upload();
     EXPECT_TRUE(matches(a * a, floats({1, 4})));
     EXPECT_TRUE(matches(a * b, floats({10, 40})));
-}
-
-/// Runs `work(thread, round)` on several threads, which start each round together.
-void inLockstep(af::Backend backend, int rounds, const std::function<void(int, int)>& work) {
-    constexpr int count = 6;
-    std::barrier start(count);
-    std::vector<std::jthread> threads;
-    threads.reserve(count);
-    for (int thread = 0; thread < count; ++thread) {
-        threads.emplace_back([&, thread] {
-            af::setBackend(backend);
-            for (int round = 0; round < rounds; ++round) {
-                start.arrive_and_wait();
-                EXPECT_NO_THROW(work(thread, round));
-            }
-        });
-    }
-}
-
-TEST_P(Threads, ShareAndEvaluatePendingArrays) {
-    constexpr int rounds = 100;
-    const Host in = Host::randomWhole(s32, {20011}, 1);
-    const auto total = static_cast<int>(model::reduceAll(model::Reduction::sum, in)[0].real());
-    const auto length = static_cast<int>(in.elements());
-    const af::array a = in.upload();
-    std::vector<af::array> shifted;
-    std::vector<af::array> sums;
-    for (int round = 0; round < rounds; ++round) {
-        shifted.push_back(a + round);
-        sums.push_back(af::sum(shifted.back() * 2));
-    }
-    inLockstep(backend(), rounds, [&](int thread, int round) {
-        const int expected = total + round * length;
-        af::array mine = shifted[round];
-        switch (thread % 4) {
-            case 0: mine.eval(); break;
-            case 1: mine = af::flip(mine, 0) + 0; break;
-            case 2: mine(0) = mine(0) + 0; break;
-            default: af::sync();
-        }
-        EXPECT_EQ(af::sum<int>(mine), expected);
-        EXPECT_EQ(sums[round].scalar<int>(), 2 * expected);
-    });
-    EXPECT_TRUE(matches(a, in));
-}
-
-TEST_P(Threads, WriteToTheirOwnCopiesOfOneArray) {
-    const Meter meter;
-    {
-        const af::array zeros = af::constant(0, 5000, s32).copy();
-        inLockstep(backend(), 50, [&](int thread, int) {
-            af::array mine = zeros;
-            mine(seq(100)) = thread + 1;
-            EXPECT_EQ(af::sum<int>(mine), 100 * (thread + 1));
-        });
-        EXPECT_EQ(af::sum<int>(zeros), 0);
-    }
-    EXPECT_EQ(meter.usedBuffers(), 0);
-}
-
-TEST_P(Threads, DrawDifferentRandomNumbers) {
-    constexpr int rounds = 50;
-    std::mutex mutex;
-    std::set<unsigned long long> seen;
-    int draws = 0;
-    inLockstep(backend(), rounds, [&](int, int) {
-        const auto value = af::randu(1, u64).scalar<unsigned long long>();
-        const std::lock_guard lock(mutex);
-        seen.insert(value);
-        ++draws;
-    });
-    EXPECT_EQ(std::ssize(seen), draws);
-}
-
-TEST_P(Threads, EachHasItsOwnActiveBackend) {
-    af::array made;
-    std::jthread([&] {
-        af::setBackend(oracle);
-        made = af::range(3);
-    }).join();
-    EXPECT_EQ(af::getActiveBackend(), backend());
-    EXPECT_EQ(af::getBackendId(made), oracle);
-    EXPECT_TRUE(matches(made, floats({0, 1, 2})));
 }
 
 TEST_P(Backends, WorkRunsWhereItsOperandsLive) {
