@@ -83,9 +83,9 @@ template <class T>
 KILN_INLINE T lgamma(T x) {
 #ifdef __CUDA_ARCH__
     return ::lgamma(x);
-#else  // The plain one leaves the sign in a global, which all threads would write.
+#else  // Widened as tgamma is. The plain one leaves the sign in a global, which all threads would write.
     int sign = 0;
-    return isSame<T, f32> ? static_cast<T>(::lgammaf_r(x, &sign)) : static_cast<T>(::lgamma_r(x, &sign));
+    return isSame<T, f32> ? static_cast<T>(::lgamma_r(x, &sign)) : static_cast<T>(::lgammal_r(x, &sign));
 #endif
 }
 
@@ -197,7 +197,8 @@ KILN_INLINE T rem(T a, T b) {
     if constexpr (isInteger<T>) {
         return mod(a, b);
     } else {
-        return ::remainder(a, b);
+        const T left = ::remainder(a, b);
+        return left == 0 ? ::copysign(left, a) : left;  // glibc's zero may have the wrong sign.
     }
 }
 
