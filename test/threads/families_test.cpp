@@ -35,6 +35,18 @@ array sumOfRuns(const array& keys, const array& values) {
     return sums;
 }
 
+array positionsInOrder(const array& values) {
+    array sorted;
+    array positions;
+    af::sort(sorted, positions, values);
+    return positions;
+}
+
+array clearedAt(array values, const array& positions) {
+    values(positions) = 0;
+    return values;
+}
+
 using In = const Operands&;
 
 /// Between them they reach each place where the CPU backend shares out work.
@@ -42,16 +54,17 @@ const std::pair<const char*, array (*)(In)> calls[] = {
     {"store", [](In in) { return af::lgamma(af::abs(in.matrix) + 1) + in.matrix.T(); }},
     {"rows", [](In in) { return in.matrix - af::mean(in.matrix, 0); }},
     {"sum", [](In in) { return af::sum(in.line); }},
-    {"sums", [](In in) { return af::sum(in.matrix, 1); }},
+    {"sums", [](In in) { return af::sum(in.matrix * in.matrix - in.matrix, 0); }},
     {"accum", [](In in) { return af::accum(in.line); }},
     {"accums", [](In in) { return af::accum(in.matrix, 0); }},
     {"operator", [](In in) { return kiln::scan(in.line, std::plus<array>()); }},
     {"operators", [](In in) { return kiln::scan(in.matrix, std::plus<array>(), 0); }},
     {"sumByKey", [](In in) { return sumOfRuns(in.keys, in.line); }},
     {"where", [](In in) { return af::where(in.line > 0); }},
-    {"scatter", [](In in) { return kiln::scatter(in.line, in.keys, in.line); }},
+    {"assign", [](In in) { return clearedAt(in.line, in.keys); }},
+    {"scatter", [](In in) { return kiln::scatter(af::tile(in.line, 2), in.keys * 14, in.line); }},
     {"histogram", [](In in) { return kiln::scatter(in.line(seq(8)), in.keys % 8, in.line); }},
-    {"sort", [](In in) { return af::sort(in.line); }},
+    {"sort", [](In in) { return positionsInOrder(in.line); }},
     {"sorts", [](In in) { return af::sort(in.matrix); }},
     {"matmul", [](In in) { return af::matmul(in.matrix, in.matrix); }},
     {"solve", [](In in) { return af::solve(in.batch, in.batch.col(0) + 1); }},
@@ -61,10 +74,12 @@ const std::pair<const char*, array (*)(In)> calls[] = {
      }},
     {"svd", [](In in) { return kiln::singularValues(in.matrix(seq(16), seq(16))); }},
     {"sparse", [](In in) { return af::matmul(in.sparse, in.matrix(span, seq(4))); }},
+    {"sparse transposed", [](In in) { return af::matmulTN(in.sparse, in.matrix(span, seq(8))); }},
     {"fft", [](In in) { return af::fft(in.line); }},
     {"fft2", [](In in) { return af::fft2(in.matrix); }},
     {"convolve", [](In in) { return af::convolve2(in.matrix, in.matrix(seq(3), seq(3))); }},
     {"medfilt", [](In in) { return af::medfilt(in.matrix); }},
+    {"long medfilt", [](In in) { return af::medfilt1(in.line(seq(in.side * 16)), 129); }},
     {"iir", [](In in) { return af::iir(in.line(seq(1)), af::constant(1, 2, f64), in.matrix); }},
 };
 

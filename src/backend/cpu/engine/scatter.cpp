@@ -1,4 +1,6 @@
-// Cores share a scatter without atomics, and its result does not depend on how many there are.
+// Cores share a scatter without atomic updates, and its result does not depend on how many there are.
+#include <atomic>
+
 #include "backend/cpu/engine/engine.hpp"
 #include "backend/cpu/engine/evaluator.hpp"
 #include "backend/cpu/parallel.hpp"
@@ -31,12 +33,19 @@ struct Stretch {
 
 using ScatterLoop = void (*)(Window window, Stretch stretch);
 
-struct Overwrite {
-    template <class T>
-    static T combine(T /*old*/, T next) {
-        return next;
+struct Overwrite {};
+
+/// Threads may write one constant to the same element at once. A relaxed store costs no more than a plain
+/// one.
+template <class T>
+void overwrite(T& element, T value) {
+    if constexpr (sizeof(T) <= sizeof(scalar::u64)) {
+        std::atomic_ref(element).store(value, std::memory_order_relaxed);
+    } else {
+        overwrite(element.re, value.re);
+        overwrite(element.im, value.im);
     }
-};
+}
 
 template <class Combiner, class T, class Offset>
 void scatter(Window window, Stretch stretch) {
@@ -49,7 +58,11 @@ void scatter(Window window, Stretch stretch) {
         const bool isOwn =
             __builtin_expect_with_probability(place < static_cast<std::size_t>(window.count), true, 0.5);
         T& element = *(isOwn ? static_cast<T*>(window.data) + place : &elsewhere);
-        element = Combiner::combine(element, values[i]);
+        if constexpr (std::is_same_v<Combiner, Overwrite>) {
+            overwrite(element, values[i]);
+        } else {
+            element = Combiner::combine(element, values[i]);
+        }
     }
 }
 
