@@ -22,6 +22,15 @@ void checkData(const void* data) {
     if (data == nullptr) fail(Status::argument, "data is a null pointer");
 }
 
+/// Narrower types wrap, as in ArrayFire, but 32 bits are taken for positions.
+void checkHoldsPositions(Type type, Index count) {
+    const bool isSigned = type == Type::s32;
+    if (!isSigned && type != Type::u32) return;
+    if (count - 1 >
+        (isSigned ? Index{scalar::highest<scalar::s32>()} : Index{scalar::highest<scalar::u32>()}))
+        fail(Status::size, "dims has positions up to ", count - 1, ", which the type ", type, " cannot hold");
+}
+
 }  // namespace
 
 Array uninitialized(Type type, const Dims& dims) {
@@ -103,6 +112,7 @@ Array coordinates(core::Device& device, const Dims& dims, int axis, Index first)
 Array range(const Dims& dims, int axis, Type type) {
     checkAxis(axis, "seq_dim");
     return create(type, dims, Dims(0), [&](core::Device& device) {
+        checkHoldsPositions(type, dims[axis]);
         return stretch(cast(coordinates(device, dims, axis), type), dims);
     });
 }
@@ -110,6 +120,7 @@ Array range(const Dims& dims, int axis, Type type) {
 Array iota(const Dims& dims, const Dims& repeats, Type type) {
     checkDims(repeats, "tile_dims");
     return create(type, dims, Dims(0), [&](core::Device& device) {
+        checkHoldsPositions(type, dims.elements());
         return tile(cast(graph::positions(device, dims), type), repeats);
     });
 }

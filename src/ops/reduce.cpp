@@ -4,6 +4,7 @@
 
 #include "core/graph.hpp"
 #include "ops/arith.hpp"
+#include "ops/counts.hpp"
 #include "ops/create.hpp"
 
 namespace kiln::ops {
@@ -56,6 +57,8 @@ Index pointsAlong(const Dims& dims, AxisSet axes) {
 }
 
 Array reduceOver(Reduction reduction, const Array& in, AxisSet axes, NanValue nanValue) {
+    if (needsWideCounts(reduction, in.type(), pointsAlong(in.dims(), axes)))
+        return narrowedCounts(reduceOver(Reduction::sum, wideFlags(in), axes));
     const Recipe recipe = recipeFor(reduction, in, nanValue);
     if (in.isEmpty()) return emptyResult(recipe.result, in.dims(), axes);
     return cast(graph::reduce(recipe.combiner, recipe.values, axes), recipe.result);
@@ -71,12 +74,9 @@ Array reduceAll(Reduction reduction, const Array& in, NanValue nanValue) {
 }
 
 Scalar reduceToScalar(Reduction reduction, const Array& in, NanValue nanValue) {
-    if (reduction == Reduction::count) {
-        const Type type = in.elements() > scalar::highest<scalar::u32>() ? Type::u64 : Type::u32;
-        return reduceToScalar(Reduction::sum, cast(isNonzero(in), type)).as(Type::u64);
-    }
-    if (in.isEmpty()) return resultForNothing(reduction, in);
-    return firstElement(reduceAll(reduction, in, nanValue));
+    if (needsWideCounts(reduction, in.type(), in.elements()))
+        return reduceToScalar(Reduction::sum, wideFlags(in));
+    return in.isEmpty() ? resultForNothing(reduction, in) : firstElement(reduceAll(reduction, in, nanValue));
 }
 
 bool holdsAny(const Array& in) {

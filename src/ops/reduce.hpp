@@ -1,4 +1,4 @@
-// Reductions along axes. All stay pending, unless they give a Scalar.
+// Reductions along axes. All stay pending, unless they give a Scalar or a count that might not fit.
 #pragma once
 
 #include "core/space.hpp"
@@ -19,7 +19,7 @@ Array reduceOver(Reduction reduction, const Array& in, AxisSet axes, NanValue na
 Array reduce(Reduction reduction, const Array& in, Index axis, NanValue nanValue = {});
 /// One element. For an empty `in` that is the identity, but min and max throw Status::argument.
 Array reduceAll(Reduction reduction, const Array& in, NanValue nanValue = {});
-/// As `reduceAll`, on the host. A count is u64 here, so that it cannot wrap.
+/// As `reduceAll`, on the host. A count is u64 if u32 might not hold it.
 Scalar reduceToScalar(Reduction reduction, const Array& in, NanValue nanValue = {});
 /// Whether some element is not zero. Waits.
 bool holdsAny(const Array& in);

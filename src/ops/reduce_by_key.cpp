@@ -3,6 +3,7 @@
 #include "core/graph.hpp"
 #include "core/sinks.hpp"
 #include "ops/arith.hpp"
+#include "ops/counts.hpp"
 #include "ops/create.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
@@ -93,6 +94,10 @@ Array reduceInPieces(const Recipe& recipe, const Array& keys, int axis) {
 Groups reduceByKey(Reduction reduction, Array keys, Array values, Index axis, NanValue nanValue) {
     const int along = checkAxis(axis);
     if (!keys.isEmpty() || !values.isEmpty()) checkKeys(keys, values, along);
+    if (needsWideCounts(reduction, values.type(), keys.elements())) {
+        const auto [runKeys, counts] = reduceByKey(Reduction::sum, keys, wideFlags(values), along);
+        return {runKeys, narrowedCounts(counts)};
+    }
     keys = flat(keys);
     colocate({&keys, &values});
     const Recipe recipe = recipeFor(reduction, values, nanValue);

@@ -3,6 +3,7 @@
 #include "core/graph.hpp"
 #include "core/sinks.hpp"
 #include "ops/arith.hpp"
+#include "ops/counts.hpp"
 #include "ops/create.hpp"
 #include "ops/rearrange.hpp"
 
@@ -21,6 +22,8 @@ Array delayed(const Recipe& recipe, int axis, const std::optional<Array>& starts
 
 Array scanRuns(Reduction reduction, const Array& in, int axis, Inclusive inclusive,
                const std::optional<Array>& startsRun) {
+    if (needsWideCounts(reduction, in.type(), in.dims()[axis]))
+        return narrowedCounts(scanRuns(reduction, wideFlags(in), axis, inclusive, startsRun));
     const Recipe recipe = recipeFor(reduction, widen(in));
     const Array values = inclusive == Inclusive::yes ? recipe.values : delayed(recipe, axis, startsRun);
     return core::scan(recipe.combiner, values, axis, startsRun);

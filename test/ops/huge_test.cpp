@@ -17,6 +17,27 @@ TEST_P(Huge, AReductionCountsPast32Bits) {
               rows * columns - (1LL << 32));
 }
 
+TEST_P(Huge, ACountPast31BitsIsExactOrRefused) {
+    const af::array ones = af::constant(1, 2'200'000'000, u8);
+    EXPECT_EQ(af::count<unsigned>(ones), 2'200'000'000);
+    EXPECT_TRUE(matches(af::count(ones), Host::column(u32, {2'200'000'000})));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"count", "2200000000", "s32"}, [&] { af::count<int>(ones); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"nonzeros", "2200000000", "s32"}, [&] { ones.nonzeros(); }));
+}
+
+TEST_P(Huge, ACountPast32BitsIsExactOrRefused) {
+    const af::array trues = af::constant(1, 1LL << 32, b8);
+    EXPECT_EQ(af::sum<double>(trues), 0x1p32);
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"count", "4294967296", "u32"}, [&] { af::count(trues, 0); }));
+}
+
+TEST_P(Huge, ACountMustFitANarrowTypeToo) {
+    const af::array trues = af::constant(1, 256, b8);
+    EXPECT_EQ(af::count<unsigned char>(trues(seq(255))), 255);
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"count", "256", "u8"}, [&] { af::count<unsigned char>(trues); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"sum", "256", "u8"}, [&] { af::sum<unsigned char>(trues); }));
+}
+
 TEST_P(Huge, StoresAndLoadsPast31Bits) {
     constexpr dim_t rows = 32771;
     constexpr dim_t columns = 65537;

@@ -1,5 +1,6 @@
 // The reductions of af/algorithm.h
 #include "api/cpp/call.hpp"
+#include "ops/counts.hpp"
 #include "ops/reduce.hpp"
 
 using namespace kiln;
@@ -12,8 +13,12 @@ namespace {
 // The whole-array forms do not go through C, whose doubles cannot hold every 64-bit integer.
 
 [[gnu::noinline]] Scalar reduceToScalar(const char* name, Reduction reduction, const array& in,
-                                        ops::NanValue nanValue) {
-    return checked(name, [&] { return ops::reduceToScalar(reduction, valueOf(in), nanValue); });
+                                        ops::NanValue nanValue, Type wanted) {
+    return checked(name, [&] {
+        const Scalar result = ops::reduceToScalar(reduction, valueOf(in), nanValue);
+        if (ops::isCount(reduction, valueOf(in).type())) ops::checkCountFits(result, wanted);
+        return result;
+    });
 }
 
 template <class T>
@@ -21,7 +26,7 @@ T reduceAll(const char* name, Reduction reduction, const array& in, ops::NanValu
     if constexpr (std::is_same_v<T, array>) {
         return computed(name, [&] { return ops::reduceAll(reduction, valueOf(in), nanValue); });
     } else {
-        return fromScalar<T>(reduceToScalar(name, reduction, in, nanValue));
+        return fromScalar<T>(reduceToScalar(name, reduction, in, nanValue, static_cast<Type>(dtypeOf<T>)));
     }
 }
 

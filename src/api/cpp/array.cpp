@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/cpp/call.hpp"
+#include "ops/counts.hpp"
 #include "ops/reduce.hpp"
 
 using namespace kiln;
@@ -116,7 +117,11 @@ dim4 array::dims() const {
 }
 
 int array::nonzeros() const {
-    return CHECKED(ops::reduceToScalar(ops::Reduction::count, valueOf(*this)).as<int>());
+    return checked(__func__, [&] {
+        const Scalar count = ops::reduceToScalar(ops::Reduction::count, valueOf(*this));
+        ops::checkCountFits(count, Type::s32);
+        return count.as<int>();
+    });
 }
 
 #define PREDICATE(name) \
