@@ -92,6 +92,7 @@ void Pool::releaseIdle() {
     if (const std::shared_ptr<Tenure> managed = tenure()) managed->manager().cleanUp(device_);
     const std::scoped_lock lock(mutex_);
     trimIdle(0);
+    peakBytes_ = usedBytes_;
 }
 
 Pool::Usage Pool::usage() const {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "backend/cpu/library/linkage.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "core/plan_cache.hpp"
 
@@ -53,7 +54,16 @@ struct Plans {
             core::fail(core::Status::runtime, "FFTW could not start its threads");
     }
 
+    /// FFTW keeps its wisdom about each shape for ever. That is left alone if the program has its own there.
+    void limitWisdom() {
+        constexpr unsigned plansRemembered = 256;
+        if (++made % plansRemembered != 0) return;
+        if (cameWithPlugin(reinterpret_cast<void*>(fftwf_forget_wisdom))) fftwf_forget_wisdom();
+        if (cameWithPlugin(reinterpret_cast<void*>(fftw_forget_wisdom))) fftw_forget_wisdom();
+    }
+
     std::mutex mutex;
+    unsigned made = 0;
     /// Shared, so that one thread may evict a plan that another is running.
     core::PlanCache<LineShape, std::shared_ptr<void>> cache;
 };
@@ -100,6 +110,7 @@ private:
     }
 
     static std::shared_ptr<void> make(const LineShape& shape, core::Services& services) {
+        plans().limitWisdom();
         const core::Workspace in = services.workspace(shape.length * shape.step * sizeof(In));
         const core::Workspace out = services.workspace(shape.length * shape.step * sizeof(Out));
         const fftw_iodim64 line{shape.length, shape.step, shape.step};

@@ -1,12 +1,10 @@
 #include "backend/cpu/library/lapack.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <algorithm>
 #include <mutex>
 #include <shared_mutex>
 
+#include "backend/cpu/library/linkage.hpp"
 #include "backend/cpu/parallel.hpp"
 
 // Null with any other BLAS.
@@ -40,20 +38,6 @@ private:
     std::unique_lock<std::shared_mutex> lock_{blasThreadsMutex};
     int previous_ = blasThreads();
 };
-
-/// Whether `symbol`'s library came into the process only with this plug-in, so that nothing else is using it.
-bool cameWithPlugin(void* symbol) {
-    const auto objectOf = [](void* address) {
-        Dl_info unused;
-        void* object = nullptr;
-        dladdr1(address, &unused, &object, RTLD_DL_LINKMAP);
-        return static_cast<const link_map*>(object);
-    };
-    const link_map* const library = objectOf(symbol);
-    const link_map* later = objectOf(&blasThreadsMutex);
-    while (later != nullptr && later != library) later = later->l_next;
-    return later != nullptr;
-}
 
 }  // namespace
 
