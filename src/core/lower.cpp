@@ -183,8 +183,8 @@ private:
             if (!nest(*node, next)) return require(node);
             // Its results are few beside what it reads, and `finish` would otherwise owe them.
             next.isExtraOutput |=
-                next.survives &&
-                (next.foldsRow ? map == rowMap() : canStore && node->bytes() <= expression.inputBytes);
+                next.survives && (next.foldsRow ? isReadWhole(*node, map)
+                                                : canStore && node->bytes() <= expression.inputBytes);
         }
         if (next.isExtraOutput) next.survives = false;
         frames_.push_back({.visit = next,
@@ -212,7 +212,12 @@ private:
     }
 
     bool mayFoldRow() const { return request_.nestsReductions && !gather_ && openLoop() == none; }
-    IndexMap rowMap() const { return space().denseMap(~AxisSet().set(row_)); }
+
+    /// Whether the rows' results are all of a reduction's elements, in order, and not just the first few.
+    bool isReadWhole(const Node& reduction, const IndexMap& map) const {
+        return map == space().denseMap(~AxisSet().set(row_)) &&
+               reduction.dims.elements() * axes_.extents[row_] == space().points();
+    }
 
     /// Finds a reduction an axis to run along: the kernel's row if it is stretched along that, else a new
     /// loop.

@@ -124,6 +124,14 @@ TEST_P(Rows, StoreTheReductionsThatAreStillHeld) {
     EXPECT_EQ(meter.launches(), 1);
 }
 
+TEST_P(Rows, LeaveAReductionPendingIfTheyReadOnlyItsFirstResults) {
+    const Host x = Host::randomWhole(f32, {100, 500}, 1);
+    const array in = x.upload();
+    const array total = af::sum(in, 0);
+    (in.cols(0, 9) * total.cols(0, 9)).eval();
+    EXPECT_TRUE(matches(total, model::reduce(Reduction::sum, x, 0)));
+}
+
 TEST_P(Rows, MayEndInAReduction) {
     const Host x = Host::randomWhole(f32, {64, 700}, 1);
     const array in = x.upload();
