@@ -99,6 +99,9 @@ void fftInPlace(Array& target, Direction direction, double factor, int rank) {
     if (target.isEmpty()) return;
     checkRank(target, rank);
     checkType(target, isComplex(target.type()), "c32 or c64");
+    // A library may fail for want of a workspace when it is half done.
+    if (affordsCopy(target))
+        return overwrite(target, scaled(transformComplex(target, target.dims(), rank, direction), factor));
     target.makeWritable();
     transformInPlace(target, rank, direction);
     if (factor != 1) overwrite(target, scaled(target, factor));

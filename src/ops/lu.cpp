@@ -17,9 +17,6 @@ namespace {
 
 using Number = std::complex<double>;
 
-/// Up to this size even LU in place works on a copy, so that it can start again.
-constexpr std::size_t mostBytesToCopy = std::size_t{1} << 28U;
-
 Number timesPowerOfTwo(Number value, long exponent) {
     return {std::scalbln(value.real(), exponent), std::scalbln(value.imag(), exponent)};
 }
@@ -89,6 +86,23 @@ PackedLu retry(const Array& in, const Array& isSpoilt) {
     return {nanWhere(holdsNonFinite(factors), factors).copy(), swaps};
 }
 
+/// Cholesky's method on a dense array that the caller alone holds. Returns the info.
+int factorize(Array& matrix, core::Triangle side) {
+    const Array outcomes = batchLike(matrix, Type::s32, 1);
+    libraryOf(matrix).potrf(side, matricesOf(matrix), matricesOf(outcomes));
+
+    // Whatever is not finite reaches the diagonal, where a library may overlook it.
+    const Array order = cast(coordinates(*matrix.device(), matrix.dims(), 0, 1), Type::s32);
+    const Array isBad = binary(Op::equal, order, outcomes) | isNonFinite(diagonalOf(matrix, 0));
+    Failures failures;
+    failures.add(reduce(Reduction::anyTrue, isBad, 0));
+    if (!failures.flags()) return 0;
+
+    const Index info = firstElement(where(isBad)).as<scalar::s64>() % matrix.dims()[0] + 1;
+    failures.mark(matrix);
+    return static_cast<int>(info);
+}
+
 }  // namespace
 
 Array PackedLu::order() const {
@@ -127,16 +141,18 @@ Lu lu(const Array& in) {
 Array luInPlace(Array& matrix, Pivots pivots) {
     checkLapackType(matrix, "in");
     if (matrix.isEmpty()) return Array::empty(Type::s32);
-    PackedLu both;
-    if (matrix.bytes() <= mostBytesToCopy) {
-        both = packedLu(matrix);
-        overwrite(matrix, both.factors);
-    } else {
+    const auto pivotsOf = [&](const PackedLu& both) {
+        return pivots == Pivots::swaps ? both.swaps : both.order();
+    };
+    if (!affordsCopy(matrix)) {
         matrix.makeWritable();
-        both.swaps = eliminateWithCare(matrix);
-        both.factors = matrix;
+        const Array swaps = eliminateWithCare(matrix);
+        return pivotsOf({matrix, swaps});
     }
-    return pivots == Pivots::swaps ? both.swaps : both.order();
+    const PackedLu both = packedLu(matrix);
+    Array wanted = pivotsOf(both);
+    overwrite(matrix, both.factors);
+    return wanted;
 }
 
 Scalar determinant(const Array& in) {
@@ -165,20 +181,7 @@ int choleskyInPlace(Array& matrix, core::Triangle side) {
     checkLapackType(matrix, "in");
     if (matrix.isEmpty()) return 0;
     checkSquare(matrix, "in");
-    matrix.makeWritable();
-    const Array outcomes = batchLike(matrix, Type::s32, 1);
-    libraryOf(matrix).potrf(side, matricesOf(matrix), matricesOf(outcomes));
-
-    // Whatever is not finite reaches the diagonal, where a library may overlook it.
-    const Array order = cast(coordinates(*matrix.device(), matrix.dims(), 0, 1), Type::s32);
-    const Array isBad = binary(Op::equal, order, outcomes) | isNonFinite(diagonalOf(matrix, 0));
-    Failures failures;
-    failures.add(reduce(Reduction::anyTrue, isBad, 0));
-    if (!failures.flags()) return 0;
-
-    const Index info = firstElement(where(isBad)).as<scalar::s64>() % matrix.dims()[0] + 1;
-    failures.mark(matrix);
-    return static_cast<int>(info);
+    return workInPlace(matrix, [side](Array& dense) { return factorize(dense, side); });
 }
 
 }  // namespace kiln::ops

@@ -3,6 +3,7 @@
 
 #include "core/library.hpp"
 #include "ops/common.hpp"
+#include "ops/create.hpp"
 
 namespace kiln::ops {
 
@@ -56,6 +57,22 @@ StoredMatrices withOneStride(const Array& in);
 /// The matrices of a dense array that the caller alone holds, and so may overwrite. With no columns, they
 /// stand for a result that is not wanted.
 core::Matrices matricesOf(const Array& dense);
+
+/// Whether a function that is asked to work in place can afford a copy, and so to fail or start again.
+inline bool affordsCopy(const Array& in) { return in.bytes() <= std::size_t{1} << 28U; }
+
+/// Lets `work` overwrite the elements of `target`, dense and its alone, and returns its result. If a copy can
+/// be afforded, a failure leaves `target` as it was.
+auto workInPlace(Array& target, const auto& work) {
+    if (!affordsCopy(target)) {
+        target.makeWritable();
+        return work(target);
+    }
+    Array copy = target.copy();
+    auto result = work(copy);
+    overwrite(target, std::move(copy));
+    return result;
+}
 
 /// A new matrix for each one of `batch`, for a library to fill.
 Array batchLike(const Array& batch, Type type, Index rows, Index columns = 1);

@@ -27,11 +27,12 @@ Qr qr(const Array& in, Vectors vectors) {
 Array qrInPlace(Array& matrix) {
     checkLapackType(matrix, "in");
     if (matrix.isEmpty()) return Array::empty(matrix.type());
-    matrix.makeWritable();
-    const Failures failures = Failures::screen(matrix);
-    const Array tau = reflectInPlace(matrix);
-    failures.mark(matrix);
-    return failures.marked(tau);
+    return workInPlace(matrix, [](Array& packed) {
+        const Failures failures = Failures::screen(packed);
+        const Array tau = reflectInPlace(packed);
+        failures.mark(packed);
+        return failures.marked(tau);
+    });
 }
 
 Array reflectInPlace(const Array& packed) {
