@@ -54,7 +54,7 @@ void vacate(const BufferPtr& block, const Array& variable, long stepsUses) {
     while (true) {
         std::unique_lock lock(graphMutex());
         const bool stays = variable.node()->buffer == block && variable.node().use_count() == 1;
-        if (block.use_count() == stepsUses + (stays ? 1 : 0)) return;
+        if (hasOnlyUses(block, stepsUses + (stays ? 1 : 0))) return;
         const Nodes tenants = nodesIn(*block);
         lock.unlock();
         for (const NodePtr& tenant : tenants) {
@@ -214,6 +214,14 @@ void Step::follow(Follower& follower) const {
     follower.held = {stream.seed, stream.counter};
 }
 
+/// Gives the blocks of a replay that failed back to the stream, unless something else has drawn since.
+void Step::retreat(Follower& follower) {
+    RandomStream& stream = *follower.stream;
+    const std::scoped_lock lock(stream.mutex);
+    if (follower.held == std::pair(stream.seed, stream.counter)) stream.counter -= follower.blocks;
+    follower.held.reset();
+}
+
 void Step::check(const Slot& slot, std::size_t number) const {
     const Array& value = slot.variable.get();
     if (slot.changes() && value.isLocked())
@@ -240,19 +248,27 @@ void Step::fill(const Slot& slot) const {
     if (!source.isLocked()) value = arrayIn(slot.before, slot.type, slot.dims);
 }
 
-void Step::replay() {
-    Recorder::forbid("replays another");
-    const std::size_t listed = slots_.size() - 2 * followers_.size();
-    for (std::size_t i = 0; i < listed; ++i) check(slots_[i], i);
-    for (Follower& follower : followers_) follow(follower);
+void Step::makeReady() const {
     for (const Slot& slot : slots_) fill(slot);
     for (const Slot& slot : slots_) {
         if (slot.changes()) vacate(slot.after, slot.variable.get(), slot.references());
         if (slot.overwritesBefore && slot.before != slot.after)
             vacate(slot.before, slot.variable.get(), slot.references());
     }
+}
 
-    replays_[0]();
+void Step::replay() {
+    Recorder::forbid("replays another");
+    const std::size_t listed = slots_.size() - 2 * followers_.size();
+    for (std::size_t i = 0; i < listed; ++i) check(slots_[i], i);
+    for (Follower& follower : followers_) follow(follower);
+    try {
+        makeReady();
+        replays_[0]();
+    } catch (...) {
+        std::ranges::for_each(followers_, retreat);
+        throw;
+    }
     replays_[0].swap(replays_[1]);
     device_.counters().launches += recording_.launches;
     for (Slot& slot : slots_) {

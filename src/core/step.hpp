@@ -71,8 +71,11 @@ private:
     void keepResults();
     void prepareReplays();
     void follow(Follower& follower) const;
+    static void retreat(Follower& follower);
     void check(const Slot& slot, std::size_t number) const;
     void fill(const Slot& slot) const;
+    /// Puts the variables into their blocks, and moves all else out of those that will be overwritten.
+    void makeReady() const;
 
     Device& device_;
     Recording recording_;

@@ -75,9 +75,20 @@ Array RandomEngine::draw(Distribution distribution, const Dims& dims, Type type)
         return twister_->draw(device, distribution, type, dims);
     }
     const auto generator = kind_ == Kind::philox ? core::Generator::philox : core::Generator::threefry;
+    const std::uint64_t start = stream_->counter;
     lock.unlock();
     const Type computed = distribution == Distribution::normal ? promote(type, Type::f32) : type;
-    return cast(core::graph::draw(device, generator, distribution, computed, dims, stream_), type);
+    const Array drawn = core::graph::draw(device, generator, distribution, computed, dims, stream_);
+    try {
+        return cast(drawn, type);
+    } catch (...) {
+        // Under memory pressure a cast runs at once. The blocks go back, unless another draw has followed.
+        const std::uint64_t blocks = core::ceilDiv(dims.elements(), core::drawsInBlock(computed));
+        lock.lock();
+        if (core::Recorder::active() == nullptr && stream_->counter == start + blocks)
+            stream_->counter = start;
+        throw;
+    }
 }
 
 }  // namespace kiln::ops
