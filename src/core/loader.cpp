@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <vector>
+
+#include "core/environment.hpp"
 
 namespace kiln::core {
 namespace {
@@ -22,8 +23,7 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> searchPath() {
     std::vector<fs::path> directories;
-    const char* variable = std::getenv("KILN_BACKEND_PATH");
-    std::istringstream list(variable != nullptr ? variable : "");
+    std::istringstream list{std::string(environmentText("KILN_BACKEND_PATH"))};
     for (std::string directory; std::getline(list, directory, ':');) directories.emplace_back(directory);
     directories.push_back(*ownDirectory.path);
     std::erase_if(directories, [](const fs::path& directory) { return !directory.is_absolute(); });

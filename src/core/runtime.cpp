@@ -2,10 +2,10 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <map>
 #include <utility>
 
+#include "core/environment.hpp"
 #include "core/loader.hpp"
 
 namespace kiln::core {
@@ -94,10 +94,7 @@ struct ThreadChoice {
 };
 thread_local ThreadChoice active;
 
-std::filesystem::path pathFromEnvironment(const char* variable) {
-    const char* value = std::getenv(variable);
-    return value != nullptr ? value : "";
-}
+std::filesystem::path pathFromEnvironment(const char* variable) { return environmentText(variable); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -32,10 +33,11 @@ struct KernelParameter {
     bool mayWrite;
 };
 
-/// Compiled for one device. It stays valid as long as the process.
+/// Compiled for one device.
 struct UserKernel {
     std::vector<KernelParameter> parameters;
-    void* function;
+    /// The backend's own, which keeps the code loaded.
+    std::shared_ptr<const void> function;
 };
 
 struct KernelGrid {

@@ -1,15 +1,14 @@
 #include "backend/cuda/disk_cache.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <functional>
 #include <iomanip>
-#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -38,11 +37,29 @@ std::string checksumOf(std::string_view value) {
     return concat(std::hex, std::setfill('0'), std::setw(checksumSize), hashOf(value));
 }
 
-/// Empty if the file cannot be read.
-std::string readFile(const fs::path& path) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-    return std::move(bytes).str();
+/// The GPU runs what is found here, so nobody else may have been able to write it.
+bool isTrusted(const struct stat& file) {
+    return file.st_uid == geteuid() && (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool isTrustedDirectory(const fs::path& path) {
+    struct stat directory {};
+    return stat(path.c_str(), &directory) == 0 && isTrusted(directory);
+}
+
+/// Empty if the file cannot be read, is not trusted or has more than `mostBytes`. It is the open file that is
+/// checked, since others may be able to rename a directory above it.
+std::string readFile(const fs::path& path, std::uintmax_t mostBytes) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0) return {};
+    std::string bytes;
+    struct stat status {};
+    if (fstat(file, &status) == 0 && isTrusted(status) && std::cmp_less_equal(status.st_size, mostBytes)) {
+        bytes.resize(status.st_size);
+        bytes.resize(std::max<ssize_t>(read(file, bytes.data(), bytes.size()), 0));
+    }
+    close(file);
+    return bytes;
 }
 
 /// Readers see the old file or the new one, never a part. Only its owner may read or write it.
@@ -87,9 +104,9 @@ DiskCache::DiskCache(fs::path directory, std::uintmax_t capacity)
     : directory_(std::move(directory)), capacity_(capacity) {}
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
-    if (directory_.empty()) return std::nullopt;
+    if (!isTrustedDirectory(directory_)) return std::nullopt;
     const fs::path path = directory_ / nameOf(key);
-    const std::string entry = readFile(path);
+    const std::string entry = readFile(path, capacity_);
     const std::string heading = headingOf(key);
     if (entry.size() < heading.size() + checksumSize || !entry.starts_with(heading)) return std::nullopt;
     std::string value = entry.substr(heading.size(), entry.size() - heading.size() - checksumSize);
@@ -104,7 +121,10 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
     const std::string entry = concat(headingOf(key), value, checksumOf(value));
     if (directory_.empty() || entry.size() > capacity_) return;
     std::error_code ignored;
-    fs::create_directories(directory_, ignored);
+    // The umask may leave a new directory open to the group.
+    if (fs::create_directories(directory_, ignored))
+        fs::permissions(directory_, fs::perms::owner_all, ignored);
+    if (!isTrustedDirectory(directory_)) return;
     replaceFile(directory_ / nameOf(key), entry);
     trim(directory_, capacity_);
 }

@@ -9,7 +9,8 @@
 namespace kiln::cuda {
 
 /// Keeps compiled kernels between processes. Any number of threads and processes may share a directory.
-/// No failure is an error: what cannot be read is a miss, and what cannot be written is dropped.
+/// No failure is an error: what cannot be read is a miss, and what cannot be written is dropped. A directory
+/// or an entry is used only if it is this user's, and nobody else may write to it.
 class DiskCache {
 public:
     static constexpr std::uintmax_t defaultCapacity = std::uintmax_t{128} << 20;

@@ -21,6 +21,7 @@ Driver openDriver() {
     Driver entries{};
     find(entries.currentContext, "cuCtxGetCurrent");
     find(entries.loadModule, "cuModuleLoadData");
+    find(entries.unloadModule, "cuModuleUnload");
     find(entries.getFunction, "cuModuleGetFunction");
     find(entries.launchKernel, "cuLaunchKernel");
     find(entries.errorName, "cuGetErrorName");

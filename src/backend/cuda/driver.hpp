@@ -10,6 +10,7 @@ namespace kiln::cuda {
 struct Driver {
     decltype(&cuCtxGetCurrent) currentContext;
     decltype(&cuModuleLoadData) loadModule;
+    decltype(&cuModuleUnload) unloadModule;
     decltype(&cuModuleGetFunction) getFunction;
     decltype(&cuLaunchKernel) launchKernel;
     decltype(&cuFuncGetAttribute) functionAttribute;

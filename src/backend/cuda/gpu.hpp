@@ -12,6 +12,8 @@ struct Gpu {
     int multiprocessors;
     Capability capability;
     Target target;
+    /// How many stay loaded in each of its caches.
+    std::size_t kernelsKept;
     core::DeviceInfo info;
 };
 

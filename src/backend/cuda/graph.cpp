@@ -1,6 +1,7 @@
 #include "backend/cuda/graph.hpp"
 
 #include <limits>
+#include <set>
 
 #include "backend/cuda/driver.hpp"
 #include "backend/cuda/status.hpp"
@@ -19,8 +20,8 @@ Owned<cudaStream_t, cudaStreamDestroy> openLoneStream() {
 
 }  // namespace
 
-/// Where a graph's commands are captured: a stream that no other thread uses, and libraries whose plans and
-/// workspaces last as long as the graph.
+/// Where a graph's commands are captured: a stream that no other thread uses, and libraries whose plans,
+/// kernels and workspaces last as long as the graph.
 class Graph::Stage final : public core::Executor, private core::Services {
 public:
     Stage(const Context& queue, Runner& runner)
@@ -59,7 +60,7 @@ public:
     void copy(void* to, const void* from, std::size_t bytes, core::Transfer /*transfer*/) override {
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_.get()), "cudaMemcpyAsync");
     }
-    void run(const core::Kernel& kernel) override { runner_.run(kernel, stream_.get(), *this); }
+    void run(const core::Kernel& kernel) override { code_.insert(runner_.run(kernel, stream_.get(), *this)); }
     core::Library& library() override { return *library_; }
 
 private:
@@ -113,6 +114,7 @@ private:
     Runner& runner_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_ = openLoneStream();
     std::vector<core::Workspace> workspaces_;
+    std::set<std::shared_ptr<const void>> code_;
     std::unique_ptr<core::Library> library_;
 };
 

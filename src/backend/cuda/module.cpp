@@ -3,7 +3,6 @@
 #include <future>
 #include <map>
 
-#include "backend/cuda/compiler.hpp"
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/cuda/jit/user_source.hpp"
@@ -18,10 +17,6 @@ CUresult makingRoom(core::Services& services, Call call) {
     if (result != CUDA_ERROR_OUT_OF_MEMORY) return result;
     services.releaseIdleMemory();
     return call();
-}
-
-CUresult loadImage(core::Services& services, CUmodule& module, const Image& image) {
-    return makingRoom(services, [&] { return driver().loadModule(&module, image.data()); });
 }
 
 /// Gives `load(i, compiled)` each one's code: from the cache, unless the driver refuses that, or else
@@ -46,18 +41,13 @@ void obtain(std::span<const Compilation> wanted, Target target, const DiskCache&
     }
 }
 
-/// Of two threads that both make a value, the first wins.
-template <class Map, class Make>
-auto remembered(std::mutex& mutex, Map& values, const std::string& key, const Make& make) {
-    std::unique_lock lock(mutex);
-    if (const auto found = values.find(key); found != values.end()) return found->second;
-    lock.unlock();
-    auto value = make();
-    lock.lock();
-    return values.try_emplace(key, std::move(value)).first->second;
-}
-
 }  // namespace
+
+Function::Function(Module module, const std::string& name, core::Services& services)
+    : module_(std::move(module)) {
+    const auto find = [&] { return driver().getFunction(&handle_, module_.get(), name.c_str()); };
+    check(makingRoom(services, find), ("cuModuleGetFunction of " + name).c_str());
+}
 
 void Function::launch(dim3 grid, dim3 block, cudaStream_t stream, void** arguments,
                       unsigned sharedBytes) const {
@@ -86,15 +76,25 @@ void Function::prepareFor(dim3 block, unsigned sharedBytes) const {
     }
 }
 
-Function Module::function(const char* name) const {
-    CUfunction function = nullptr;
-    check(makingRoom(*services_, [&] { return driver().getFunction(&function, handle_, name); }),
-          core::concat("cuModuleGetFunction of ", name).c_str());
-    return Function(function);
+ModuleLoader::ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueue)
+    : target_(gpu.target),
+      services_(services),
+      awaitQueue_(std::move(awaitQueue)),
+      modules_(gpu.kernelsKept),
+      userKernels_(gpu.kernelsKept) {}
+
+CUresult ModuleLoader::loadImage(Module& module, const Image& image) {
+    CUmodule loaded = nullptr;
+    const CUresult result = makingRoom(services_, [&] { return driver().loadModule(&loaded, image.data()); });
+    if (result != CUDA_SUCCESS) return result;
+    module.reset(loaded, [this](CUmodule unused) {
+        if (awaitQueue_()) driver().unloadModule(unused);
+    });
+    return result;
 }
 
 Module ModuleLoader::load(const std::string& source) {
-    return remembered(mutex_, modules_, source, [&] { return load(std::span(&source, 1)).front(); });
+    return modules_.get(source, [&] { return load(std::span(&source, 1)).front(); });
 }
 
 std::shared_ptr<const core::UserKernel> ModuleLoader::load(const core::KernelSource& source) {
@@ -103,31 +103,26 @@ std::shared_ptr<const core::UserKernel> ModuleLoader::load(const core::KernelSou
     const auto make = [&] {
         const DiskCache cache(isCached ? services_.kernelCacheDirectory() : "");
         std::optional<UserCode> code;
-        CUmodule module = nullptr;
+        Module module;
         obtain({&compilation, 1}, target_, cache, services_, [&](std::size_t /*i*/, const Image& compiled) {
-            return loadImage(services_, module, code.emplace(compiled).image);
+            return loadImage(module, code.emplace(compiled).image);
         });
-        const Function function = Module(module, services_).function(code->entry.c_str());
-        return std::make_shared<const core::UserKernel>(
-            core::UserKernel{code->parameters, function.handle()});
+        return std::make_shared<const core::UserKernel>(core::UserKernel{
+            code->parameters, std::make_shared<const Function>(module, code->entry, services_)});
     };
-    return isCached ? remembered(mutex_, userKernels_, compilationKey(compilation, target_), make) : make();
+    return isCached ? userKernels_.get(compilationKey(compilation, target_), make) : make();
 }
 
 std::vector<Module> ModuleLoader::load(std::span<const std::string> sources) {
     std::vector<Compilation> wanted;
     wanted.reserve(sources.size());
     for (const std::string& source : sources) wanted.push_back({source});
-    std::vector<CUmodule> modules(sources.size());
+    std::vector<Module> modules(sources.size());
     // The user may name another directory at any time.
     const DiskCache cache(services_.kernelCacheDirectory());
     obtain(wanted, target_, cache, services_,
-           [&](std::size_t i, const Image& image) { return loadImage(services_, modules[i], image); });
-
-    std::vector<Module> loaded;
-    loaded.reserve(modules.size());
-    for (CUmodule module : modules) loaded.emplace_back(module, services_);
-    return loaded;
+           [&](std::size_t i, const Image& image) { return loadImage(modules[i], image); });
+    return modules;
 }
 
 }  // namespace kiln::cuda

@@ -4,23 +4,28 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
-#include <mutex>
+#include <functional>
+#include <memory>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "backend/cuda/target.hpp"
+#include "backend/cuda/compiler.hpp"
+#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/kernel_cache.hpp"
 #include "core/backend.hpp"
 #include "core/user_kernel.hpp"
 
 namespace kiln::cuda {
 
-/// A kernel on one device. It stays valid as long as the process.
+/// One source's code on one device. Letting go of the last copy waits for the queue, and unloads it.
+using Module = std::shared_ptr<CUmod_st>;
+
+/// A kernel, which keeps its module loaded.
 class Function {
 public:
-    Function() = default;
-    explicit Function(CUfunction handle) : handle_(handle) {}
+    /// `name` is as the module's symbols have it. The module's device must be current.
+    Function(Module module, const std::string& name, core::Services& services);
 
     /// `arguments` points to each parameter in turn; they are copied before this returns.
     /// The kernel's device must be current, as it is inside Queue::run.
@@ -28,45 +33,36 @@ public:
 
     /// Throws Status::size unless a block can have so many threads and so much dynamic shared memory.
     void prepareFor(dim3 block, unsigned sharedBytes) const;
-    CUfunction handle() const { return handle_; }
 
 private:
+    Module module_;
     CUfunction handle_ = nullptr;
-};
-
-/// One source's kernels on one device. It is never unloaded, since queued work may still need it.
-class Module {
-public:
-    Module(CUmodule handle, core::Services& services) : handle_(handle), services_(&services) {}
-
-    /// `name` is that of an extern "C" kernel. The module's device must be current.
-    Function function(const char* name) const;
-
-private:
-    CUmodule handle_;
-    core::Services* services_;
 };
 
 /// One for each device.
 class ModuleLoader {
 public:
-    ModuleLoader(Target target, core::Services& services) : target_(target), services_(services) {}
+    /// `awaitQueue` makes the device current and waits for its work. It gives false if CUDA cannot be used.
+    ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueue);
 
     // These take the code from the disk cache or else compile it (see compiler.hpp). The loader's device must
     // be current. They are thread-safe, and hold no lock while they compile.
 
-    /// Loads each source once.
+    /// Those that were asked for last stay loaded.
     Module load(const std::string& source);
     std::shared_ptr<const core::UserKernel> load(const core::KernelSource& source);
     /// Compiles each on a thread of its own, and loads it anew at every call.
     std::vector<Module> load(std::span<const std::string> sources);
 
 private:
+    /// Leaves `module` alone if the driver refuses the image.
+    CUresult loadImage(Module& module, const Image& image);
+
     Target target_;
     core::Services& services_;
-    std::mutex mutex_;
-    std::unordered_map<std::string, Module> modules_;
-    std::unordered_map<std::string, std::shared_ptr<const core::UserKernel>> userKernels_;
+    std::function<bool()> awaitQueue_;
+    KernelCache<std::string, Module> modules_;
+    KernelCache<std::string, std::shared_ptr<const core::UserKernel>> userKernels_;
 };
 
 }  // namespace kiln::cuda

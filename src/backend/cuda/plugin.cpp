@@ -5,6 +5,7 @@
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/queue.hpp"
 #include "backend/cuda/status.hpp"
+#include "core/environment.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -12,6 +13,9 @@ namespace {
 using core::concat;
 using core::fail;
 using core::Status;
+
+/// Far more than one round of a program has, and some 100 MB of code.
+constexpr int defaultKernelsKept = 2048;
 
 Version driverVersion() {
     int number = 0;
@@ -42,17 +46,22 @@ Gpu examine(int ordinal, Version toolkit) {
     check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     const Capability capability = properties.major * 10 + properties.minor;
     const Version driver = driverVersion();
-    const Target target = chooseTarget(toolkit, supportedCapabilities(), driver, capability);
-    return {ordinal,
-            properties.multiProcessorCount,
-            capability,
-            target,
-            {.name = properties.name,
-             .toolkit = concat('v', toolkit),
-             .compute = spell(capability),
-             .details = concat(properties.multiProcessorCount, " multiprocessors, kernels for ", target,
-                               ", driver for CUDA ", driver),
-             .memory = properties.totalGlobalMem}};
+    const std::vector<Capability> supported = supportedCapabilities();
+    const std::optional<int> forced = core::environmentCount("KILN_CUDA_PTX");
+    const Target target = forced ? forcePtx(*forced, supported, capability)
+                                 : chooseTarget(toolkit, supported, driver, capability);
+    return {
+        ordinal,
+        properties.multiProcessorCount,
+        forced.value_or(capability),
+        target,
+        static_cast<std::size_t>(core::environmentCount("KILN_KERNELS_KEPT").value_or(defaultKernelsKept)),
+        {.name = properties.name,
+         .toolkit = concat('v', toolkit),
+         .compute = spell(capability),
+         .details = concat(properties.multiProcessorCount, " multiprocessors, kernels for ", target,
+                           ", driver for CUDA ", driver),
+         .memory = properties.totalGlobalMem}};
 }
 
 /// A device that cannot be used is left out, so an old card for the display does not cost the others.

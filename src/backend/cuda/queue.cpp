@@ -76,8 +76,8 @@ public:
         : gpu_(gpu),
           context_(openContext(gpu.ordinal)),
           stream_(openStream()),
-          loader_(gpu.target, services),
-          runner_(loader_, gpu.multiprocessors),
+          loader_(gpu, services, [this] { return isIdle(); }),
+          runner_(loader_, gpu),
           forLibraries_{gpu_, stream_, services, loader_, mathMode_},
           library_(makeLibrary(forLibraries_)) {}
 

@@ -1,7 +1,6 @@
 #include "backend/cuda/runner.hpp"
 
 #include <deque>
-#include <mutex>
 #include <thread>
 
 #include "backend/cuda/jit/launch_plan.hpp"
@@ -20,13 +19,8 @@ constexpr unsigned mostCompilers = 8;
 
 }  // namespace
 
-const Runner::Compiled* Runner::find(const Structure& structure) {
-    const std::shared_lock lock(mutex_);
-    const auto found = cache_.find(structure);
-    return found != cache_.end() ? &found->second : nullptr;
-}
-
-void Runner::compileWithUpcoming(const core::Kernel& first, core::Services& services) {
+std::shared_ptr<const Runner::Compiled> Runner::compileWithUpcoming(const core::Kernel& first,
+                                                                    core::Services& services) {
     struct Missing {
         Structure structure;
         Pattern pattern;
@@ -37,7 +31,8 @@ void Runner::compileWithUpcoming(const core::Kernel& first, core::Services& serv
     const auto consider = [&](const core::Kernel& kernel) {
         const Variant variant = chooseVariant(kernel);
         const Structure structure = structureOf(kernel, variant);
-        if (find(structure) != nullptr || std::ranges::count(missing, structure, &Missing::structure) > 0)
+        if (!missing.empty() &&
+            (cache_.find(structure) || std::ranges::count(missing, structure, &Missing::structure) > 0))
             return;
         missing.push_back({structure, variant.pattern, core::describe(kernel)});
         sources.push_back(generateSource(kernel, variant));
@@ -49,27 +44,26 @@ void Runner::compileWithUpcoming(const core::Kernel& first, core::Services& serv
     }
 
     const std::vector<Module> modules = loader_.load(sources);
-    for (std::size_t i = 0; i < modules.size(); ++i) {
+    std::shared_ptr<const Compiled> compiled;
+    for (std::size_t i = modules.size(); i-- > 0;) {
         const auto& [structure, pattern, name] = missing[i];
-        const Compiled functions{modules[i].function(entryOf(pattern).c_str()),
-                                 modules[i].function(finishEntryOf(pattern).c_str()), name};
-        const std::scoped_lock lock(mutex_);
-        cache_.try_emplace(structure, functions);
+        compiled = std::make_shared<const Compiled>(
+            Compiled{Function(modules[i], entryOf(pattern), services),
+                     Function(modules[i], finishEntryOf(pattern), services), name});
+        cache_.add(structure, compiled);
     }
+    return compiled;
 }
 
-void Runner::run(const core::Kernel& kernel, cudaStream_t stream, core::Services& services) {
+std::shared_ptr<const void> Runner::run(const core::Kernel& kernel, cudaStream_t stream,
+                                        core::Services& services) {
     if (const std::optional<core::Kernel> folded = withShortLinesFolded(kernel))
         return run(*folded, stream, services);
     const Variant variant = chooseVariant(kernel);
     const LaunchPlan plan = planLaunch(kernel, variant, multiprocessors_);
-    const Structure structure = structureOf(kernel, variant);
-    const Compiled* found = find(structure);
-    if (found == nullptr) {
-        compileWithUpcoming(kernel, services);
-        found = find(structure);
-    }
-    const Compiled& functions = *found;
+    std::optional compiled = cache_.find(structureOf(kernel, variant));
+    if (!compiled) compiled = compileWithUpcoming(kernel, services);
+    const Compiled& functions = **compiled;
     const ProfilerRange range(functions.name.c_str());
     const core::Workspace workspace = services.workspace(plan.workspaceBytes);
     const core::Workspace parked = services.workspace(plan.parkedBytes);
@@ -88,6 +82,7 @@ void Runner::run(const core::Kernel& kernel, cudaStream_t stream, core::Services
     };
     queue(functions.main, plan.main);
     if (plan.finish) queue(functions.finish, *plan.finish);
+    return *std::move(compiled);
 }
 
 }  // namespace kiln::cuda

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <shared_mutex>
 #include <string_view>
-#include <unordered_map>
 
 #include "backend/cuda/jit/variant.hpp"
 #include "backend/cuda/module.hpp"
@@ -12,9 +10,12 @@ namespace kiln::cuda {
 /// Launches kernels on one device, compiling each structure on first use. The device must be current.
 class Runner {
 public:
-    Runner(ModuleLoader& loader, int multiprocessors) : loader_(loader), multiprocessors_(multiprocessors) {}
+    Runner(ModuleLoader& loader, const Gpu& gpu)
+        : loader_(loader), multiprocessors_(gpu.multiprocessors), cache_(gpu.kernelsKept) {}
 
-    void run(const core::Kernel& kernel, cudaStream_t stream, core::Services& services);
+    /// Returns what keeps the kernel's code loaded, which a graph needs.
+    std::shared_ptr<const void> run(const core::Kernel& kernel, cudaStream_t stream,
+                                    core::Services& services);
 
 private:
     struct Compiled {
@@ -29,14 +30,11 @@ private:
         }
     };
 
-    /// The cache drops nothing, so the pointer holds.
-    const Compiled* find(const Structure& structure);
-    void compileWithUpcoming(const core::Kernel& first, core::Services& services);
+    std::shared_ptr<const Compiled> compileWithUpcoming(const core::Kernel& first, core::Services& services);
 
     ModuleLoader& loader_;
     int multiprocessors_;
-    std::shared_mutex mutex_;
-    std::unordered_map<Structure, Compiled, Hash> cache_;
+    KernelCache<Structure, std::shared_ptr<const Compiled>, Hash> cache_;
 };
 
 }  // namespace kiln::cuda

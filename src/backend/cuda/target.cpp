@@ -124,4 +124,13 @@ Target chooseTarget(Version toolkit, std::span<const Capability> supported, Vers
          driverFor(toolkit));
 }
 
+Target forcePtx(Capability wanted, std::span<const Capability> supported, Capability device) {
+    if (wanted <= device && contains(supported, wanted)) return {wanted, Target::Format::ptx};
+    std::string choices;
+    for (const Capability capability : supported) {
+        if (capability <= device) choices += concat(choices.empty() ? "" : ", ", capability);
+    }
+    fail(Status::argument, "KILN_CUDA_PTX is ", wanted, ", but for this GPU NVRTC has only: ", choices);
+}
+
 }  // namespace kiln::cuda

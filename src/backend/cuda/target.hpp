@@ -60,4 +60,8 @@ void requireDriver(Version toolkit, Version driver);
 Target chooseTarget(Version toolkit, std::span<const Capability> supported, Version driver,
                     Capability device);
 
+/// The target that KILN_CUDA_PTX asks for. Throws Status::argument unless NVRTC has it and the device can run
+/// it.
+Target forcePtx(Capability wanted, std::span<const Capability> supported, Capability device);
+
 }  // namespace kiln::cuda

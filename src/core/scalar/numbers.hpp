@@ -7,6 +7,7 @@
 #endif
 
 #ifdef __CUDACC__
+#include "core/scalar/hardware.hpp"
 #define KILN_INLINE __host__ __device__ __forceinline__
 #define KILN_OUTLINE __host__ __device__ __noinline__ inline
 #else
@@ -131,11 +132,7 @@ struct InF32 {
 template <class T>
 KILN_INLINE f32 widened(T number) {
 #ifdef __CUDA_ARCH__
-    if constexpr (isSame<T, f16>) {
-        f32 value;
-        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(number.bits));
-        return value;
-    }
+    if constexpr (isSame<T, f16>) return hardware::widenHalf(number.bits);
 #endif
     using In = InF32<T>;
     if constexpr (In::extraBias == 0) return bitCast<f32>(u32{number.bits} << In::signShift);
@@ -153,11 +150,7 @@ KILN_INLINE f32 widened(T number) {
 template <class T>
 KILN_INLINE T narrowed(f32 value) {
 #ifdef __CUDA_ARCH__
-    if constexpr (isSame<T, f16>) {
-        T number;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(number.bits) : "f"(value));
-        return number;
-    }
+    if constexpr (isSame<T, f16>) return {hardware::narrowToHalf(value)};
 #endif
     using In = InF32<T>;
     const u32 bits = bitCast<u32>(value);

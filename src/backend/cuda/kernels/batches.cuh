@@ -7,6 +7,7 @@
 #include "backend/cuda/kernels/small/triangular.cuh"
 #include "backend/cuda/kernels/small/tridiagonal.cuh"
 #include "backend/cuda/kernels/warp.cuh"
+#include "core/scalar/hardware.hpp"
 
 namespace kiln::cuda {
 
@@ -20,7 +21,7 @@ template <int threads>
 struct Block {
     __device__ static constexpr int size() { return threads; }
     __device__ static int member() { return threadIdx.x; }
-    __device__ static void sync() { threads == warpThreads ? __syncwarp(FULL_MASK) : __syncthreads(); }
+    __device__ static void sync() { threads == warpThreads ? syncWarp() : __syncthreads(); }
 
     template <class T, class Combine>
     __device__ static T combine(T value, Combine function) {
@@ -54,10 +55,9 @@ __device__ __forceinline__ small::AnyMatrix original(const SmallJob::Batch& batc
 
 /// The block's copy, if it has one.
 __device__ __forceinline__ small::AnyMatrix working(const SmallJob::Batch& batch) {
-    extern __shared__ scalar::c64 copies[];
     if (batch.sharedOffset < 0) return original(batch);
-    return {reinterpret_cast<char*>(copies) + batch.sharedOffset, batch.first.rows, batch.first.columns,
-            sharedLeading(batch.first.rows)};
+    return {static_cast<char*>(hardware::dynamicShared()) + batch.sharedOffset, batch.first.rows,
+            batch.first.columns, sharedLeading(batch.first.rows)};
 }
 
 template <class Crew>

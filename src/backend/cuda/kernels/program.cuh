@@ -12,6 +12,7 @@
 
 #include "backend/cuda/kernels/geometry.cuh"
 #include "core/scalar/combiners.hpp"
+#include "core/scalar/hardware.hpp"
 #include "core/scalar/random.hpp"
 
 namespace kiln::cuda {
@@ -79,7 +80,7 @@ __device__ __forceinline__ Pack<T, count> loadContiguous(const T* first) {
     Pack<T, count> pack;
 #pragma unroll
     for (int start = 0; start < count; start += Layout::length) {
-        const auto chunk = *reinterpret_cast<const typename Layout::Chunk*>(first + start);
+        const auto chunk = hardware::asVector<const typename Layout::Chunk>(first + start);
 #pragma unroll
         for (int i = 0; i < Layout::length; ++i) pack.lane[start + i] = chunk.lane[i];
     }
@@ -102,7 +103,7 @@ __device__ __forceinline__ void storeContiguous(T* first, const Pack<T, count>& 
         typename Layout::Chunk chunk;
 #pragma unroll
         for (int i = 0; i < Layout::length; ++i) chunk.lane[i] = pack.lane[start + i];
-        *reinterpret_cast<typename Layout::Chunk*>(first + start) = chunk;
+        hardware::asVector<typename Layout::Chunk>(first + start) = chunk;
     }
 }
 
@@ -116,10 +117,10 @@ __device__ __forceinline__ void storeStrided(T* first, Index stride, const Pack<
 template <class T>
 __device__ __forceinline__ void prefetchContiguous(const T* first, unsigned count) {
     constexpr unsigned step = 64;
-    const char* bytes = reinterpret_cast<const char*>(first);
+    const char* bytes = &hardware::asVector<const char>(first);
 #pragma unroll 1
     for (unsigned offset = threadIdx.x * step; offset < count * sizeof(T); offset += blockThreads * step)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(bytes + offset));
+        hardware::prefetchToL2(bytes + offset);
 }
 
 /// If `startsBlock`, the stride is 1 and a whole unit starts one of the generator's blocks.

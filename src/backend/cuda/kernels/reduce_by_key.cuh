@@ -96,7 +96,7 @@ __device__ __forceinline__ void reduceByKey(const Program& program, const Geomet
             keys[slot] = item(i).key;
             results[slot] = item(i).value;
         });
-        __syncwarp(FULL_MASK);
+        syncWarp();
         forEachLane<items>([&](int i) {
             const unsigned slot = threadIdx.x * items + i;
             item(i) = {keys[slot], results[slot]};

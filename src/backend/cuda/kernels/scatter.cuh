@@ -27,10 +27,10 @@ __device__ __forceinline__ void combineAtomically(T* element, T value) {
     } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>> && scalar::isFloat<T>) {
         atomicAdd(element, value);
     } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>>) {
-        atomicAdd(reinterpret_cast<Word*>(element), static_cast<Word>(value));
+        atomicAdd(&hardware::asVector<Word>(element), static_cast<Word>(value));
     } else {
         // Most values of a min or max change nothing, and cost only the first read.
-        Word* word = reinterpret_cast<Word*>(element);
+        Word* word = &hardware::asVector<Word>(element);
         for (Word old = *static_cast<volatile Word*>(word);;) {
             const Word next = bitCast<Word>(Combiner::combine(bitCast<T>(old), value));
             if (next == old) return;

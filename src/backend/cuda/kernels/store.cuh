@@ -70,7 +70,7 @@ __device__ __forceinline__ void storeThroughShared(const Program& program, const
         forEachLane<width>(
             [&](int i) { tile[threadIdx.x / 4][(unit * 4 + laneIndex() % 4) * width + i] = values[i]; });
     }
-    __syncwarp(FULL_MASK);
+    syncWarp();
 #pragma unroll
     for (int round = 0; round < Program::unroll * width; ++round) {
         const int point = round * warpThreads + laneIndex();

@@ -19,7 +19,7 @@ public:
 
     /// Takes the next `count` rows, or none if that is below 1. The rest of the block is zeros.
     __device__ __forceinline__ void load(const T* first, scalar::s64 count) {
-        if (count >= height && reinterpret_cast<scalar::u64>(first) % 16 == 0) {
+        if (count >= height && scalar::bitCast<scalar::u64>(first) % 16 == 0) {
             block_ = loadContiguous<height, 16>(first);
         } else {
             forEachLane<height>([&](int i) { block_.lane[i] = i < count ? first[i] : T{}; });
@@ -99,8 +99,7 @@ private:
 /// barriers.
 template <class T>
 __device__ __forceinline__ void triangularize(const TriangleJob& job) {
-    extern __shared__ scalar::c64 posts[];
-    auto& post = reinterpret_cast<TriangleJob::Post<T>*>(posts)[threadIdx.y];
+    auto& post = static_cast<TriangleJob::Post<T>*>(hardware::dynamicShared())[threadIdx.y];
     // In reverse, the columns that finish first fill the last warp, which is the partly filled one.
     const int own = blockDim.x - 1 - threadIdx.x;
     const scalar::s64 team = scalar::s64{blockIdx.x} * blockDim.y + threadIdx.y;

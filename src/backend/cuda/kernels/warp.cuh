@@ -1,5 +1,5 @@
-// Every shuffle goes through here, and always with all 32 lanes. So kernels keep whole warps alive, and
-// lanes with nothing to add carry the identity.
+// Every shuffle or vote goes through here, and always with all 32 lanes. So kernels keep whole warps alive,
+// and lanes with nothing to add carry the identity.
 #pragma once
 
 #include "backend/cuda/kernels/geometry.cuh"
@@ -10,6 +10,7 @@ inline constexpr unsigned FULL_MASK = 0xffffffffU;
 
 __device__ inline int laneIndex() { return threadIdx.x % warpThreads; }
 __device__ inline int warpIndex() { return threadIdx.x / warpThreads; }
+__device__ __forceinline__ void syncWarp() { __syncwarp(FULL_MASK); }
 
 /// Any value as 32-bit words, which is what shuffles and look-back records carry.
 template <class T>

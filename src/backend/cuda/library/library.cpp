@@ -199,7 +199,7 @@ public:
 
     void launch(const core::UserKernel& kernel, const core::KernelGrid& grid,
                 std::span<const core::KernelArgument> arguments) override {
-        const Function function(static_cast<CUfunction>(kernel.function));
+        const Function& function = *static_cast<const Function*>(kernel.function.get());
         const dim3 block(grid.threads[0], grid.threads[1], grid.threads[2]);
         function.prepareFor(block, grid.sharedBytes);
         std::vector<void*> values;

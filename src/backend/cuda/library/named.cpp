@@ -30,16 +30,13 @@ Index rowsOfSlice(core::Type type, const core::Dims& a, Index sides, int multipr
 template <class Job>
 void NamedKernels::launch(const NamedSource& source, Index blocks, dim3 threads, Job job,
                           unsigned sharedBytes) {
-    auto found = compiled_.find(source.spelling);
-    if (found == compiled_.end())
-        found = compiled_
-                    .emplace(source.spelling,
-                             context_.loader.load(source.text()).function(source.entry().c_str()))
-                    .first;
+    const Function function = compiled_.get(source.spelling, [&] {
+        return Function(context_.loader.load(source.text()), source.entry(), context_.services);
+    });
     const ProfilerRange range(source.name);
     void* arguments[] = {&job};
-    found->second.launch(core::narrow<int>(blocks, "a grid of thread blocks"), threads, context_.stream,
-                         arguments, sharedBytes);
+    function.launch(core::narrow<int>(blocks, "a grid of thread blocks"), threads, context_.stream, arguments,
+                    sharedBytes);
 }
 
 void NamedKernels::small(const char* routine, std::initializer_list<SmallOperand> operands,

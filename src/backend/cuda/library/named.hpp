@@ -1,7 +1,7 @@
 #pragma once
 
 #include <initializer_list>
-#include <unordered_map>
+#include <limits>
 
 #include "backend/cuda/jit/named.hpp"
 #include "backend/cuda/library/context.hpp"
@@ -30,7 +30,9 @@ core::Index rowsOfSlice(core::Type type, const core::Dims& a, core::Index sides,
 /// do.
 class NamedKernels {
 public:
-    explicit NamedKernels(const Context& context) : context_(context) {}
+    explicit NamedKernels(const Context& context)
+        : context_(context),
+          compiled_(context.isForGraph ? std::numeric_limits<std::size_t>::max() : context.gpu.kernelsKept) {}
 
     /// Runs a routine of kernels/small on a batch. `flags` are its template arguments after the type.
     void small(const char* routine, std::initializer_list<SmallOperand> operands,
@@ -49,7 +51,7 @@ private:
                 unsigned sharedBytes = 0);
 
     Context context_;
-    std::unordered_map<Spelling, Function, Spelling::Hash> compiled_;
+    KernelCache<Spelling, Function, Spelling::Hash> compiled_;
 };
 
 }  // namespace kiln::cuda

@@ -117,7 +117,7 @@ void heevd(Matrix<T> a, Matrix<Real<T>> values, Matrix<T> vectors, Matrix<s32> o
     for (int k = n - 2; vectors.isWanted() && k >= 0; --k)
         reflect<Crew>(h.from(k + 1, k), tau(k), vectors.from(k + 1, k + 1));
 
-    const Matrix<Real<T>> beside{reinterpret_cast<Real<T>*>(&work(0, n + 1)), n, 1, n};
+    const Matrix<Real<T>> beside = AnyMatrix{&work(0, n + 1), n, 1, n};
     forEach<Crew>(n, [&](int i) {
         values(i) = realPart(h(i, i));
         beside(i) = i + 1 < n ? realPart(h(i + 1, i)) : 0;
