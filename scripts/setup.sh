@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 cores=$(nproc)
 
-packages=(g++ cmake make ninja-build libboost-dev libhwy-dev libtbb-dev libopenblas-dev liblapacke-dev
-    libfftw3-dev libstb-dev libexif-dev libgtest-dev libgmock-dev)
+packages=(g++ cmake make ninja-build libboost-dev libboost-context-dev libhwy-dev libtbb-dev libopenblas-dev
+    liblapacke-dev libfftw3-dev libstb-dev libexif-dev libgtest-dev libgmock-dev)
 # On x86-64 the vector maths functions come with glibc.
 if [[ $(uname -m) == aarch64 ]]; then packages+=(libsleef-dev); fi
 

@@ -45,19 +45,23 @@ add_dependencies(kiln_tests kiln_other_version)
 
 if(TARGET kiln_cuda)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
-    target_sources(kiln_tests PRIVATE ${cuda_sources})
-    target_link_libraries(kiln_tests PRIVATE kiln_cuda_jit CUDA::cudart)
+    add_library(kiln_cuda_tests OBJECT ${cuda_sources})
+    target_link_libraries(kiln_cuda_tests PUBLIC kiln_test_support kiln_cuda_jit CUDA::cudart)
+    target_link_libraries(kiln_tests PRIVATE kiln_cuda_tests)
 endif()
 
 # A process for each case would load the plug-ins, and start the GPU, thousands of times.
-set(shard_count 4)
-foreach(number RANGE 1 ${shard_count})
-    math(EXPR index "${number} - 1")
-    add_test(NAME suite_${number}_of_${shard_count} COMMAND kiln_tests --gtest_brief=1)
-    set_tests_properties(suite_${number}_of_${shard_count} PROPERTIES
-        ENVIRONMENT "GTEST_TOTAL_SHARDS=${shard_count};GTEST_SHARD_INDEX=${index}")
-endforeach()
+function(add_shards name count)
+    foreach(number RANGE 1 ${count})
+        math(EXPR index "${number} - 1")
+        add_test(NAME ${name}_${number}_of_${count} COMMAND ${ARGN} --gtest_brief=1)
+        set_tests_properties(${name}_${number}_of_${count} PROPERTIES
+            ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index}")
+    endforeach()
+endfunction()
+add_shards(suite 4 kiln_tests)
 
+add_subdirectory(accuracy)
 add_subdirectory(api)
 add_subdirectory(cuda)
 add_subdirectory(docs)

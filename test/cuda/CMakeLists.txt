@@ -10,5 +10,20 @@ add_dependencies(kiln_tests kiln_cuda_child)
 
 find_file(KILN_CUDA_STUB libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR}/stubs NO_DEFAULT_PATH)
 mark_as_advanced(KILN_CUDA_STUB)
-set_source_files_properties(plugin_test.cpp TARGET_DIRECTORY kiln_tests
+set_source_files_properties(plugin_test.cpp TARGET_DIRECTORY kiln_cuda_tests
     PROPERTIES COMPILE_DEFINITIONS KILN_CUDA_STUB="${KILN_CUDA_STUB}")
+
+add_test(NAME source_rules
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -P ${CMAKE_CURRENT_SOURCE_DIR}/SourceRules.cmake)
+
+set(KILN_OTHER_NVRTC "" CACHE STRING "Paths of other releases of libnvrtc.so, with which to compile the kernels too")
+foreach(library IN LISTS KILN_OTHER_NVRTC)
+    cmake_path(GET library FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    add_executable(kiln_${name}_tests other_nvrtc/loaded_test.cpp)
+    target_compile_definitions(kiln_${name}_tests PRIVATE KILN_NVRTC="${library}")
+    # It comes before the toolkit's, and so provides every symbol.
+    target_link_libraries(kiln_${name}_tests PRIVATE ${library} kiln_cuda_tests)
+    add_test(NAME ${name} COMMAND kiln_${name}_tests --gtest_brief=1
+        --gtest_filter=OtherNvrtc.*:KernelTemplates.Compile*:NamedKernels.*:UserSource.*:CudaCompiler.*)
+endforeach()

@@ -1,8 +1,12 @@
 #include "backend/cuda/disk_cache.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <fstream>
 #include <future>
 #include <iterator>
@@ -24,6 +28,8 @@ std::string contentsOf(const fs::path& path) {
 void overwrite(const fs::path& path, const std::string& bytes) {
     std::ofstream(path, std::ios::binary) << bytes;
 }
+
+constexpr uid_t nobody = 65534;
 
 class CudaDiskCache : public testing::Test {
 protected:
@@ -105,7 +111,7 @@ TEST_F(CudaDiskCache, TheLeastRecentlyUsedEntriesMakeRoom) {
 }
 
 TEST_F(CudaDiskCache, LeavesOtherFilesAlone) {
-    fs::create_directories(directory);
+    cache.store("key", "value");
     overwrite(directory / "thesis.txt", std::string(5000, 't'));
     letAnHourPass();
     const DiskCache small(directory, 100);
@@ -130,6 +136,79 @@ TEST_F(CudaDiskCache, KeepsNothingWhereItCannotWrite) {
     cache.store("key", "value");
     EXPECT_EQ(cache.find("key"), std::nullopt);
     EXPECT_EQ(onlyFile(), entry);
+}
+
+TEST_F(CudaDiskCache, StillServesWhenItIsReadOnly) {
+    // Permissions would not stop root.
+    const bool isRoot = geteuid() == 0;
+    fs::permissions(scratch.path(), fs::perms::all);
+    ASSERT_TRUE(!isRoot || seteuid(nobody) == 0);
+    cache.store("old", "value");
+    fs::permissions(directory, fs::perms::owner_write, fs::perm_options::remove);
+    cache.store("new", "value");
+    EXPECT_EQ(cache.find("old"), "value");
+    EXPECT_EQ(cache.find("new"), std::nullopt);
+    fs::permissions(directory, fs::perms::owner_all);
+    ASSERT_TRUE(!isRoot || seteuid(0) == 0);
+}
+
+TEST_F(CudaDiskCache, KeepsItsEntriesAndLeavesNoDraftWhenTheDiskIsFull) {
+    cache.store("key", "old value");
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    for (const rlim_t room : {0, 10}) {
+        const rlimit full{room, usual.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &full);
+        cache.store("key", "new value");
+        cache.store("other key", "value");
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+    EXPECT_EQ(cache.find("key"), "old value");
+    EXPECT_EQ(files().size(), 1U);
+}
+
+TEST_F(CudaDiskCache, TrustsNothingThatOthersMayWrite) {
+    const mode_t usual = umask(0);
+    cache.store("key", "value");
+    umask(usual);
+    for (const fs::path& path : {onlyFile(), directory}) {
+        for (const fs::perms permission : {fs::perms::group_write, fs::perms::others_write}) {
+            ASSERT_EQ(cache.find("key"), "value");
+            fs::permissions(path, permission, fs::perm_options::add);
+            EXPECT_EQ(cache.find("key"), std::nullopt) << path;
+            fs::permissions(path, permission, fs::perm_options::remove);
+        }
+    }
+    fs::permissions(directory, fs::perms::all);
+    cache.store("other key", "value");
+    EXPECT_EQ(files().size(), 1U);
+}
+
+TEST_F(CudaDiskCache, TrustsNothingThatAnotherUserOwns) {
+    if (geteuid() != 0) GTEST_SKIP() << "only root can give a file away";
+    cache.store("key", "value");
+    for (const fs::path& path : {onlyFile(), directory}) {
+        ASSERT_EQ(chown(path.c_str(), nobody, -1), 0);
+        EXPECT_EQ(cache.find("key"), std::nullopt) << path;
+        ASSERT_EQ(chown(path.c_str(), 0, -1), 0);
+        EXPECT_EQ(cache.find("key"), "value");
+    }
+}
+
+TEST_F(CudaDiskCache, ALinkAPipeOrAHugeFileIsAMiss) {
+    cache.store("key", "value");
+    const fs::path entry = onlyFile();
+    fs::rename(entry, directory / "elsewhere");
+    fs::create_symlink("elsewhere", entry);
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+    fs::remove(entry);
+    ASSERT_EQ(mkfifo(entry.c_str(), S_IRWXU), 0);
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+    cache.store("key", "value");
+    fs::resize_file(entry, std::uintmax_t{1} << 40U);
+    EXPECT_EQ(cache.find("key"), std::nullopt);
 }
 
 // Caches share nothing but their directory, so threads race here exactly as processes do.

@@ -6,6 +6,7 @@
 #include "backend/cuda/jit/launch_plan.hpp"
 #include "backend/cuda/jit/short_lines.hpp"
 #include "backend/cuda/jit/source.hpp"
+#include "cuda/template_programs.hpp"
 #include "oracle/observer.hpp"
 
 namespace kiln::cuda {
@@ -34,26 +35,13 @@ array stored(const af::dim4& dims, af::dtype type = f32) {
     return af::eval(values);
 }
 
-void oneOfEachPattern() {
-    const array x = stored({128, 96});
-    array keys;
-    array sums;
-    x.T().eval();
-    stored({131, 67}).T().eval();
-    af::sum(x, 1).eval();
-    (x / af::sum(x, 0)).eval();
-    af::sqrt(af::sum(af::moddims(x, 3, 4096), 0)).eval();
-    af::where(x > 0.5);
-    kiln::scatter(x, af::range(96, 1, 1, 1, 0, u32) / 2, x, AF_BINARY_MAX, 1).eval();
-    kiln::scatter(stored(10), 9 * x, x).eval();
-    af::accum(x, 1).eval();
-    af::accum(af::flat(x)).eval();
-    af::sumByKey(keys, sums, af::range(x.elements(), 1, 1, 1, 0, s32) / 3, af::flat(x));
-    const auto compose = [](const Tuple& a, const Tuple& b) {
-        return Tuple{a[0] * b[0], b[0] * a[1] + b[1]};
-    };
-    kiln::scan({af::flat(x), af::flat(x + 1)}, compose);
-    kiln::reduce({x, x + 1}, compose, 1);
+template <af::dtype type>
+void everyTemplate() {
+    for (const test::TemplateProgram& program : test::templatePrograms()) {
+        std::vector<array> results =
+            program.run([](const af::dim4& dims) { return test::Host(type, dims).upload(); });
+        test::evaluateTogether(results);
+    }
 }
 
 template <af::dtype type>
@@ -120,29 +108,32 @@ INSTANTIATE_TEST_SUITE_P(, GeneratedKernels,
                          testing::Values(everySink<f32>, everySink<c64>, everySink<u8>, everySink<f8e4m3>,
                                          everySink<s64>, functionsAndDraws, longChainsOfDivisions));
 
-TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {
-    const Sources sources = sourcesOf(oneOfEachPattern);
+TEST(KernelTemplates, AllHaveAProgram) {
     std::set<Pattern> patterns;
-    for (const auto& [source, pattern] : sources) patterns.insert(pattern);
+    for (const auto& [source, pattern] : sourcesOf(everyTemplate<f32>)) patterns.insert(pattern);
     EXPECT_EQ(patterns.size(), static_cast<std::size_t>(Pattern::reduceByKey) + 1);
+}
+
+TEST(KernelTemplates, CompileForTheLowestAndHighestTargets) {
+    Sources sources = sourcesOf(everyTemplate<f64>);
+    sources.merge(sourcesOf(functionsAndDraws));
     expectCompiles(sources, {supportedCapabilities().front()});
     expectCompiles(sources, {supportedCapabilities().back()});
-    expectCompiles(sources, {supportedCapabilities().back(), Target::Format::ptx});
 }
 
 TEST(KernelTemplates, CompileWith64BitIndices) {
-    for (const auto& [generated, pattern] : sourcesOf(oneOfEachPattern)) {
+    for (const auto& [generated, pattern] : sourcesOf(everyTemplate<f32>)) {
         std::string source = generated;
         const std::string narrow = "using Index = s32;\n    using Count = u32;";
         ASSERT_NE(source.find(narrow), std::string::npos);
         source.replace(source.find(narrow), narrow.size(), "using Index = s64;\n    using Count = u64;");
-        expectCompiles({{source, pattern}}, {90});
+        expectCompiles({{source, pattern}}, {supportedCapabilities().back(), Target::Format::ptx});
     }
 }
 
 // An array that is indexed at run time leaves the registers, which makes a kernel several times slower.
 TEST(KernelTemplates, UseNoLocalMemory) {
-    Sources sources = sourcesOf(oneOfEachPattern);
+    Sources sources = sourcesOf(everyTemplate<f32>);
     sources.merge(sourcesOf([] {
         for (const af::dim4& dims : {af::dim4(5001, 3), {301, 301}}) {
             for (const int axis : {0, 1}) af::accum(stored(dims, u8), axis);

@@ -1,4 +1,5 @@
-// The kernels that are written by hand compile, in a real and a complex type, wherever there is a toolkit.
+// The kernels that are written by hand compile, in a real and a complex type and for the lowest and highest
+// targets, wherever there is a toolkit.
 #include <gtest/gtest.h>
 
 #include "backend/cuda/compiler.hpp"
@@ -12,9 +13,9 @@ using core::Type;
 
 void expectCompiles(const std::vector<NamedSource>& sources) {
     for (const NamedSource& source : sources) {
-        EXPECT_NE(compile({source.text()}, {supportedCapabilities().front()}).find(source.entry()),
-                  std::string::npos)
-            << source.text();
+        for (const Capability target : {supportedCapabilities().front(), supportedCapabilities().back()})
+            EXPECT_NE(compile({source.text()}, {target}).find(source.entry()), std::string::npos)
+                << source.text();
     }
 }
 

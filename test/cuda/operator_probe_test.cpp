@@ -35,9 +35,9 @@ protected:
         unsigned onStrangers;
     };
 
-    /// Gives the kernel each of these extents in turn. All its results go to one place.
+    /// Gives the kernel each of these extents in turn, the longest last. All its results go to one place.
     Calls probe(core::Kernel kernel, const std::vector<std::array<dim_t, 2>>& shapes) {
-        array memory = af::constant(0, 1 << 22, u32);
+        array memory = Host(u32, {4 + std::max<dim_t>(shapes.back()[0], 5)}).upload();
         auto* counts = memory.device<unsigned>();
         const core::Store::Outputs& members = std::get<core::ScanWith>(kernel.sink).members;
         for (const core::Store::Output& member : members) kernel.accesses[member.target].data = counts + 4;
@@ -51,16 +51,29 @@ protected:
         return {memory(0).scalar<unsigned>() != 0, memory(1).scalar<unsigned>()};
     }
 
+    void expectOnlyNeighbours(const std::vector<dim_t>& lengths) {
+        for (const int axis : {0, 1}) {
+            std::vector<std::array<dim_t, 2>> shapes;
+            shapes.reserve(lengths.size());
+            for (const dim_t length : lengths)
+                shapes.push_back(axis == 0 ? std::array{length, 1LL} : std::array{5LL, length});
+            for (const bool reduces : {false, true}) {
+                const Calls calls = probe(joiningKernel(axis, reduces, 1), shapes);
+                EXPECT_TRUE(calls.happened && calls.onStrangers == 0)
+                    << calls.onStrangers << " along " << axis;
+            }
+        }
+    }
+
 private:
     const CudaKernel& probed(const core::Kernel& kernel, const cuda::Variant& variant, core::Slot target) {
         const cuda::Structure structure = cuda::structureOf(kernel, variant);
         if (const auto known = kernels_.find(structure); known != kernels_.end()) return known->second;
         std::string source = cuda::generateSource(kernel, variant);
         const std::string opening = "const Values& right) const {";
-        source.insert(
-            source.find(opening) + opening.size(),
-            core::concat("atomicOr(base", target, " - 4, 1U);", "if (left.member1 + 1 != right.member0) ",
-                         "atomicAdd(base", target, " - 3, 1U);"));
+        source.insert(source.find(opening) + opening.size(),
+                      core::concat("base", target, "[-4] = 1;", "if (left.member1 + 1 != right.member0) ",
+                                   "atomicAdd(base", target, " - 3, 1U);"));
         const CudaKernel compiled(source, "kiln::cuda::" + cuda::entryOf(variant.pattern),
                                   {"-default-device"});
         return kernels_.emplace(structure, compiled).first->second;
@@ -91,16 +104,11 @@ TEST_F(CudaOperatorProbe, SeesOnlyNeighboursAtEveryLength) {
     std::vector<dim_t> lengths(3 * 4096 + 40);
     std::iota(lengths.begin(), lengths.end(), 1);
     lengths.insert(lengths.end(), {33 * 4096 + 5, 1024 * 4096 - 9});
-    for (const int axis : {0, 1}) {
-        std::vector<std::array<dim_t, 2>> shapes;
-        shapes.reserve(lengths.size());
-        for (const dim_t length : lengths)
-            shapes.push_back(axis == 0 ? std::array{length, 1LL} : std::array{5LL, length});
-        for (const bool reduces : {false, true}) {
-            const Calls calls = probe(joiningKernel(axis, reduces, 1), shapes);
-            EXPECT_TRUE(calls.happened && calls.onStrangers == 0) << calls.onStrangers << " along " << axis;
-        }
-    }
+    expectOnlyNeighbours(lengths);
+}
+
+TEST_F(CudaOperatorProbe, SeesOnlyNeighboursAtTheEdges) {
+    expectOnlyNeighbours({2, 31, 33, 255, 257, 4097, 2 * 4096 - 1, 2 * 4096 + 1});
     EXPECT_GT(probe(joiningKernel(0, false, 2), {{2, 1}}).onStrangers, 0U);
 }
 

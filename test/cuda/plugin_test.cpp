@@ -4,10 +4,11 @@
 #include <kiln/kiln.h>
 
 #include <cstdio>
+#include <future>
 #include <string>
 
 #include "core/error.hpp"
-#include "support/backends.hpp"
+#include "cuda/gpu_test.hpp"
 #include "support/scratch_directory.hpp"
 
 namespace kiln::test {
@@ -50,13 +51,10 @@ TEST(CudaUnavailable, SaysThatTheDriverIsAStub) {
     EXPECT_PRED_FORMAT2(IsSubstring, "is the toolkit's stub", runChild("LD_PRELOAD", KILN_CUDA_STUB));
 }
 
-class CudaProcess : public TargetTest {
-protected:
-    const Target& target() const override {
-        static const Target cuda{"cuda", AF_BACKEND_CUDA};
-        return cuda;
-    }
+class CudaProcess : public GpuTest {};
 
+class CudaCache : public GpuTest {
+protected:
     /// How many kernels the child compiled on its way to the right answer.
     static int compilationsWith(const fs::path& cache) {
         const std::string output = runChild("KILN_KERNEL_CACHE", cache);
@@ -69,18 +67,32 @@ protected:
     const ScratchDirectory scratch;
 };
 
-TEST_F(CudaProcess, ASecondOneCompilesNothing) {
+TEST_F(CudaCache, ASecondProcessCompilesNothing) {
     EXPECT_GE(compilationsWith(scratch.path()), 1);
     EXPECT_EQ(compilationsWith(scratch.path()), 0);
 }
 
-TEST_F(CudaProcess, MendsADamagedCache) {
+TEST_F(CudaCache, IsMendedAfterDamage) {
     const int kernels = compilationsWith(scratch.path());
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path())) {
         if (entry.is_regular_file()) fs::resize_file(entry, entry.file_size() / 2);
     }
     EXPECT_EQ(compilationsWith(scratch.path()), kernels);
     EXPECT_EQ(compilationsWith(scratch.path()), 0);
+}
+
+TEST_F(CudaCache, ServesEightProcessesAtOnce) {
+    std::array<std::future<int>, 8> children;
+    for (auto& child : children)
+        child = std::async(std::launch::async, compilationsWith, scratch.path() / "new");
+    for (auto& child : children) EXPECT_GE(child.get(), 0);
+    EXPECT_EQ(compilationsWith(scratch.path() / "new"), 0);
+}
+
+TEST_F(CudaCache, IsNotUsedWhileOthersCanWriteToIt) {
+    const int kernels = compilationsWith(scratch.path());
+    fs::permissions(scratch.path(), fs::perms::all);
+    EXPECT_EQ(compilationsWith(scratch.path()), kernels);
 }
 
 TEST_F(CudaProcess, CompilesEachKernelOfAStepOnce) {

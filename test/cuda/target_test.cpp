@@ -22,6 +22,15 @@ Target fromTables(Version toolkit, Version driver, Capability device) {
     return chooseTarget(toolkit, {}, driver, device);
 }
 
+TEST(CudaTarget, PtxCanBeForcedForAnyTargetUpToTheDevice) {
+    const std::array supported{75, 80, 90, 100};
+    EXPECT_EQ(forcePtx(75, supported, 90), (Target{75, ptx}));
+    EXPECT_EQ(forcePtx(90, supported, 90), (Target{90, ptx}));
+    for (const Capability wanted : {70, 100})
+        EXPECT_TRUE(fails(Status::argument, {"KILN_CUDA_PTX", ": 75, 80, 90"},
+                          [&] { forcePtx(wanted, supported, 90); }));
+}
+
 TEST(CudaTarget, VersionsAreDecodedAndOrderedAsNumbers) {
     EXPECT_EQ(Version::decode(12080), (Version{12, 8}));
     EXPECT_EQ(Version::decode(13100), (Version{13, 10}));

@@ -5,16 +5,15 @@
 #include <cstdlib>
 #include <string>
 
+#include "core/environment.hpp"
+
 namespace kiln::test {
 namespace {
 
 constexpr Target cuda{"cuda", AF_BACKEND_CUDA};
 constexpr std::int64_t portable = HWY_SCALAR | HWY_EMU128;
 
-bool isGpuRequired() {
-    const char* setting = std::getenv("KILN_REQUIRE_GPU");
-    return setting != nullptr && std::string(setting) == "1";
-}
+bool isSet(const char* variable) { return core::environmentText(variable) == "1"; }
 
 }  // namespace
 
@@ -37,8 +36,13 @@ void TargetTest::SetUp() {
     try {
         af::setBackend(backend());
     } catch (const af::exception& error) {
-        if (onGpu() && !isGpuRequired()) GTEST_SKIP() << error.what();
+        if (onGpu() && !isSet("KILN_REQUIRE_GPU")) GTEST_SKIP() << error.what();
         FAIL() << error.what();
+    }
+    // A sanitizer then sees where each array ends, and what it has not written.
+    if (isSet("KILN_EXACT_POOL")) {
+        af::setMemStepSize(1);
+        af::deviceGC();
     }
 }
 

@@ -36,6 +36,7 @@ std::vector<Target> everyBackend();
 std::vector<Target> everyBackendAndOracle();
 
 /// Makes its target active. Skips when the machine lacks it, but fails for a GPU under KILN_REQUIRE_GPU=1.
+/// With KILN_EXACT_POOL=1 the pool does not round sizes.
 class TargetTest : public testing::Test {
 protected:
     void SetUp() override;
