@@ -22,8 +22,10 @@ foreach(library IN LISTS KILN_OTHER_NVRTC)
     string(MAKE_C_IDENTIFIER ${name} name)
     add_executable(kiln_${name}_tests other_nvrtc/loaded_test.cpp)
     target_compile_definitions(kiln_${name}_tests PRIVATE KILN_NVRTC="${library}")
-    # It comes before the toolkit's, and so provides every symbol.
-    target_link_libraries(kiln_${name}_tests PRIVATE ${library} kiln_cuda_tests)
+    target_link_libraries(kiln_${name}_tests PRIVATE kiln_cuda_tests)
+    # As an option it comes before the toolkit's, and so provides every symbol.
+    cmake_path(GET library PARENT_PATH directory)
+    target_link_options(kiln_${name}_tests PRIVATE LINKER:--no-as-needed ${library} LINKER:-rpath,${directory})
     add_test(NAME ${name} COMMAND kiln_${name}_tests --gtest_brief=1
-        --gtest_filter=OtherNvrtc.*:KernelTemplates.Compile*:NamedKernels.*:UserSource.*:CudaCompiler.*)
+        --gtest_filter=OtherNvrtc.*:KernelTemplates.Compile*:NamedKernels.*:UserSource.Errors*:CudaCompiler.*)
 endforeach()

@@ -25,8 +25,8 @@ confine("cusolverDn[A-Za-z]*_bufferSize"
     "library/solver.cpp$" "a cuSOLVER routine is called with its own query, through Calls")
 # NVRTC compiles the kernels for the device. Anywhere else the number would be the build's.
 confine("__CUDA_ARCH_LIST__|__CUDA_ARCH__ *[<>=!/]|[<>=] *__CUDA_ARCH__"
-    "kernels/(warp|look_back|in_order).cuh$" "choose by Gpu::capability, not by the build's architecture")
-confine("#include \"backend/cuda/kernels/(warp|look_back|in_order).cuh"
+    "kernels/(warp|look_back|in_order|scatter).cuh$" "choose by Gpu::capability, not by the build's architecture")
+confine("#include \"backend/cuda/kernels/(warp|look_back|in_order|scatter).cuh"
     "\\.cuh$" "only NVRTC may compile what depends on the architecture")
 
 list(FILTER files INCLUDE REGEX "/(kernels|scalar)/")

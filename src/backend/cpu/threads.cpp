@@ -9,11 +9,8 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
-#include <string_view>
 
-#include "core/error.hpp"
+#include "core/environment.hpp"
 
 // Null unless the program runs under ThreadSanitizer.
 extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
@@ -57,17 +54,7 @@ private:
 
 int readThreadCount() {
     const int cores = tbb::info::default_concurrency();
-    const char* variable = std::getenv("KILN_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe): only read
-    if (variable == nullptr || *variable == '\0') return cores;
-
-    const std::string_view text = variable;
-    const char* end = text.data() + text.size();
-    int limit = 0;
-    if (std::from_chars(text.data(), end, limit).ptr != end || limit < 1) {
-        core::fail(core::Status::argument, "KILN_NUM_THREADS is '", text,
-                   "', but must be a positive whole number");
-    }
-    return std::min(limit, cores);
+    return std::min(core::environmentCount("KILN_NUM_THREADS").value_or(cores), cores);
 }
 
 tbb::task_arena& arena() {

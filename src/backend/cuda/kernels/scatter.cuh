@@ -5,6 +5,8 @@
 
 namespace kiln::cuda {
 
+inline constexpr bool addsF64Atomically = __CUDA_ARCH__ >= 600;
+
 /// The integer that CUDA's atomics take in place of a T.
 template <class T>
 __device__ auto wordFor() {
@@ -19,14 +21,15 @@ template <class Combiner, class T>
 __device__ __forceinline__ void combineAtomically(T* element, T value) {
     using scalar::bitCast;
     using Word = decltype(wordFor<T>());
+    constexpr bool adds = scalar::isSame<Combiner, scalar::Sum<T>>;
     if constexpr (scalar::isComplex<T>) {
         using Part = decltype(T::re);
-        static_assert(scalar::isSame<Combiner, scalar::Sum<T>>);
+        static_assert(adds);
         combineAtomically<scalar::Sum<Part>>(&element->re, value.re);
         combineAtomically<scalar::Sum<Part>>(&element->im, value.im);
-    } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>> && scalar::isFloat<T>) {
+    } else if constexpr (adds && scalar::isFloat<T> && (sizeof(T) == 4 || addsF64Atomically)) {
         atomicAdd(element, value);
-    } else if constexpr (scalar::isSame<Combiner, scalar::Sum<T>>) {
+    } else if constexpr (adds && !scalar::isFloat<T>) {
         atomicAdd(&hardware::asVector<Word>(element), static_cast<Word>(value));
     } else {
         // Most values of a min or max change nothing, and cost only the first read.
