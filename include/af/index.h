@@ -42,6 +42,8 @@ AFAPI af_err af_release_indexers(af_index_t* indexers);
 KILN_END_C
 
 #ifdef __cplusplus
+#include <type_traits>
+
 namespace af {
 
 /// What `array::operator()` takes: a position, a sequence, an array of positions or a mask.
@@ -50,6 +52,10 @@ public:
     /// The whole axis.
     index();
     index(int idx);
+    /// A position of 64 bits, which would otherwise wrap to an int. Read as signed, so that `end - n` counts
+    /// back for a size_t too.
+    template <class T, class = typename std::enable_if<std::is_integral<T>::value && sizeof(T) == 8>::type>
+    index(T idx) : index(only(static_cast<double>(static_cast<dim_t>(idx)))) {}
     index(const seq& s0);
     index(const af_seq& s0);
     /// See af_index_t. A mask is refused in a `gfor`, whose rounds would pick parts of different sizes.
@@ -65,6 +71,8 @@ public:
     const af_index_t& get() const;
 
 private:
+    static af_seq only(double position) { return af_make_seq(position, position, 1); }
+
     af_index_t impl;
 };
 

@@ -38,6 +38,13 @@ TEST_P(Huge, ACountMustFitANarrowTypeToo) {
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"sum", "256", "u8"}, [&] { af::sum<unsigned char>(trues); }));
 }
 
+TEST_P(Huge, ASubscriptOf64BitsIsExact) {
+    const af::array positions = af::range(af::dim4(5'000'000'000), 0, s64);
+    EXPECT_EQ(positions(positions.elements() - 1).scalar<long long>(), 4'999'999'999);
+    EXPECT_EQ(positions(af::end - std::size_t{1}).scalar<long long>(), 4'999'999'998);
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"4294967296", "out of range"}, [] { af::range(3)(1LL << 32).eval(); }));
+}
+
 TEST_P(Huge, StoresAndLoadsPast31Bits) {
     constexpr dim_t rows = 32771;
     constexpr dim_t columns = 65537;
