@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/graph.hpp"
-#include "ops/create.hpp"
+#include "ops/operators.hpp"
 
 namespace kiln::ops {
 namespace {
@@ -80,6 +80,14 @@ Array binary(Op op, Array lhs, Array rhs, Broadcast broadcast, bool swap) {
                    resultType(op, type));
 }
 
+/// What `rounded` lacks of 1 / n, in f64. Each product has a factor of 24 bits, and so is exact.
+Array errorOfReciprocal(const Array& n, const Array& rounded) {
+    const auto leadingBits = [](const Array& in) { return convert(convert(in, Type::f32), Type::f64); };
+    const Array rough = leadingBits(rounded);
+    const Array high = leadingBits(n);
+    return (rough - rounded) + (1 - rough * high - rough * (n - high)) / n;
+}
+
 }  // namespace
 
 Array unary(Op op, const Array& in) {
@@ -133,15 +141,30 @@ Array logicalOr(const Array& lhs, const Array& rhs, Broadcast broadcast) {
 Array root(const Array& degree, const Array& value, Broadcast broadcast) {
     commonDims({"nth_root", degree.dims()}, {"value", value.dims()}, broadcast);
     const Type type = promote(degree.type(), value.type());
-    const Type working = isFloating(type) ? computedIn(type) : Type::f64;
+    // The rounding error of 1 / n is multiplied by log(x), so f32 is computed in f64, and f64 is corrected.
+    const Type working = isComplex(type) ? type : Type::f64;
     const Array n = convert(degree, working);
     const Array x = convert(value, working);
-    const Array estimate = binary(Op::pow, x, binary(Op::div, filledLike(n, 1), n));
+    const Array exponent = 1 / n;
+    const Array estimate = binary(Op::pow, x, exponent);
+    if (type == Type::f64 && !estimate.isEmpty()) {
+        const Array corrected = estimate + estimate * (errorOfReciprocal(n, exponent) * apply(Op::log, x));
+        return select(apply(Op::isNan, corrected), estimate, corrected);
+    }
     if (isFloating(type)) return convert(estimate, type);
     // The integer root rounds down, and the estimate of an exact one may lie just below it.
     const Array nearest = apply(Op::round, estimate);
-    const Array overshoots = binary(Op::less, x, apply(Op::round, binary(Op::pow, nearest, n)));
-    return convert(binary(Op::sub, nearest, overshoots), type);
+    const Array power = apply(Op::round, binary(Op::pow, nearest, n));
+    const Array overshoots = select(n < 0, estimate < nearest, x < power);
+    if (sizeOf(type) < sizeOf(working)) return convert(nearest - overshoots, type);
+
+    // f64 cannot tell close numbers of 64 bits apart. Their difference is small, so it is right even if the
+    // power wraps.
+    const Array whole = convert(value, type);
+    const Array excess = binary(Op::pow, convert(nearest, type), convert(degree, type)) - whole;
+    const Array isClose = unary(Op::abs, power - x) < x * 0x1p-20;
+    const Array rounded = nearest - select(isClose, convert(excess, Type::s64) > 0, overshoots);
+    return select(!(n - 1), whole, convert(rounded, type));
 }
 
 Array clamp(const Array& in, const Array& low, const Array& high, Broadcast broadcast) {
@@ -159,7 +182,12 @@ Array pow2(const Array& in) {
 Array factorial(const Array& in) {
     const Array x = toFloating(in);
     const Array wide = convert(x, computedIn(x.type()));
-    return convert(unary(Op::tgamma, binary(Op::add, wide, filledLike(wide, 1))), x.type());
+    const Array one = filledLike(wide, 1);
+    const Array next = wide + one;
+    if (x.isEmpty() || isComplex(x.type())) return convert(unary(Op::tgamma, next), x.type());
+    // Where x + 1 is rounded and the function is steep, x! is taken as x times gamma(x).
+    const Array isRounded = (wide > 1) & binary(Op::notEqual, next - one, wide);
+    return convert(select(isRounded, wide, one) * unary(Op::tgamma, select(isRounded, wide, next)), x.type());
 }
 
 Array toComplex(const Array& in) { return convert(in, promote(in.type(), Type::c32)); }
