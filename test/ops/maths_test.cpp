@@ -1,116 +1,14 @@
 // The floating-point functions, against <cmath> and <complex> in long double.
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <random>
 
+#include "ops/maths_functions.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {
 namespace {
-
-using Real = long double;
-
-constexpr double exact = 0;
-constexpr double accurate = 4;
-
-struct UnaryFunction {
-    const char* name;
-    af::array (*actual)(const af::array&);
-    Real (*expected)(Real);
-    double ulps = accurate;
-    /// Where CUDA documents a wider bound for its own function.
-    double ulpsOnGpu = ulps;
-};
-
-// Long double is too narrow to be rounded to f64 a second time, so correctly rounded results use double.
-Real roundedSqrt(Real x) { return std::sqrt(static_cast<double>(x)); }
-
-const std::vector<UnaryFunction> unaryFunctions{
-    {"abs", af::abs, std::abs, exact},
-    {"sign", af::sign, [](Real x) -> Real { return x < 0; }, exact},
-    {"round", af::round, std::round, exact},
-    {"trunc", af::trunc, std::trunc, exact},
-    {"floor", af::floor, std::floor, exact},
-    {"ceil", af::ceil, std::ceil, exact},
-    {"sqrt", af::sqrt, roundedSqrt, exact},
-    {"rsqrt", af::rsqrt, [](Real x) { return 1 / std::sqrt(x); }},
-    {"cbrt", af::cbrt, std::cbrt},
-    {"exp", af::exp, std::exp},
-    {"expm1", af::expm1, std::expm1},
-    {"log", af::log, std::log},
-    {"log1p", af::log1p, std::log1p},
-    {"log2", af::log2, std::log2},
-    {"log10", af::log10, std::log10},
-    {"sigmoid", af::sigmoid, [](Real x) { return 1 / (1 + std::exp(-x)); }},
-    {"erf", af::erf, std::erf},
-    {"erfc", af::erfc, std::erfc, accurate, 5},
-    {"tgamma", af::tgamma, std::tgamma, accurate, 10},
-    {"sin", af::sin, std::sin},
-    {"cos", af::cos, std::cos},
-    {"tan", af::tan, std::tan},
-    {"asin", af::asin, std::asin},
-    {"acos", af::acos, std::acos},
-    {"atan", af::atan, std::atan},
-    {"sinh", af::sinh, std::sinh},
-    {"cosh", af::cosh, std::cosh},
-    {"tanh", af::tanh, std::tanh},
-    {"asinh", af::asinh, std::asinh},
-    {"acosh", af::acosh, std::acosh},
-    {"atanh", af::atanh, std::atanh},
-};
-
-struct BinaryFunction {
-    const char* name;
-    af_err (*actual)(af_array*, af_array, af_array, bool);
-    Real (*expected)(Real, Real);
-    double ulps = accurate;
-};
-
-template <class Operation>
-Real inDouble(Real x, Real y) {
-    return Operation()(static_cast<double>(x), static_cast<double>(y));
-}
-
-const std::vector<BinaryFunction> binaryFunctions{
-    {"add", af_add, inDouble<std::plus<>>, exact},
-    {"sub", af_sub, inDouble<std::minus<>>, exact},
-    {"mul", af_mul, inDouble<std::multiplies<>>, exact},
-    {"div", af_div, inDouble<std::divides<>>, exact},
-    {"mod", af_mod, std::fmod, exact},
-    {"rem", af_rem, std::remainder, exact},
-    {"pow", af_pow, std::pow},
-    {"atan2", af_atan2, std::atan2},
-    {"hypot", af_hypot, std::hypot},
-};
-
-struct ComplexFunction {
-    const char* name;
-    af::array (*actual)(const af::array&);
-    Number (*expected)(const Number&);
-};
-
-const std::vector<ComplexFunction> complexFunctions{
-    {"sqrt", af::sqrt, std::sqrt},    {"exp", af::exp, std::exp},       {"log", af::log, std::log},
-    {"sin", af::sin, std::sin},       {"cos", af::cos, std::cos},       {"tan", af::tan, std::tan},
-    {"asin", af::asin, std::asin},    {"acos", af::acos, std::acos},    {"atan", af::atan, std::atan},
-    {"sinh", af::sinh, std::sinh},    {"cosh", af::cosh, std::cosh},    {"tanh", af::tanh, std::tanh},
-    {"asinh", af::asinh, std::asinh}, {"acosh", af::acosh, std::acosh}, {"atanh", af::atanh, std::atanh},
-};
-
-std::vector<Number> specialValues(af::dtype type) {
-    const Real leastNormal = type == f16 ? 0x1p-14 : type == f32 ? 0x1p-126 : 0x1p-1022;
-    const Real epsilon = epsilonOf(type);
-    std::vector<Number> values{NAN};
-    for (const Real value :
-         {0.0L, leastNormal * epsilon, leastNormal, epsilon, 0.5L - epsilon / 4, 0.5L, 1 - epsilon / 2, 1.0L,
-          1 + epsilon, 1.5L, 2.0L, 2.5L, 3.0L, std::numbers::pi_v<Real>, 1 / epsilon + 1, highestOf(type),
-          static_cast<Real>(INFINITY)}) {
-        values.insert(values.end(), {value, -value});
-    }
-    return values;
-}
 
 Host randomBits(af::dtype type, dim_t count, std::uint64_t seed) {
     Host host(type, {count});
@@ -170,10 +68,9 @@ TEST_P(RealMaths, OfOneArgument) {
 
 TEST_P(RealMaths, LogGamma) {
     const Host in = argumentsOf(subject());
-    // CUDA gives no bound in units for the interval of the function's negative zeros.
-    const auto isNearZeros = [&](Number x) { return onGpu() && x.real() > -23.001 && x.real() < -2.26; };
-    const Host far = model::map(subject(), in, [&](Number x) { return isNearZeros(x) ? 1 : x; });
-    Tolerance tolerance = within(onGpu() ? 6 : accurate, subject());
+    const Host far = model::map(subject(), in,
+                                [&](Number x) { return onGpu() && isAmongLogGammaZeros(x.real()) ? 1 : x; });
+    Tolerance tolerance = within(onGpu() ? logGammaOnGpu : accurate, subject());
     EXPECT_TRUE(matches(af::lgamma(far.upload()), apply(std::lgamma, subject(), far), tolerance));
     tolerance.absolute = 64 * epsilonOf(subject());
     EXPECT_TRUE(matches(af::lgamma(in.upload()), apply(std::lgamma, subject(), in), tolerance));
@@ -209,10 +106,6 @@ TEST_P(RealMaths, ComparesAndClassifiesSpecialValues) {
     batch.add("!=", a != b, each(b8, inDouble<std::not_equal_to<>>));
     batch.add("&&", a && b, each(b8, inDouble<std::logical_and<>>));
     batch.add("||", a || b, each(b8, inDouble<std::logical_or<>>));
-    batch.add("min", af::min(a, b),
-              each(subject(), [](Real l, Real r) { return r < l || std::isnan(l) ? r : l; }));
-    batch.add("max", af::max(a, b),
-              each(subject(), [](Real l, Real r) { return r > l || std::isnan(l) ? r : l; }));
     batch.add("isNaN", af::isNaN(a), apply([](Real v) -> Real { return std::isnan(v); }, b8, x));
     batch.add("isInf", af::isInf(a), apply([](Real v) -> Real { return std::isinf(v); }, b8, x));
     batch.add("iszero", af::iszero(a), apply([](Real v) -> Real { return v == 0; }, b8, x));
@@ -238,6 +131,16 @@ TEST_P(RealMaths, PowersWithAScalarExponent) {
                             within(accurate, subject())))
             << exponent;
     }
+}
+
+// test/accuracy finds these only among many more samples than CI takes.
+TEST_P(Maths, MendsWhatTheCLibraryGetsWrong) {
+    const af::array multiples =
+        Host::column(f64, {1.2282487002349063e-274, -1.2282487002349063e-274}).upload();
+    EXPECT_TRUE(matches(af::rem(multiples, 0x1p-1074), Host::column(f64, {0.0, -0.0}), within(exact, f64)));
+    if (onGpu()) return;
+    const Host x = Host::column(f64, {-3.9269224610435178});
+    EXPECT_TRUE(matches(af::lgamma(x.upload()), apply(std::lgamma, f64, x), within(accurate, f64)));
 }
 
 TEST_P(Maths, IntegersAreComputedInF32) {
@@ -280,7 +183,7 @@ Host complexArguments(af::dtype type, std::initializer_list<double> limits) {
     return all;
 }
 
-constexpr Tolerance complexAccuracy{.ulps = 8};
+constexpr Tolerance complexAccuracy{.ulps = accurateComplex};
 
 testing::AssertionResult complexFunctionsMatch(const Host& in) {
     const af::array a = in.upload();
