@@ -5,7 +5,10 @@ namespace {
 
 KILN_SUITE(LongSoak, everyBackend());
 
-TEST_P(LongSoak, AMillionMixedOperationsLeaveMemoryBounded) { expectBoundedMemory(1'000'000); }
+// It needs the GPU to itself.
+TEST_P(LongSoak, AMillionMixedOperationsLeaveMemoryBounded) {
+    EXPECT_LE(expectBoundedMemory(1'000'000).gpu, 32 * mebibyte);
+}
 
 }  // namespace
 }  // namespace kiln::test
