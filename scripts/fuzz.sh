@@ -24,5 +24,5 @@ for reader in "${readers[@]}"; do
     mkdir -p "$build/fuzz/$reader"
     cd "$build/fuzz/$reader"
     KILN_FUZZ_READER=$reader "$build/lib/kiln_fuzzer" corpus -max_total_time="$seconds" -max_len=4096 \
-        -malloc_limit_mb=64 -timeout=20 -verbosity=0 -print_final_stats=1
+        -malloc_limit_mb=64 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

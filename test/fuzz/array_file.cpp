@@ -120,7 +120,7 @@ void readEachArray(const Contents& contents) {
 
 void readBeyondTheArrays(const Contents& contents) {
     std::string absent = "?";
-    for (const Entry& entry : contents.entries) absent += entry.key;
+    for (const Entry& entry : contents.entries) absent.append(entry.key.size(), '?');
 
     require(isRefused([&] { af::readArray(path(), static_cast<unsigned>(contents.entries.size())); }),
             "no array is read from the damage, or beyond the count");
