@@ -25,9 +25,11 @@ find_program(KILN_CLANG clang++)
 if(NOT KILN_CLANG)
     return()
 endif()
-set(clang ${KILN_CLANG} -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+set(clang ${KILN_CLANG} -std=c++20 -O1 -gline-tables-only
+    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 set(includes $<TARGET_PROPERTY:kiln_mutation_tests,INCLUDE_DIRECTORIES>)
-foreach(file libfuzzer.cpp ${checks} orientation.cpp ${source}/src/ops/array_file.cpp ${source}/src/ops/file.cpp
+foreach(file libfuzzer.cpp ${checks} orientation.cpp
+        ${source}/src/ops/array_file.cpp ${source}/src/ops/file.cpp
         ${source}/examples/regress/csv.cpp ${source}/examples/fit_image/picture.cpp)
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${source} OUTPUT_VARIABLE name)
