@@ -91,6 +91,12 @@ void longChainsOfDivisions() {
     }
     quotients.eval();
     remainders.eval();
+    const array wide = stored({64, 64, 3}, s64);
+    const array picked = af::lookup(wide, af::range(64, 1, 1, 1, 0, s32) % 7, 1);
+    (wide / 2 / 3 / 5 + picked).eval();
+    (af::pow(af::pow(af::pow(wide, 3), 5), 7) + picked).eval();
+    af::count<double>(wide > af::lookup(wide, af::range(3, 1, 1, 1, 0, s32) % 2, 2));
+    af::pad(stored({130, 130}), {1, 1, 0, 0}, {1, 1, 0, 0}, AF_PAD_SYM).eval();
     kiln::searchSorted(stored(5000, s64), stored(9000)).eval();
 }
 

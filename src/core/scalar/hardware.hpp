@@ -18,6 +18,19 @@ __device__ __forceinline__ void* dynamicShared() {
     return bytes;
 }
 
+/// The same integer, which the optimiser cannot tell. The assembler can, so it costs no instruction.
+template <class T>
+__device__ __forceinline__ T disguised(T integer) {
+    if constexpr (sizeof(T) == sizeof(long long)) {
+        asm volatile("" : "+l"(integer));
+        return integer;
+    } else {
+        int word = integer;
+        asm volatile("" : "+r"(word));
+        return static_cast<T>(word);
+    }
+}
+
 __device__ __forceinline__ void prefetchToL2(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

@@ -163,10 +163,22 @@ KILN_INLINE T max(T a, T b) {
     return b > a || isNan(a) ? b : a;
 }
 
+/// For an integer that a function branches on. Where all of a thread's points have the same one, NVRTC would
+/// copy the code between those branches for each outcome, and take minutes over a few divisions.
+template <class T>
+KILN_INLINE T ownCopy(T integer) {
+#ifdef __CUDA_ARCH__
+    return hardware::disguised(integer);
+#else
+    return integer;
+#endif
+}
+
 /// An integer divided by 0 is 0, and the lowest divided by -1 wraps.
 template <class T>
 KILN_INLINE T div(T a, T b) {
     if constexpr (isInteger<T>) {
+        b = ownCopy(b);
         if (b == 0) return 0;
         if (isSigned<T> && b == T(-1)) return negate(a);
     }
@@ -177,6 +189,7 @@ KILN_INLINE T div(T a, T b) {
 template <class T>
 KILN_INLINE T mod(T a, T b) {
     if constexpr (isInteger<T>) {
+        b = ownCopy(b);
         return b == 0 || (isSigned<T> && b == T(-1)) ? T(0) : static_cast<T>(a % b);
     } else {
         return ::fmod(a, b);
@@ -206,6 +219,7 @@ KILN_INLINE T rem(T a, T b) {
 template <class T>
 KILN_INLINE T pow(T base, T exponent) {
     if constexpr (isInteger<T>) {
+        exponent = ownCopy(exponent);
         if constexpr (isSigned<T>) {
             if (exponent < 0 && base != 1 && base != -1) return 0;
         }

@@ -16,6 +16,11 @@ Vector& asVector(T* first) {
 
 using emulator::dynamicShared;
 
+template <class T>
+T disguised(T integer) {
+    return integer;
+}
+
 /// Reads, so that the sanitizer sees the address.
 inline char prefetchToL2(const void* address) { return *static_cast<const volatile char*>(address); }
 
