@@ -110,6 +110,13 @@ TEST_F(CudaDiskCache, TheLeastRecentlyUsedEntriesMakeRoom) {
     for (const char* key : {"a", "c", "d"}) EXPECT_EQ(roomForThree.find(key), value) << key;
 }
 
+TEST_F(CudaDiskCache, ManySmallEntriesStayNearTheCapacity) {
+    const DiskCache roomFor200(directory, 200 * 1000);
+    for (int key = 0; key < 400; ++key) roomFor200.store(std::to_string(key), std::string(1000 - 21, 'v'));
+    EXPECT_GE(files().size(), 200U);
+    EXPECT_LE(files().size(), 230U);
+}
+
 TEST_F(CudaDiskCache, LeavesOtherFilesAlone) {
     cache.store("key", "value");
     overwrite(directory / "thesis.txt", std::string(5000, 't'));

@@ -126,7 +126,9 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
         fs::permissions(directory_, fs::perms::owner_all, ignored);
     if (!isTrustedDirectory(directory_)) return;
     replaceFile(directory_ / nameOf(key), entry);
-    trim(directory_, capacity_);
+    // Trimming lists the whole directory. So a store does it by lot, about once for each 64th of the
+    // capacity.
+    if (hashOf(entry) % capacity_ < 64 * entry.size()) trim(directory_, capacity_);
 }
 
 }  // namespace kiln::cuda
