@@ -93,9 +93,8 @@ TEST_P(LargeReduce, OneRunIsCountedOrRefused) {
 TEST_P(LargeReduce, ARunForEachElement) {
     KILN_NEEDS_BYTES_EACH(6.5);
     af::array keys, values;
-    af::maxByKey(keys, values, (positions() >> 1 ^ positions()).as(u32), sawtooth());
-    EXPECT_TRUE(
-        matchesAtLandmarks(keys, u32, elements(), [](dim_t i) { return (i >> 1 ^ i) & mostPositions; }));
+    af::maxByKey(keys, values, positions().as(u32), sawtooth());
+    EXPECT_TRUE(matchesAtLandmarks(keys, u32, elements(), [](dim_t i) { return i & mostPositions; }));
     EXPECT_TRUE(repeats(values, elements(), [](dim_t value) { return value; }));
 }
 

@@ -77,8 +77,8 @@ inline Footprint expectBoundedMemory(int operations) {
     EXPECT_LE(mostIdleBytes, 256 * mebibyte);
     if (af::getActiveBackend() == AF_BACKEND_CUDA) {
         // CUDA's libraries load each of their own kernels when a shape first needs it.
-        EXPECT_LE(growth.heap, 48 * mebibyte);
-        EXPECT_LE(growth.resident, 192 * mebibyte);
+        EXPECT_LE(growth.heap, 16 * mebibyte);
+        EXPECT_LE(growth.resident, 96 * mebibyte);
     } else {
         EXPECT_LE(growth.heap, 256 * kibibyte);
     }
