@@ -26,35 +26,39 @@ KILN_SUITE(Gfor, everyBackend());
 TEST_P(Gfor, RunsAlongEachAxis) {
     const af::array a = numbers({5, 5, 5}, 1);
     const af::array b = numbers({5, 5, 5}, 2);
-    EXPECT_TRUE(
-        equalsALoop(a, 0, 4, 1, [&](af::array& out, auto i) { out(i, span) = b(i, span) > b(0, span); }));
-    EXPECT_TRUE(equalsALoop(a, 0, 4, 2, [&](af::array& out, auto i) { out(span, i) += b(span, i); }));
-    EXPECT_TRUE(
-        equalsALoop(a, 1, 3, 1, [&](af::array& out, auto i) { out(span, span, i) = b(span, span, i).T(); }));
+    EXPECT_TRUE(equalsALoop(a, 0, 4, 1,
+                            [&](af::array& out, const auto& i) { out(i, span) = b(i, span) > b(0, span); }));
+    EXPECT_TRUE(equalsALoop(a, 0, 4, 2, [&](af::array& out, const auto& i) { out(span, i) += b(span, i); }));
+    EXPECT_TRUE(equalsALoop(
+        a, 1, 3, 1, [&](af::array& out, const auto& i) { out(span, span, i) = b(span, span, i).T(); }));
     EXPECT_TRUE(equalsALoop(numbers({3, 2, 2, 5}, 3), 1, 4, 1,
-                            [&](af::array& out, auto i) { out(span, span, span, i) *= 2; }));
+                            [&](af::array& out, const auto& i) { out(span, span, span, i) *= 2; }));
 }
 
 TEST_P(Gfor, AValueWithoutTheAxisServesEveryRound) {
     const af::array row = numbers({1, 7}, 2);
     EXPECT_TRUE(
-        equalsALoop(numbers({6, 7}, 1), 1, 4, 1, [&](af::array& out, auto i) { out(i, span) = row; }));
-    EXPECT_TRUE(equalsALoop(numbers({6, 7}, 1), 1, 4, 1, [&](af::array& out, auto i) { out(span, i) = 3; }));
+        equalsALoop(numbers({6, 7}, 1), 1, 4, 1, [&](af::array& out, const auto& i) { out(i, span) = row; }));
+    EXPECT_TRUE(
+        equalsALoop(numbers({6, 7}, 1), 1, 4, 1, [&](af::array& out, const auto& i) { out(span, i) = 3; }));
 }
 
 TEST_P(Gfor, TheSequenceIsAnOperandAndMayBeMoved) {
     const af::array a = numbers({9}, 1);
-    EXPECT_TRUE(equalsALoop(a, 0, 3, 1, [&](af::array& out, auto i) { out(i) = a(i + 1) - a(2 * i); }));
-    EXPECT_TRUE(equalsALoop(a.T(), 0, 8, 1, [&](af::array& out, auto i) { out(i) = af::count(a == i); }));
-    EXPECT_TRUE(equalsALoop(numbers({3, 4}, 2), 0, 3, 1, [&](af::array& out, auto i) { out(span, i) = i; }));
+    EXPECT_TRUE(
+        equalsALoop(a, 0, 3, 1, [&](af::array& out, const auto& i) { out(i) = a(i + 1) - a(2 * i); }));
+    EXPECT_TRUE(
+        equalsALoop(a.T(), 0, 8, 1, [&](af::array& out, const auto& i) { out(i) = af::count(a == i); }));
+    EXPECT_TRUE(
+        equalsALoop(numbers({3, 4}, 2), 0, 3, 1, [&](af::array& out, const auto& i) { out(span, i) = i; }));
 }
 
 TEST_P(Gfor, MixesWithIndexArraysAndWithItself) {
     const af::array a = numbers({5, 5}, 1);
     const af::array rows = Host::column(s32, {4, 0, 2}).upload();
-    EXPECT_TRUE(
-        equalsALoop(a, 0, 3, 1, [&](af::array& out, auto i) { out(rows, i) = af::flip(a(rows, i), 0); }));
-    EXPECT_TRUE(equalsALoop(a, 0, 3, 1, [&](af::array& out, auto i) { out(i, i + 1) += a(i, i); }));
+    EXPECT_TRUE(equalsALoop(a, 0, 3, 1,
+                            [&](af::array& out, const auto& i) { out(rows, i) = af::flip(a(rows, i), 0); }));
+    EXPECT_TRUE(equalsALoop(a, 0, 3, 1, [&](af::array& out, const auto& i) { out(i, i + 1) += a(i, i); }));
 }
 
 TEST_P(Gfor, BatchFuncStretchesEveryElementwiseFunction) {

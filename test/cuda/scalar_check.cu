@@ -1,5 +1,5 @@
-// Instantiates the scalar functions in device code, where nvcc rejects a call to anything that only the
-// host has. The build includes every header of core/scalar ahead of this file.
+// Instantiates the scalar functions for the device and for the host, so that nvcc rejects a call to anything
+// that only one of them has. The build includes every header of core/scalar ahead of this file.
 #include "core/op.hpp"
 
 namespace kiln::scalar {
@@ -8,14 +8,14 @@ template <core::Op op, class T>
 inline constexpr bool computesIn = core::accepts(op, core::typeOf<T>) && !isNarrow<T>;
 
 template <class From>
-__device__ void useConversions(From value) {
+__host__ __device__ void useConversions(From value) {
 #define KILN_ROW(name, ...) convert<name>(value);
     KILN_TYPES(KILN_ROW)
 #undef KILN_ROW
 }
 
 template <class T>
-__device__ void useOps(T value) {
+__host__ __device__ void useOps(T value) {
 #define KILN_OPERANDS_1 value
 #define KILN_OPERANDS_2 value, value
 #define KILN_ROW(name, arity, ...) \
@@ -28,7 +28,7 @@ template <core::Combiner combiner, class T>
 inline constexpr bool combines = core::accepts(combiner, core::typeOf<T>);
 
 template <class T>
-__device__ void useCombiners(T) {
+__host__ __device__ void useCombiners(T) {
 #define KILN_ROW(Name)                               \
     if constexpr (combines<core::Combiner::Name, T>) \
         Name<T>::combine(Name<T>::identity(), Name<T>::identity());
@@ -37,13 +37,13 @@ __device__ void useCombiners(T) {
 }
 
 template <class T>
-__device__ void useDraws(T) {
+__host__ __device__ void useDraws(T) {
     uniform<T>(philox(0, 0));
     if constexpr (isFloat<T> || isComplex<T>) normal<T>(threefry(0, 0));
 }
 
-// No kernel calls this, so nvcc checks it and then spends no time on making code.
-__device__ void useEverything() {
+// Nothing calls this, so nvcc checks it and then spends no time on making code.
+[[maybe_unused]] static __host__ __device__ void useEverything() {
 #define KILN_ROW(name, ...) \
     useConversions(name{}); \
     useOps(name{});         \

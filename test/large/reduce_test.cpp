@@ -17,8 +17,8 @@ TEST_P(LargeReduce, AllElements) {
 TEST_P(LargeReduce, Counts) {
     KILN_NEEDS_BYTES_EACH(1);
     // At each size this count fits in u32, although the number of elements may not.
-    EXPECT_TRUE(
-        matches(af::count(sawtooth()), Host::column(u32, {Number(elements() - elements() / period)})));
+    const dim_t zeros = elements() / period;
+    EXPECT_TRUE(matches(af::count(sawtooth()), Host::column(u32, {Number(elements() - zeros)})));
     EXPECT_EQ(af::count<dim_t>(stored(af::constant(1, elements(), u8))), elements());
 }
 
@@ -51,7 +51,7 @@ TEST_P(LargeReduce, PositionsOfExtremes) {
     af::max(value, position, in);
     EXPECT_TRUE(matches(position, Host::column(u32, {Number(last)})));
     af::min(value, position, in);
-    EXPECT_TRUE(matches(position, Host::column(u32, {Number((last - 1) / period * period)})));
+    EXPECT_TRUE(matches(position, Host::column(u32, {Number(last - 1 - (last - 1) % period)})));
     af::max(value, position, in, af::constant(last + 1, 1, u32), 0);
     EXPECT_TRUE(matches(position, Host::column(u32, {Number(last)})));
     af::max(value, position, in, af::constant(last, 1, u32), 0);

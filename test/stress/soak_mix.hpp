@@ -54,7 +54,7 @@ private:
     int anyAxis() { return static_cast<int>(between(0, 1)); }
     af::array& anyOf(std::array<af::array, 16>& arrays) { return arrays[random_() % arrays.size()]; }
 
-    static af::array stored(af::array array) { return array.eval(), array; }
+    static af::array stored(const af::array& array) { return array.eval(), array; }
     af::array freshMatrix() { return stored(af::randu(between(4, 40), between(4, 40))); }
     static af::array keysFor(In x) { return stored(af::range(af::dim4(x.dims(0)), 0, s32) / 3); }
     static af::array positiveDefinite(In x) {

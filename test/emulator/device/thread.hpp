@@ -15,8 +15,9 @@ struct Place {
 /// Of the thread that is running.
 const Place& place();
 
-/// Says what went wrong and where, and aborts as a sanitizer does.
-[[noreturn]] void fault(const char* what);
+/// Says what went wrong and where, and aborts as a sanitizer does. Marked [[noreturn]], it would make
+/// the address sanitizer warn of the fibre's stack.
+void fault(const char* what);
 
 /// Waits for the block's other threads, which must all make the same call.
 void barrier();

@@ -194,8 +194,11 @@ struct Line {
 
     /// Buckets are too many for the processor to see that each is written in order.
     void prefetchAfter(Index to) const {
-        __builtin_prefetch(out + to + cacheLine / sizeof(Bits), 1);
-        if constexpr (hasPositions) __builtin_prefetch(positions + to + cacheLine / sizeof(u32), 1);
+        const auto prefetch = [](const void* place) {
+            __builtin_prefetch(static_cast<const char*>(place) + cacheLine, 1);
+        };
+        prefetch(out + to);
+        if constexpr (hasPositions) prefetch(positions + to);
     }
 
     /// Sorts the keys that were placed in [first, last), and turns them back into values.
