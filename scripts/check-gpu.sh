@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # check-gpu.sh BUILD_DIR [CHECK...]: runs the suite's CUDA cases on a GPU. The checks, by default all, are:
-#   plain                                      as they are, with the tests of many threads
+#   plain                                      as they are, and the tests of many threads on all cores
 #   memcheck, racecheck, initcheck, synccheck  under that tool of compute-sanitizer, with exact sizes in the pool
 #   ptx                                        through PTX for compute_75, and with few kernels kept loaded
 # Logs go to BUILD_DIR/gpu-logs. Run `plain` first: the sanitizer is slow to compile kernels.
@@ -26,15 +26,20 @@ suite() {
     ((failures == 0))
 }
 
-# These make tens of thousands of launches, or of points for each thread of the sanitizer.
-too_slow='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*'
+# These repeat other cases tens of thousands of times or at huge sizes, expect rounded sizes, or do their work
+# in another process.
+unsanitized='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*:Pool.*'
+unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:CleanExit.*:*InAProcess*'
 
 status=0
 for check in "${checks[@]}"; do
     case $check in
-        plain) suite plain '' && "$build/bin/kiln_thread_tests" --gtest_brief=1 ;;
+        plain)
+            suite plain '' && "$build/bin/kiln_thread_tests" --gtest_brief=1 &&
+                KILN_NUM_THREADS='' "$build/bin/kiln_tests" --gtest_brief=1 --gtest_filter='ThreadCounts.*'
+            ;;
         ptx) KILN_CUDA_PTX=75 KILN_KERNELS_KEPT=16 suite ptx '' ;;
-        *) KILN_EXACT_POOL=1 suite "$check" "$too_slow:Pool.RoundsUp*" compute-sanitizer --tool "$check" --error-exitcode 1 \
+        *) KILN_EXACT_POOL=1 suite "$check" "$unsanitized" compute-sanitizer --tool "$check" --error-exitcode 1 \
             --report-api-errors no --target-processes application-only ;;
     esac || status=1
 done

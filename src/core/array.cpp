@@ -221,6 +221,11 @@ bool Array::isLocked() const {
     return buffer && buffer->locker != nullptr && buffer->device.pool().isLocked(buffer->data);
 }
 
+bool Array::hasKnownAddress() const {
+    const BufferPtr buffer = bufferOf(*node_);
+    return (buffer && buffer->wasAdopted) || isLocked();
+}
+
 void* Array::expose() {
     if (node_->handles > 1) tookLock_ = false;
     void* elements = makeWritable().data();

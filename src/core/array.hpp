@@ -83,6 +83,8 @@ public:
     void lock() const;
     void unlock() const;
     bool isLocked() const;
+    /// It is locked, or lies in memory that its user has handed over.
+    bool hasKnownAddress() const;
     /// Gives dense memory that nothing else reads, and locks it. Of two handles on one value, this one moves.
     void* expose();
 

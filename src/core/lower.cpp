@@ -34,8 +34,13 @@ bool isWorthKeeping(const Node& node) {
 /// One attempt to lower a request over a given space. It ends early if it wants an axis split.
 class Lowering {
 public:
-    Lowering(const Request& request, Lowered& out)
-        : request_(request), out_(out), program_(out.kernel), dense_(space().denseMap()), axes_(space()) {
+    Lowering(const Request& request, DenseCopies copies, Lowered& out)
+        : request_(request),
+          copies_(copies),
+          out_(out),
+          program_(out.kernel),
+          dense_(space().denseMap()),
+          axes_(space()) {
         if (!request.nestsReductions) return;
         while (axes_.rank < maxAxes) axes_.append(1);
     }
@@ -156,7 +161,7 @@ private:
             if (isScalar || (visit.map == map && visit.gather == next.gather)) return reuse(visit);
             seenThroughOtherMap |= visit.loop == next.loop;
         }
-        if (!node->isPending()) return load(node, map);
+        if (!node->isPending()) return load(standIn(copies_, node), map);
 
         const Expression& expression = *node->expression;
         const bool isReduction = expression.form == Form::reduce;
@@ -439,6 +444,7 @@ private:
     }
 
     const Request& request_;
+    DenseCopies copies_;
     Lowered& out_;
     ProgramBuilder program_;
     IndexMap dense_;
@@ -487,7 +493,12 @@ Slot Lowered::addDenseAccess(Type type, AxisSet axes) {
     return static_cast<Slot>(kernel.accesses.size() - 1);
 }
 
-Lowered lower(const Request& request) {
+const NodePtr& standIn(DenseCopies copies, const NodePtr& node) {
+    const auto found = std::ranges::find(copies, node, &DenseCopy::original);
+    return found != copies.end() && !found->copy->isPending() ? found->copy : node;
+}
+
+Lowered lower(const Request& request, DenseCopies copies) {
     Lowered lowered;
     lowered.requested = request.space;
     for (int axis = 0; axis < request.space.rank; ++axis) {
@@ -495,7 +506,8 @@ Lowered lower(const Request& request) {
         lowered.combined[lowered.kernel.space.rank] = request.combined[axis];
         lowered.kernel.space.append(request.space.extents[axis]);
     }
-    while (const std::optional<Split> split = Lowering(request, lowered).run()) restart(lowered, *split);
+    while (const std::optional<Split> split = Lowering(request, copies, lowered).run())
+        restart(lowered, *split);
     return lowered;
 }
 

@@ -1,6 +1,8 @@
 // Fusion: turns pending nodes into the program of one kernel.
 #pragma once
 
+#include <span>
+
 #include "core/node.hpp"
 
 namespace kiln::core {
@@ -8,6 +10,17 @@ namespace kiln::core {
 /// The most that one kernel's pointers, strides and scalars may take: CUDA 12.0 passes 4096 bytes.
 inline constexpr std::size_t maxArgumentBytes = 3584;
 inline constexpr std::size_t maxInstructions = 512;
+
+/// Stands in for a stored node whose strides a kernel cannot read through. The node itself has to stay where
+/// it is, since a write through it must still reach its parent.
+struct DenseCopy {
+    NodePtr original;
+    NodePtr copy;
+};
+using DenseCopies = std::span<const DenseCopy>;
+
+/// A stored copy if there is one, else the node itself. Needs the graph's mutex.
+const NodePtr& standIn(DenseCopies copies, const NodePtr& node);
 
 /// The values that a sink wants.
 struct Request {
@@ -46,7 +59,7 @@ struct Lowered {
     /// What the program loads from; it must stay held until the kernel is queued.
     SmallVector<BufferPtr, 8> buffers;
 
-    /// If there are any, the rest means nothing: these need dense memory of their own first.
+    /// If there are any, the rest means nothing: these need to be stored first, or else a dense copy.
     Nodes prerequisites;
     /// Likewise: the inputs do not fit in one kernel together.
     bool needsFewerInputs = false;
@@ -60,6 +73,6 @@ struct Lowered {
 };
 
 /// Needs the graph's mutex.
-Lowered lower(const Request& request);
+Lowered lower(const Request& request, DenseCopies copies = {});
 
 }  // namespace kiln::core

@@ -18,7 +18,7 @@ Buffer::Buffer(Device& owningDevice, std::size_t count, std::size_t elementSize)
     : device(owningDevice), bytes(count * elementSize), data(takeBlock(device, count, elementSize)) {}
 
 Buffer::Buffer(Device& owningDevice, std::size_t size, void* block)
-    : device(owningDevice), bytes(size), data(block) {
+    : device(owningDevice), bytes(size), data(block), wasAdopted(true) {
     device.pool().adopt(block, size);
 }
 

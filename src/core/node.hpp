@@ -33,6 +33,8 @@ struct Buffer {
     Device& device;
     const std::size_t bytes;
     void* const data;
+    /// It was the user's, who knows its address.
+    const bool wasAdopted = false;
 
     /// The node through which the user has locked it, if any. Only compared, never followed.
     std::atomic<const Node*> locker = nullptr;

@@ -94,8 +94,6 @@ struct ThreadChoice {
 };
 thread_local ThreadChoice active;
 
-std::filesystem::path pathFromEnvironment(const char* variable) { return environmentText(variable); }
-
 }  // namespace
 
 Backend& backend(BackendId id) {
@@ -170,11 +168,13 @@ ActiveScope::~ActiveScope() {
 
 std::filesystem::path kernelCacheDirectory() {
     const std::scoped_lock lock(runtime().cacheMutex);
-    std::filesystem::path named = pathFromEnvironment("KILN_KERNEL_CACHE");
+    std::filesystem::path named = environmentText("KILN_KERNEL_CACHE");
     if (!named.empty() && !runtime().cacheOverridesEnvironment) return named;
     if (!runtime().cacheDirectory.empty()) return runtime().cacheDirectory;
-    if (const auto cache = pathFromEnvironment("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "kiln";
-    if (const auto home = pathFromEnvironment("HOME"); home.is_absolute()) return home / ".cache" / "kiln";
+    if (const std::filesystem::path cache = environmentText("XDG_CACHE_HOME"); cache.is_absolute())
+        return cache / "kiln";
+    if (const std::filesystem::path home = environmentText("HOME"); home.is_absolute())
+        return home / ".cache" / "kiln";
     return {};
 }
 

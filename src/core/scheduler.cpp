@@ -6,6 +6,7 @@
 #include "core/program.hpp"
 #include "core/recorder.hpp"
 #include "core/rehearsal.hpp"
+#include "core/write_through.hpp"
 
 namespace kiln::core {
 namespace {
@@ -31,7 +32,7 @@ struct Launch {
         BufferPtr buffer;
     };
 
-    explicit Launch(const Request& request) : lowered(lower(request)) {}
+    Launch(const Request& request, DenseCopies copies) : lowered(lower(request, copies)) {}
 
     Slot addOutput(const NodePtr& node, Slot slot) {
         node->expression->isDeferred = false;
@@ -181,24 +182,29 @@ public:
         drain();
     }
 
-    void satisfy(const Nodes& prerequisites) {
-        {
-            const std::scoped_lock lock(graphMutex());
-            pushPrerequisites(prerequisites);
+    Lowered prepare(const Request& request) {
+        while (true) {
+            std::unique_lock lock(graphMutex());
+            Lowered lowered = lower(request, copies_);
+            if (lowered.isReady()) return lowered;
+            pushPrerequisites(lowered.needsFewerInputs ? Nodes{largestOf(request.inputs)}
+                                                       : lowered.prerequisites);
+            lock.unlock();
+            drain();
         }
-        drain();
     }
 
 private:
     void drain() {
-        while (!groups_.empty() || !strided_.empty()) {
-            if (strided_.empty()) {
-                advance();
-                continue;
-            }
-            detach(strided_.back());
-            strided_.pop_back();
-        }
+        while (!groups_.empty()) advance();
+    }
+
+    /// The one whose evaluation shortens a program most.
+    NodePtr largestOf(const Nodes& nodes) const {
+        return std::ranges::max(nodes, {}, [&](const NodePtr& node) {
+            if (node->isPending()) return node->expression->size + 1;
+            return standIn(copies_, node)->layout.isContiguous(node->dims) ? 0 : 1;
+        });
     }
 
     void push(const Nodes& nodes) {
@@ -224,11 +230,21 @@ private:
         groups_.push_back({node});
     }
 
-    void pushPrerequisites(const Nodes& nodes) {
-        for (const NodePtr& node : nodes) {
-            if (!node->isPending() && !node->layout.isContiguous(node->dims)) strided_.push_back(node);
+    void pushPrerequisites(Nodes nodes) {
+        for (NodePtr& node : nodes) {
+            if (!node->isPending() && !node->layout.isContiguous(node->dims)) node = denseCopyOf(node);
         }
         push(nodes);
+    }
+
+    NodePtr denseCopyOf(const NodePtr& node) {
+        if (const auto known = std::ranges::find(copies_, node, &DenseCopy::original); known != copies_.end())
+            return known->copy;
+        const NodePtr copy = newNode(*node->device, node->type, node->dims);
+        copy->expression = std::make_unique<Expression>(Form::copy, node->dims);
+        copy->expression->operands.push_back({node, copy->expression->space.denseMap()});
+        rememberPending(copy);
+        return copies_.emplace_back(DenseCopy{node, copy}).copy;
     }
 
     /// Otherwise only the part in view is computed: nothing else can read the rest, or it is a constant or a
@@ -260,7 +276,7 @@ private:
         if (nodes.empty()) return groups_.pop_back();
 
         const Recorder::Pause pause(Recorder::isGiven(*nodes.front()));
-        Launch next(requestFor(nodes));
+        Launch next(requestFor(nodes), copies_);
         if (next.lowered.needsFewerInputs) return halveTopGroup();
         if (!next.lowered.isReady()) return pushPrerequisites(next.lowered.prerequisites);
         next.addSink(nodes);
@@ -281,16 +297,8 @@ private:
     }
 
     SmallVector<Nodes, 4> groups_;
-    /// Stored nodes whose strides a kernel cannot read through.
-    Nodes strided_;
+    std::vector<DenseCopy> copies_;
 };
-
-/// The one whose evaluation shortens a program most. Needs the graph's mutex.
-NodePtr largestOf(const Nodes& nodes) {
-    return std::ranges::max(nodes, {}, [](const NodePtr& node) {
-        return node->isPending() ? node->expression->size + 1 : node->layout.isContiguous(node->dims) ? 0 : 1;
-    });
-}
 
 void storeInto(void* data, const IndexMap& map, const Node& value, Lowered& lowered) {
     const Slot target = lowered.addAccess(value.type, map, data);
@@ -321,16 +329,7 @@ void detach(const NodePtr& node) {
     if (node->buffer == source) std::ignore = publish(node, buffer);
 }
 
-Lowered prepare(const Request& request) {
-    while (true) {
-        std::unique_lock lock(graphMutex());
-        Lowered lowered = lower(request);
-        if (lowered.needsFewerInputs) lowered.prerequisites = {largestOf(request.inputs)};
-        lock.unlock();
-        if (lowered.isReady()) return lowered;
-        Scheduler().satisfy(lowered.prerequisites);
-    }
-}
+Lowered prepare(const Request& request) { return Scheduler().prepare(request); }
 
 void launch(Device& device, Lowered& lowered) {
     arrangeAxes(lowered.kernel, lowered.combined);

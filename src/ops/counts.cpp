@@ -23,7 +23,8 @@ Array narrowedCounts(const Array& counts) {
 
 void checkCountFits(const Scalar& count, Type type) {
     const auto exact = count.as<scalar::u64>();
-    if (isFloating(type) || type == Type::b8 || count.as(type).as<scalar::u64>() == exact) return;
+    const Type integer = type == Type::b8 ? Type::s8 : type;  // a char
+    if (isFloating(type) || count.as(integer).as<scalar::u64>() == exact) return;
     fail(Status::size, "the count is ", exact, ", which a result of type ", type, " cannot hold");
 }
 

@@ -62,8 +62,8 @@ void write(Array& target, const void* data, std::size_t bytes, core::Transfer tr
 }
 
 void overwrite(Array& target, Array value) {
-    // Its user holds the address of a locked buffer, so that is where the elements must go.
-    if (target.isLocked()) return target.assign(core::Layout::dense(target.dims()), value);
+    // Its user may look for the elements there.
+    if (target.hasKnownAddress()) return target.assign(core::Layout::dense(target.dims()), value);
     target = std::move(value);
 }
 

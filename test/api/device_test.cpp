@@ -142,6 +142,15 @@ TEST_P(Devices, TheStepSizeRoundsAllocations) {
     EXPECT_EQ(allocated, 8192U);
 }
 
+TEST_P(Devices, MemoryThatWasHandedOverKeepsItsAddressInPlace) {
+    auto* block = static_cast<float*>(af::allocV2(4 * sizeof(float)));
+    array a(2, 2, block, afDevice);
+    a(af::span, af::span) = 9 * af::identity(2, 2);
+    af::choleskyInPlace(a);
+    EXPECT_TRUE(matches(a, 3 * af::identity(2, 2)));
+    EXPECT_EQ(af::getRawPtr(a), block);
+}
+
 TEST_P(Devices, AnArrayTakesOverDeviceMemory) {
     const std::size_t before = bytesInUse();
     {

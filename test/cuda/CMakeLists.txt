@@ -13,6 +13,7 @@ mark_as_advanced(KILN_CUDA_STUB)
 set_source_files_properties(plugin_test.cpp TARGET_DIRECTORY kiln_cuda_tests
     PROPERTIES COMPILE_DEFINITIONS KILN_CUDA_STUB="${KILN_CUDA_STUB}")
 
+add_large_test(gpu ${PROJECT_SOURCE_DIR}/scripts/check-gpu.sh ${PROJECT_BINARY_DIR})
 add_test(NAME source_rules
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -P ${CMAKE_CURRENT_SOURCE_DIR}/SourceRules.cmake)
 

@@ -5,6 +5,7 @@
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/library/solver.hpp"
 #include "core/kernel.hpp"
+#include "cuda/fails.hpp"
 #include "cuda/gpu_test.hpp"
 #include "emulator/emulator.hpp"
 
@@ -121,12 +122,6 @@ protected:
         af::luInPlace(pivots, packed, false);
         EXPECT_TRUE(matches(packed, model::tile(Host(f32, {2, 2}, {2, 0.5, 1, 1.5}), {1, 1, 9})));
     }
-
-    /// Runs `check` in a process that starts with this variable.
-    static void expectWith(const char* variable, const char* value, const std::function<void()>& check) {
-        const VariableScope scope(variable, value);
-        EXPECT_EXIT((check(), std::exit(HasFailure())), testing::ExitedWithCode(0), "");
-    }
 };
 
 TEST_F(EmulatedGpus, EachGetCodeForThemselves) {
@@ -151,15 +146,22 @@ TEST_F(EmulatedGpus, RunWorkOnTheDeviceOfItsOperands) {
 }
 
 TEST_F(EmulatedGpus, TakePtxForAnOlderTargetWhenTold) {
-    expectWith("KILN_CUDA_PTX", "75", [] {
+    expectInProcessWith("KILN_CUDA_PTX", "75", [] {
         expectFactorizes();
         EXPECT_THAT(emulator::loadedTargets(0), Each("compute_75"));
         EXPECT_FALSE(BareQueue(0).library().multiplies(Type::bf16));
     });
 }
 
+TEST_F(EmulatedGpus, NameABadSetting) {
+    for (const char* variable : {"KILN_KERNELS_KEPT", "KILN_CUDA_PTX"}) {
+        const VariableScope scope(variable, "0");
+        EXPECT_TRUE(fails(core::Status::argument, {variable, "positive"}, [] { BareQueue(0); }));
+    }
+}
+
 TEST_F(EmulatedGpus, UnloadTheKernelsThatWereUsedLongestAgo) {
-    expectWith("KILN_KERNELS_KEPT", "2", [] {
+    expectInProcessWith("KILN_KERNELS_KEPT", "2", [] {
         const CudaKernel held("__global__ void set(float* x) { *x = 7; }", "set");
         af::array x = Host::column(f32, {-4}).upload();
         for (int round = 0; round < 2; ++round) {

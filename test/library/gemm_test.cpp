@@ -99,6 +99,19 @@ TEST_P(Gemm, WritesThroughASliceIntoItsParent) {
     }
 }
 
+// No map runs through both the reshape and the slice, so the reader needs a dense copy.
+TEST_P(Gemm, WritesThroughASliceThatHasBeenReadAsAnotherShape) {
+    const af::array parent = af::constant(1, 9, 6).copy();
+    const af::array slice = parent(af::seq(6), af::span);
+    const af::array earlier = af::sum(af::moddims(slice, 9, 4), 0);
+    EXPECT_TRUE(matches(af::sum(af::moddims(slice, 9, 4), 0), af::constant(9, 1, 4)));
+    EXPECT_TRUE(matches(af::accum(af::moddims(slice, 9, 4)), af::range(af::dim4(9, 4)) + 1));
+    gemm(slice, 2, af::constant(1, 6, 1), af::constant(1, 1, 6), 0);
+    EXPECT_EQ(af::sum<float>(parent), 2 * 36 + 18);
+    EXPECT_TRUE(matches(af::sum(af::moddims(slice, 9, 4), 0), af::constant(18, 1, 4)));
+    EXPECT_TRUE(matches(earlier, af::constant(9, 1, 4)));
+}
+
 TEST_P(Gemm, FillsAPendingParentThroughSlicesThatWereTakenBeforehand) {
     const model::Region first{{{0, 2}, {0, 2}}}, second{{{30, 2}, {5, 2}}};
     const Host a = wholeNumbers(f32, {2, 2}, 9);

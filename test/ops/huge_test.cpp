@@ -36,6 +36,7 @@ TEST_P(Huge, ACountMustFitANarrowTypeToo) {
     EXPECT_EQ(af::count<unsigned char>(trues(seq(255))), 255);
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"count", "256", "u8"}, [&] { af::count<unsigned char>(trues); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"sum", "256", "u8"}, [&] { af::sum<unsigned char>(trues); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"count", "256"}, [&] { af::count<char>(trues); }));
 }
 
 TEST_P(Huge, ASubscriptOf64BitsIsExact) {

@@ -455,6 +455,7 @@ TEST_P(EachEngine, ThreadsShareOutTheStream) {
     std::vector<std::vector<std::uint32_t>> drawn(threadCount * rounds, std::vector<std::uint32_t>(length));
     {
         std::vector<std::jthread> threads;
+        threads.reserve(threadCount);
         for (dim_t thread = 0; thread < threadCount; ++thread) {
             threads.emplace_back([&, thread] {
                 af::setBackend(backend());

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "ops/reductions.hpp"
 
@@ -120,6 +121,8 @@ TEST_P(ThreadCounts, OneTwoAndSixteenGiveTheSameBits) {
         EXPECT_EXIT((std::cerr << here, std::exit(0)), testing::ExitedWithCode(0), testing::HasSubstr(here))
             << threads << " threads";
     }
+    if (std::thread::hardware_concurrency() < 16)
+        GTEST_SKIP() << "Kiln uses no more threads than there are cores";
 }
 
 }  // namespace

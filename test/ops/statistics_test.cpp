@@ -256,8 +256,8 @@ TEST_P(Statistics, RefusesBadArguments) {
 /// For each column, the sum of the products of deviations from its means.
 std::vector<long double> comoments(const Host& x, const Host& y) {
     const auto deviations = [](const Host& in) {
-        std::vector<long double> values;
-        for (dim_t i = 0; i < in.elements(); ++i) values.push_back((in[i] - in[0]).real());
+        std::vector<long double> values(in.elements());
+        for (dim_t i = 0; i < in.elements(); ++i) values[i] = (in[i] - in[0]).real();
         const dim_t rows = in.dims()[0];
         for (auto column = values.begin(); column != values.end(); column += rows) {
             const long double mean = std::accumulate(column, column + rows, 0.0L) / rows;

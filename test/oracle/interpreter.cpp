@@ -283,6 +283,7 @@ private:
             values.push_back(isArgument ? arguments[instruction.slot] : compute(instruction, values));
         }
         std::vector<Scalar> results;
+        results.reserve(combine.results.size());
         for (const Value result : combine.results) results.push_back(values[result]);
         return results;
     }

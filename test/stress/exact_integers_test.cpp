@@ -93,7 +93,7 @@ TEST_P(ExactIntegers, InArithmetic) {
     expect("mod", af::mod(a, b), std::modulus());
     expect("rem", af::rem(a, b), std::modulus());
     expect("+ 1", a + 1, [](auto left, auto) { return left + 1; });
-    expect("pow", af::pow(a, b / b), [](auto left, auto) { return left; });
+    expect("pow", af::pow(a, af::constant(1, b.dims(), b.type())), [](auto left, auto) { return left; });
     EXPECT_TRUE(batch.allMatch());
 }
 
@@ -108,7 +108,8 @@ TEST_P(ExactIntegers, InSums) {
     af::sumByKey(unused, sums[0], zeros, a);
     groupBy(unused, sums[1], zeros, a);
     sums.insert(sums.end(), {af::sum(a), af::sum(a, 0, 0), af::constant(af::sum<long long>(a), 1, type),
-                             einsum("i,i", a, a / a), scatter(af::constant(0, 1, type), zeros, a),
+                             einsum("i,i", a, af::constant(1, a.dims(), type)),
+                             scatter(af::constant(0, 1, type), zeros, a),
                              af::product(af::join(0, af::sum(a), af::constant(1, 1, type)))});
     for (std::size_t i = 0; i < sums.size(); ++i) EXPECT_TRUE(matches(sums[i], total)) << "result " << i;
     EXPECT_TRUE(matches(af::accum(a), model::accumulate(x, 0)));

@@ -22,8 +22,8 @@ const char* nameOf(const Kind& kind) { return kind.name; }
 array stored() { return af::range(1000).copy(); }
 
 template <class Value>
-Object kept(Value value) {
-    return std::make_shared<Value>(std::move(value));
+Object kept(Value&& value) {
+    return std::make_shared<std::decay_t<Value>>(std::forward<Value>(value));
 }
 
 Object lockedArray() {

@@ -64,6 +64,11 @@ VariableScope::~VariableScope() {
     }
 }
 
+void expectInProcessWith(const char* variable, const char* value, const std::function<void()>& check) {
+    const VariableScope scope(variable, value);
+    EXPECT_EXIT((check(), std::exit(testing::Test::HasFailure())), testing::ExitedWithCode(0), "");
+}
+
 std::filesystem::path buildDirectory() {
     return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
 }

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <ostream>
@@ -84,6 +85,9 @@ private:
     const char* name_;
     std::optional<std::string> previous_;
 };
+
+/// Runs the test again in a process that starts with this variable, and there calls `check`.
+void expectInProcessWith(const char* variable, const char* value, const std::function<void()>& check);
 
 /// Holds bin/ and lib/. Found from the running program, so that a build can be moved to another machine.
 std::filesystem::path buildDirectory();

@@ -70,7 +70,8 @@ const std::pair<const char*, array (*)(In)> calls[] = {
     {"solve", [](In in) { return af::solve(in.batch, in.batch.col(0) + 1); }},
     {"lstsq",
      [](In in) {
-         return af::solve(af::moddims(in.line, in.line.dims(0) / 4, 4), in.line(seq(in.line.dims(0) / 4)));
+         const dim_t rows = in.line.dims(0) / 4;
+         return af::solve(af::moddims(in.line, rows, 4), in.line(seq(rows)));
      }},
     {"svd", [](In in) { return kiln::singularValues(in.matrix(seq(16), seq(16))); }},
     {"sparse", [](In in) { return af::matmul(in.sparse, in.matrix(span, seq(4))); }},

@@ -26,7 +26,9 @@ T reduceAll(const char* name, Reduction reduction, const array& in, ops::NanValu
     if constexpr (std::is_same_v<T, array>) {
         return computed(name, [&] { return ops::reduceAll(reduction, valueOf(in), nanValue); });
     } else {
-        return fromScalar<T>(reduceToScalar(name, reduction, in, nanValue, static_cast<Type>(dtypeOf<T>)));
+        // A bool says whether there are any, however many.
+        const Type wanted = std::is_same_v<T, bool> ? Type::u64 : static_cast<Type>(dtypeOf<T>);
+        return fromScalar<T>(reduceToScalar(name, reduction, in, nanValue, wanted));
     }
 }
 

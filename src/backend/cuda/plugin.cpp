@@ -14,7 +14,7 @@ using core::concat;
 using core::fail;
 using core::Status;
 
-/// Far more than one round of a program has, and some 100 MB of code.
+/// Far more than one round of a program has, and about 40 MB of code.
 constexpr int defaultKernelsKept = 2048;
 
 Version driverVersion() {
@@ -45,23 +45,28 @@ Gpu examine(int ordinal, Version toolkit) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     const Capability capability = properties.major * 10 + properties.minor;
-    const Version driver = driverVersion();
-    const std::vector<Capability> supported = supportedCapabilities();
-    const std::optional<int> forced = core::environmentCount("KILN_CUDA_PTX");
-    const Target target = forced ? forcePtx(*forced, supported, capability)
-                                 : chooseTarget(toolkit, supported, driver, capability);
-    return {
-        ordinal,
-        properties.multiProcessorCount,
-        forced.value_or(capability),
-        target,
-        static_cast<std::size_t>(core::environmentCount("KILN_KERNELS_KEPT").value_or(defaultKernelsKept)),
-        {.name = properties.name,
-         .toolkit = concat('v', toolkit),
-         .compute = spell(capability),
-         .details = concat(properties.multiProcessorCount, " multiprocessors, kernels for ", target,
-                           ", driver for CUDA ", driver),
-         .memory = properties.totalGlobalMem}};
+    return {.ordinal = ordinal,
+            .multiprocessors = properties.multiProcessorCount,
+            .capability = capability,
+            .target = chooseTarget(toolkit, supportedCapabilities(), driverVersion(), capability),
+            .kernelsKept = defaultKernelsKept,
+            .info = {.name = properties.name,
+                     .toolkit = concat('v', toolkit),
+                     .compute = spell(capability),
+                     .details = {},
+                     .memory = properties.totalGlobalMem}};
+}
+
+/// Apart from `examine`, whose failure would quietly send the program to the CPU.
+Gpu withSettings(Gpu gpu) {
+    gpu.kernelsKept = core::environmentCount("KILN_KERNELS_KEPT").value_or(gpu.kernelsKept);
+    if (const std::optional<int> forced = core::environmentCount("KILN_CUDA_PTX")) {
+        gpu.target = forcePtx(*forced, supportedCapabilities(), gpu.capability);
+        gpu.capability = *forced;
+    }
+    gpu.info.details = concat(gpu.multiprocessors, " multiprocessors, kernels for ", gpu.target,
+                              ", driver for CUDA ", driverVersion());
+    return gpu;
 }
 
 /// A device that cannot be used is left out, so an old card for the display does not cost the others.
@@ -87,10 +92,10 @@ class Backend final : public core::Backend {
 public:
     const char* name() const override { return "CUDA"; }
     int deviceCount() const override { return static_cast<int>(gpus_.size()); }
-    core::DeviceInfo describe(int device) const override { return gpus_.at(device).info; }
+    core::DeviceInfo describe(int device) const override { return withSettings(gpus_.at(device)).info; }
     int nativeId(int device) const override { return gpus_.at(device).ordinal; }
     std::unique_ptr<core::Queue> openQueue(int device, core::Services& services) override {
-        return makeQueue(gpus_.at(device), services);
+        return makeQueue(withSettings(gpus_.at(device)), services);
     }
 
 private:
