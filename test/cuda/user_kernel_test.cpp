@@ -185,7 +185,7 @@ TEST_F(CudaUserKernel, AndKilnsOwnStayLoadedForAStepInAProcessThatKeepsFew) {
             CudaKernel(axpySource, "axpy")(Launch::over(1000), y, af::constant(1, 1000), 2.0F, dim_t{1000});
             y = af::medfilt1(af::medfilt1(2 * y, 3, AF_PAD_SYM), 5, AF_PAD_SYM);
         });
-        CudaKernel("__global__ void other() {}", "other");
+        const CudaKernel other("__global__ void other() {}", "other");
         af::medfilt1(af::sin(y), 7).eval();
         for (int i = 0; i < 3; ++i) step();
         EXPECT_TRUE(matches(y, af::constant(36, 1000)));

@@ -42,7 +42,7 @@ NamedSource smallSource(const char* routine, core::Type type, std::initializer_l
     constexpr Index fewestToSpecialize = 1024;
     Spelling batches;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-        const auto& [first, strideBytes, elementBytes, sharedOffset] = operands[i];
+        const auto& [first, strideBytes, elementBytes, sharedOffset, isInput] = operands[i];
         count < fewestToSpecialize ? batches.add(", job.operands[", i, "]")
                                    : batches.add(", known(job.operands[", i, "], ", first.rows, ", ",
                                                  first.columns, ", ", elementBytes, ", ", sharedOffset, ")");

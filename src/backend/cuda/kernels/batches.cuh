@@ -44,7 +44,8 @@ __device__ __forceinline__ SmallJob::Batch known(const SmallJob::Batch& batch, i
     return {{batch.first.data, rows, columns, batch.first.leading},
             batch.strideBytes,
             elementBytes,
-            sharedOffset};
+            sharedOffset,
+            batch.isInput};
 }
 
 __device__ __forceinline__ small::AnyMatrix original(const SmallJob::Batch& batch) {
@@ -86,7 +87,7 @@ __device__ __forceinline__ void transfer(const SmallJob::Batch& batch, small::An
 /// Calls `routine` on this block's matrix of each batch.
 template <class Crew, class Routine, class... Batches>
 __device__ __forceinline__ void onSmallMatrices(Routine routine, const Batches&... batches) {
-    (transfer<Crew>(batches, working(batches), original(batches)), ...);
+    ((batches.isInput ? transfer<Crew>(batches, working(batches), original(batches)) : void()), ...);
     Crew::sync();
     routine(working(batches)...);
     Crew::sync();

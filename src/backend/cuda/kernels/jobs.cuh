@@ -16,6 +16,8 @@ struct SmallJob {
         int elementBytes;
         /// Where a block keeps its copy in shared memory, if it has one. Else -1.
         int sharedOffset;
+        /// Otherwise the routine writes before it reads, and such a copy starts blank.
+        bool isInput = true;
     };
     Batch operands[5];
 };

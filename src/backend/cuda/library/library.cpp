@@ -147,14 +147,14 @@ public:
     void gesvd(const Matrices& a, const Matrices& s, const Matrices& u, const Matrices& vt,
                const Matrices& outcomes) override {
         if (!areManyAndSmallToIterate(a)) return solver_->gesvd(a, s, u, vt, outcomes);
-        named_->small("gesvd", {busy(a), busy(s), u, busy(vt), outcomes});
+        named_->small("gesvd", {busy(a), busyOutput(s), u, busyOutput(vt), outcomes});
     }
 
     void heevd(const Matrices& a, const Matrices& values, const Matrices& vectors,
                const Matrices& outcomes) override {
         if (!areManyAndSmallToIterate(a)) return solver_->heevd(a, values, vectors, outcomes);
-        named_->small("heevd", {a, busy(values), busy(vectors), outcomes,
-                                busy(scratch(a, a.type, a.columns + 2).matrices)});
+        named_->small("heevd", {a, busyOutput(values), busyOutput(vectors), outcomes,
+                                busyOutput(scratch(a, a.type, a.columns + 2).matrices)});
     }
 
     void geev(const Matrices& a, const Matrices& values, const Matrices& vectors,
@@ -162,8 +162,8 @@ public:
         if constexpr (Solver::hasGeev) {
             if (!areManyAndSmallToIterate(a)) return solver_->geev(a, values, vectors, outcomes);
         }
-        named_->small("geev",
-                      {a, values, vectors, outcomes, busy(scratch(a, values.type, 3 * a.columns).matrices)});
+        named_->small("geev", {a, values, vectors, outcomes,
+                               busyOutput(scratch(a, values.type, 3 * a.columns).matrices)});
     }
 
     void spmm(MatrixForm form, const core::SparseRows& a, const Matrices& b, const Matrices& c) override {

@@ -47,7 +47,7 @@ void NamedKernels::small(const char* routine, std::initializer_list<SmallOperand
     Index sharedBytes = 0;
     SmallJob job{};
     SmallJob::Batch* next = job.operands;
-    for (const auto& [batch, isBusy] : operands) {
+    for (const auto& [batch, isBusy, isInput] : operands) {
         const auto elementBytes = static_cast<int>(sizeOf(batch.type));
         const Index bytes = core::roundUp(sharedLeading(side(batch.rows)) * batch.columns * elementBytes,
                                           sizeof(scalar::c64));
@@ -55,7 +55,8 @@ void NamedKernels::small(const char* routine, std::initializer_list<SmallOperand
         *next++ = {{batch.data, side(batch.rows), side(batch.columns), batch.leading},
                    batch.stride * elementBytes,
                    elementBytes,
-                   isShared ? static_cast<int>(sharedBytes) : -1};
+                   isShared ? static_cast<int>(sharedBytes) : -1,
+                   isInput};
         if (isShared) sharedBytes += bytes;
     }
     const Matrices& first = operands.begin()->matrices;

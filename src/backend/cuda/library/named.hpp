@@ -16,11 +16,17 @@ struct SmallOperand {
     core::Matrices matrices;
     /// The routine rewrites it many times, so it is worth a place in shared memory if there is room.
     bool isBusy = false;
+    bool isInput = true;
 };
 
 inline SmallOperand busy(SmallOperand operand) {
     operand.isBusy = operand.matrices.data != nullptr;
     return operand;
+}
+
+inline SmallOperand busyOutput(SmallOperand operand) {
+    operand.isInput = false;
+    return busy(operand);
 }
 
 /// As Library::sliceRows.
