@@ -13,15 +13,16 @@ logs=$build/gpu-logs
 export KILN_REQUIRE_GPU=1
 
 # These repeat other cases many thousands of times or at huge sizes, or expect rounded sizes.
-unsanitized='*AnyLength*:*EveryLength*:Loops.AMillion*:Huge.*:Repeatability.*:Soak.*:Pool.*'
+unsanitized='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*:Pool.*'
+unsanitized+=':Loops.AMillion*:Loops.AChainOfReductions*:Capture.UsesMemoryAgain*'
 # These do their work in another process.
 unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:*Exit.*:*InAProcess*'
 # On Hopper, initcheck does not see what cuBLASLt's kernels write, and racecheck fails in them.
 tensor_cores='*Linear.*:LinearRules.*:NarrowOperands.*:AddedTypes.*Sums*:Matmul.*:Gemm.*:Einsum.*:*/products_cuda'
 tensor_cores+=':ConvolveNNOfType.*f16*:MatmulOfType.*f16*:GemmOfType.*f16*:EinsumOfType.*f16*:LongAxis.Multiplies*'
 tensor_cores+=':Guide.*precision*:Capture.ReplaysLibraryCalls*:CudaInterop.TheMathMode*'
-# initcheck does not finish some of the solves that cuBLAS and cuSOLVER make.
-large_systems='Lstsq*:*SolveOfType.*:Solve.*:Pinverse*:LinalgRules.*:*Larger*/systems_cuda'
+# initcheck does not finish some of the libraries' solves, and reports reads inside cuSOLVER's eigensolvers.
+solvers='Eig*OfType.*:Lstsq*:*SolveOfType.*:Solve.*:Pinverse*:LinalgRules.*:*Larger*/systems_cuda'
 
 # run_shard CHECK NUMBER
 run_shard() {
@@ -35,7 +36,7 @@ run_shard() {
         ptx) excluded='' tool=(env KILN_CUDA_PTX=75 KILN_KERNELS_KEPT=16) ;;
         synccheck) tool+=("${own_kernels[@]}") ;;
         racecheck) tool+=("${own_kernels[@]}") excluded+=:$tensor_cores ;;
-        initcheck) excluded+=:$tensor_cores:$large_systems ;;
+        initcheck) excluded+=:$tensor_cores:$solvers ;;
     esac
     KILN_NUM_THREADS=2 GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$2 \
         "${tool[@]}" "$build/bin/kiln_tests" --gtest_filter="*cuda*:Cuda*-$excluded" >"$logs/$1.$2" 2>&1 ||
