@@ -75,13 +75,7 @@ testing::AssertionResult repeats(const af::array& actual, dim_t elements, const 
 }  // namespace kiln::test
 
 /// Declares a suite whose cases are named as `Suite.Case/past32Bits_cuda`.
-#define KILN_LARGE_SUITE(Suite, sizes)                                                             \
-    using Suite = kiln::test::LargeTest;                                                           \
-    INSTANTIATE_TEST_SUITE_P(                                                                      \
-        , Suite, testing::Combine(testing::ValuesIn(sizes), testing::ValuesIn(everyBackend())),    \
-        [](const auto& each) {                                                                     \
-            return std::string(std::get<0>(each.param).name) + "_" + std::get<1>(each.param).name; \
-        })
+#define KILN_LARGE_SUITE(Suite, sizes) KILN_SUITE_WITH(LargeTest, Suite, everyBackend(), sizes)
 
 /// Skips the case unless the device has so many bytes for each element.
 #define KILN_NEEDS_BYTES_EACH(bytes)                                            \

@@ -43,10 +43,4 @@ protected:
 }  // namespace kiln::test
 
 /// As KILN_SUITE_OVER, for a FamilyTest.
-#define KILN_SUITE_OVER_FAMILIES(Suite, families)                                                     \
-    using Suite = kiln::test::FamilyTest;                                                             \
-    INSTANTIATE_TEST_SUITE_P(                                                                         \
-        , Suite, testing::Combine(testing::ValuesIn(families), testing::ValuesIn(everyBackend())),    \
-        [](const auto& each) {                                                                        \
-            return std::string(nameOf(std::get<0>(each.param))) + "_" + std::get<1>(each.param).name; \
-        })
+#define KILN_SUITE_OVER_FAMILIES(Suite, families) KILN_SUITE_WITH(FamilyTest, Suite, everyBackend(), families)

@@ -100,8 +100,13 @@ std::filesystem::path buildDirectory();
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(targets), testing::PrintToStringParamName())
 
 /// The same, where `subject()` is each of `values` and `nameOf` names it, as in `Suite.Case/f32_cuda`.
-#define KILN_SUITE_OVER(Suite, targets, values)                                                       \
-    using Suite = kiln::test::BackendTestOver<std::iter_value_t<decltype(std::begin(values))>>;       \
+#define KILN_SUITE_OVER(Suite, targets, values)                                                          \
+    KILN_SUITE_WITH(kiln::test::BackendTestOver<std::iter_value_t<decltype(std::begin(values))>>, Suite, \
+                    targets, values)
+
+/// The same, with a fixture that derives from BackendTestOver.
+#define KILN_SUITE_WITH(Fixture, Suite, targets, values)                                              \
+    using Suite = Fixture;                                                                            \
     INSTANTIATE_TEST_SUITE_P(                                                                         \
         , Suite, testing::Combine(testing::ValuesIn(values), testing::ValuesIn(targets)),             \
         [](const auto& each) {                                                                        \
