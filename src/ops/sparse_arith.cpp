@@ -62,11 +62,16 @@ Sparse combine(Op op, const Sparse& lhs, const Sparse& rhs) {
     Entries left = entriesOf(cast(lhs, type), lhs.format);
     Entries right = entriesOf(cast(rhs, type), lhs.format);
     core::Device* const device = colocate({&left.places, &left.values, &right.places, &right.values});
-    const Entries entries =
-        op == Op::mul
-            ? commonProducts(merged(left), merged(right))
-            : merged({join(0, std::array{left.places, right.places}),
-                      join(0, std::array{left.values, op == Op::sub ? -right.values : right.values})});
+    // Not one conditional expression: if a join throws there, GCC 12 destroys a temporary out of its scope.
+    Entries entries;
+    if (op == Op::mul) {
+        entries = commonProducts(merged(left), merged(right));
+    } else {
+        if (op == Op::sub) right.values = -right.values;
+        entries.places = join(0, std::array{left.places, right.places});
+        entries.values = join(0, std::array{left.values, right.values});
+        entries = merged(entries);
+    }
     return assemble(lhs.format, lhs.dims, entries, device != nullptr ? *device : deviceOf(lhs));
 }
 
