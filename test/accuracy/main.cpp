@@ -13,6 +13,7 @@
 
 #include "accuracy/arguments.hpp"
 #include "accuracy/functions.hpp"
+#include "core/environment.hpp"
 #include "ops/maths_functions.hpp"
 #include "support/backends.hpp"
 #include "support/compare.hpp"
@@ -26,8 +27,7 @@ void activate(const Target& target) {
 }
 
 std::vector<Target> availableTargets() {
-    const char* setting = std::getenv("KILN_REQUIRE_GPU");
-    const bool requiresGpu = setting != nullptr && std::string_view(setting) == "1";
+    const bool requiresGpu = core::environmentText("KILN_REQUIRE_GPU") == "1";
     std::vector<Target> targets = everyTarget();
     std::erase_if(targets, [&](const Target& target) {
         if (target.backend == AF_BACKEND_CPU) return (hwy::SupportedTargets() & target.instructionSets) == 0;

@@ -7,11 +7,10 @@
 
 #include <chrono>
 #include <csignal>
-#include <fstream>
 #include <future>
-#include <iterator>
 #include <vector>
 
+#include "support/files.hpp"
 #include "support/scratch_directory.hpp"
 
 namespace kiln::cuda {
@@ -19,15 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::literals;
-
-std::string contentsOf(const fs::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(file), {}};
-}
-
-void overwrite(const fs::path& path, const std::string& bytes) {
-    std::ofstream(path, std::ios::binary) << bytes;
-}
+using test::contentsOf;
+using test::overwrite;
 
 constexpr uid_t nobody = 65534;
 

@@ -7,16 +7,17 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <iomanip>
 #include <map>
 #include <regex>
 
 #include "core/error.hpp"
 #include "emulator/module.hpp"
+#include "support/files.hpp"
 
 namespace fs = std::filesystem;
 using kiln::core::concat;
+using kiln::test::contentsOf;
 using namespace kiln::emulator;
 
 struct _nvrtcProgram {
@@ -32,10 +33,8 @@ namespace {
 
 void writeFile(const fs::path& path, std::string_view text) {
     fs::create_directories(path.parent_path());
-    std::ofstream(path) << text;
+    kiln::test::overwrite(path, text);
 }
-
-std::string readFile(const fs::path& path) { return concat(std::ifstream(path, std::ios::binary).rdbuf()); }
 
 /// Those that were asked for by name, or else Kiln's own.
 std::string listOfEntries(const _nvrtcProgram& program) {
@@ -117,10 +116,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const cha
 
     writeFile(program->directory / "kernel.cpp", program->source + listOfEntries(*program));
     if (!succeeds(command, program->directory)) {
-        program->log = readFile(program->directory / "log");
+        program->log = contentsOf(program->directory / "log");
         return NVRTC_ERROR_COMPILATION;
     }
-    program->image = imageOf(target, readFile(program->directory / "kernel.so"));
+    program->image = imageOf(target, contentsOf(program->directory / "kernel.so"));
     if (program->names.empty()) return NVRTC_SUCCESS;
     const Module module(program->image.data());
     auto entry = module.entries().begin();

@@ -2,15 +2,18 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <ostream>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "support/files.hpp"
+
 namespace kiln::fuzz {
+
+using test::contentsOf;
+using test::overwrite;
 
 struct Reader {
     const char* name;
@@ -37,18 +40,6 @@ inline std::vector<Reader> everyReader() {
 
 inline void require(bool holds, const char* promise) {
     if (!holds) throw std::logic_error(std::string("broken promise: ") + promise);
-}
-
-inline std::string contentsOf(const std::filesystem::path& path) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-    return bytes.str();
-}
-
-/// A file that exists keeps its permissions.
-inline void overwrite(const std::filesystem::path& path, std::string_view bytes) {
-    std::ofstream file(path, std::ios::binary);
-    if (!(file << bytes << std::flush)) throw std::runtime_error("cannot write " + path.string());
 }
 
 }  // namespace kiln::fuzz
