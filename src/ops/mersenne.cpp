@@ -100,7 +100,7 @@ private:
 Array MersenneTwister::draw(core::Device& device, Distribution distribution, Type type, const Dims& dims) {
     Array out = Array::allocate(device, type, dims);
     if (computed_ == 0) start(device);
-    words_ = moveTo(words_, device);
+    if (words_.device() != &device) moveWindowTo(device);
 
     // Skipping a few words keeps every element from straddling the end of the window.
     const Index width = Sampler::wordsFor(distribution, type);
@@ -125,6 +125,12 @@ void MersenneTwister::start(core::Device& device) {
     store(0, graph::draw(device, core::Generator::philox, Distribution::uniform, Type::u32, Dims(stateWords),
                          seeds));
     drawn_ = computed_ = stateWords;
+}
+
+void MersenneTwister::moveWindowTo(core::Device& device) {
+    Array window = Array::allocate(device, Type::u32, Dims(windowWords));
+    window.assign({0, {1}}, moveTo(wordsAt(0, computed_), device));
+    words_ = std::move(window);
 }
 
 void MersenneTwister::extendTo(Index count) {

@@ -20,6 +20,8 @@ public:
 
 private:
     void start(core::Device& device);
+    /// Copies only the words that have been computed.
+    void moveWindowTo(core::Device& device);
     /// Computes words until there are `count`.
     void extendTo(Index count);
     /// Makes room when all words have been drawn, keeping those that the next ones depend on.
