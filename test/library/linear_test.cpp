@@ -1,6 +1,9 @@
 #include <cmath>
 #include <numbers>
+#include <string>
+#include <utility>
 
+#include "core/environment.hpp"
 #include "core/meter.hpp"
 #include "support/support.hpp"
 
@@ -192,14 +195,22 @@ TEST_P(LinearRules, RefusesBadArguments) {
         throws(AF_ERR_ARG, {"activation is 7"}, [&] { linear(a, b, {}, static_cast<kiln_activation>(7)); }));
 }
 
+/// Of the active GPU, or of the older one that it runs as: 75 is 7.5.
+long computeCapability() {
+    char name[64], platform[10], toolkit[64], compute[10];
+    af::deviceInfo(name, platform, toolkit, compute);
+    return core::environmentCount("KILN_CUDA_PTX").value_or(std::lround(10 * std::stod(compute)));
+}
+
 TEST_P(LinearRules, IsOneLibraryCallWhereThereAreTensorCores) {
     if (backend() == AF_BACKEND_CPU) GTEST_SKIP() << "the CPU's epilogue is a kernel";
-    for (const af::dtype type : {f16, bf16, f8e4m3}) {
+    for (const auto& [type, firstCapability] : {std::pair{f16, 70}, {bf16, 80}, {f8e4m3, 89}}) {
         const array a = whole(type, {64, 32}, 1).upload();
         const array bias = whole(resultOf(type), 32, 1).upload();
         const Meter meter;
         linear(a, a, bias, relu, {.formA = AF_MAT_TRANS}).eval();
-        EXPECT_EQ(meter.launches(), 0U) << nameOf(type);
+        const bool hasTensorCores = backend() == oracle || computeCapability() >= firstCapability;
+        EXPECT_EQ(meter.launches() == 0, hasTensorCores) << nameOf(type);
     }
 }
 
