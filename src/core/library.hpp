@@ -146,9 +146,9 @@ struct SparseRows {
 
 /// Calls are queued in order with the queue's other work, from any thread. No operand is empty, and the
 /// matrices of one call agree in count and, unless it says otherwise, in type: f32, f64, c32 or c64.
-/// Columns of s32 are dense, with no gap between matrices. Where a call has `outcomes`, it gives each matrix
-/// one s32: LAPACK's info, which is above 0 on failure. A size that the library behind a call cannot take
-/// throws Status::notSupported.
+/// Columns of s32, `tau` and eigenvectors are dense, with no gap between matrices. Where a call has
+/// `outcomes`, it gives each matrix one s32: LAPACK's info, which is above 0 on failure. A size that the
+/// library behind a call cannot take throws Status::notSupported.
 class Library {
 public:
     virtual ~Library() = default;

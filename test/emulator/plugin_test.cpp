@@ -86,6 +86,25 @@ TEST(EmulatedSolver, IsGivenTheWorkspaceOfEachCallsOwnQuery) {
     }
 }
 
+TEST(EmulatedSolver, IsGivenZerosInTheOutputsThatItReads) {
+    constexpr core::Index order = 300;
+    BareQueue queue(0);
+    const auto elements = [](const Matrices& batch) {
+        return std::span(batch.at<double>(0), batch.count * batch.stride);
+    };
+    const Matrices a = queue.matrices(Type::f64, order, order);
+    const Matrices tau = queue.matrices(Type::f64, order, 1);
+    queue.library().geqrf(a, tau);
+    EXPECT_THAT(elements(tau), Each(0.0));
+    if constexpr (cuda::Solver::hasGeev) {
+        const Matrices vectors = queue.matrices(Type::f64, order, order);
+        queue.library().geev(a, queue.matrices(Type::c64, order, 1), vectors,
+                             queue.matrices(Type::s32, 1, 1));
+        EXPECT_THAT(elements(vectors), Each(0.0));
+    }
+    emulator::takeSolverCalls();
+}
+
 // kiln::eig sorts its results, which the emulator cannot.
 TEST(EmulatedLibrary, FindsTheEigenvaluesOfSmallMatrices) {
     constexpr int order = 5;

@@ -1,7 +1,8 @@
-// cuSOLVER's demands on workspaces. Each routine wants a size of its own, fills all of it, and computes
-// nothing.
+// cuSOLVER's demands on workspaces. Each routine wants a size of its own, reads and fills all of it, and
+// computes nothing.
 #include "backend/cuda/library/solver.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <string_view>
@@ -37,17 +38,25 @@ public:
 
     cusolverStatus_t use(void* onDevice, size_t deviceBytes, void* onHost, size_t hostBytes,
                          int* info) const {
+        read(onDevice, deviceBytes);
         fill(onHost, hostBytes - 1, 1);
         fill(onDevice, deviceBytes, 1);
         return finish(info);
     }
     template <class T>
     cusolverStatus_t use(T* work, int elements, int* info) const {
+        read(work, elements * sizeof(T));
         fill(work, elements, sizeof(T));
         return finish(info);
     }
 
 private:
+    void read(const void* work, size_t bytes) const {
+        const auto* first = static_cast<const char*>(work);
+        if (std::any_of(first, first + bytes, std::identity()))
+            kiln::emulator::fault(concat(routine_, " reads a workspace that was not cleared").c_str());
+    }
+
     void fill(void* work, size_t given, size_t unit) const {
         if (given != size_)
             kiln::emulator::fault(concat(routine_, " is sized by another workspace query").c_str());

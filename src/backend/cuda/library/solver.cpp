@@ -25,6 +25,16 @@ void checkSolver(cusolverStatus_t status, const char* routine) {
     core::fail(kind, routine, " failed with cusolverStatus_t ", static_cast<int>(status));
 }
 
+/// cuSOLVER reads parts of its workspaces, and of some outputs, before it writes them. Under initcheck, the
+/// reports of that would bury a program's own.
+void clear(const Context& context, void* memory, std::size_t bytes) {
+    if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, context.stream), "clearing memory for cuSOLVER");
+}
+
+void clear(const Context& context, const Matrices& dense) {
+    clear(context, dense.data, dense.rows * dense.columns * dense.count * sizeOf(dense.type));
+}
+
 template <class Query, class Call>
 struct Routine {
     Routine(const char* itsName, Query itsQuery, Call itsCall)
@@ -39,11 +49,7 @@ struct Routine {
 /// arguments.
 class Calls {
 public:
-    Calls(const Context& context, Index count)
-        : context_(context), outcomes_(context.services.workspace(count * sizeof(int))) {
-        check(cudaMemsetAsync(outcomes_.get(), 0, count * sizeof(int), context.stream),
-              "clearing cuSOLVER's devInfo");
-    }
+    Calls(const Context& context, Index count) : context_(context), outcomes_(cleared(count * sizeof(int))) {}
     Calls(const Calls&) = delete;
     Calls& operator=(const Calls&) = delete;
     ~Calls() {
@@ -57,7 +63,7 @@ public:
         std::size_t deviceBytes = 0;
         std::size_t hostBytes = 0;
         checkSolver(routine.query(arguments..., &deviceBytes, &hostBytes), routine.name);
-        const core::Workspace onDevice = context_.services.workspace(deviceBytes);
+        const core::Workspace onDevice = cleared(deviceBytes);
         // Queued work may still be using the last call's.
         if (hostWorkspace_) check(cudaStreamSynchronize(context_.stream), routine.name);
         if (hostBytes > 0) hostWorkspace_ = std::make_unique_for_overwrite<std::byte[]>(hostBytes);
@@ -75,7 +81,7 @@ public:
             core::fail(Status::notSupported, "a matrix this large is not supported by ", routine.name);
         }
         checkSolver(status, routine.name);
-        const core::Workspace work = context_.services.workspace(elements * sizeof(Element));
+        const core::Workspace work = cleared(elements * sizeof(Element));
         checkSolver(
             routine.call(arguments..., static_cast<Element*>(work.get()), elements, outcome(routine.name)),
             routine.name);
@@ -104,6 +110,12 @@ public:
     }
 
 private:
+    core::Workspace cleared(std::size_t bytes) const {
+        core::Workspace memory = context_.services.workspace(bytes);
+        clear(context_, memory.get(), bytes);
+        return memory;
+    }
+
     int* outcome(const char* name) {
         names_.push_back(name);
         return static_cast<int*>(outcomes_.get()) + names_.size() - 1;
@@ -159,6 +171,7 @@ Solver::Solver(const Context& context) : context_(context) {
 
 void Solver::geqrf(const Matrices& a, const Matrices& tau) {
     const cudaDataType type = dataType(a.type);
+    clear(context_, tau);
     Calls calls(context_, a.count);
     for (Index i = 0; i < a.count; ++i) {
         calls.run(KILN_ROUTINE(cusolverDnXgeqrf), handle_.get(), defaults_.get(), a.rows, a.columns, type,
@@ -252,6 +265,7 @@ void Solver::heevd(const Matrices& a, const Matrices& values, const Matrices& ve
 void Solver::geev(const Matrices& a, const Matrices& values, const Matrices& vectors,
                   const Matrices& outcomes) {
     const cudaDataType type = dataType(a.type);
+    clear(context_, vectors);
     Calls calls(context_, a.count);
     for (Index i = 0; i < a.count; ++i) {
         calls.run(KILN_ROUTINE(cusolverDnXgeev), handle_.get(), defaults_.get(), CUSOLVER_EIG_MODE_NOVECTOR,
