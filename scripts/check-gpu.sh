@@ -3,13 +3,13 @@
 #   plain                                      as they are, and the tests of many threads on all cores
 #   synccheck, racecheck, initcheck, memcheck  under that tool of compute-sanitizer, with exact sizes in the pool
 #   ptx                                        through PTX for compute_75, and with few kernels kept loaded
-# Logs go to BUILD_DIR/gpu-logs.
+# CASES='Qr*cuda:Svd*cuda' chooses the cases. Logs go to BUILD_DIR/gpu-logs.
 set -euo pipefail
 build=$(cd "$1" && pwd)
 checks=("${@:2}")
 if ((${#checks[@]} == 0)); then checks=(plain synccheck racecheck initcheck memcheck ptx); fi
+cases=${CASES:-'*cuda*:Cuda*'}
 shards=$(nproc)
-logs=$build/gpu-logs
 export KILN_REQUIRE_GPU=1
 
 # These repeat other cases many thousands of times or at huge sizes, or expect rounded sizes.
@@ -17,16 +17,15 @@ unsanitized='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*:Pool.*'
 unsanitized+=':Loops.AMillion*:Loops.AChainOfReductions*:Capture.UsesMemoryAgain*'
 # These do their work in another process.
 unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:*Exit.*:*InAProcess*'
-# On Hopper, initcheck does not see what cuBLASLt's kernels write, and racecheck fails in them.
+# On Hopper, initcheck does not see what cuBLASLt's kernels write.
 tensor_cores='*Linear.*:LinearRules.*:NarrowOperands.*:AddedTypes.*Sums*:Matmul.*:Gemm.*:Einsum.*:*/products_cuda'
 tensor_cores+=':ConvolveNNOfType.*f16*:MatmulOfType.*f16*:GemmOfType.*f16*:EinsumOfType.*f16*:LongAxis.Multiplies*'
 tensor_cores+=':Guide.*precision*:Capture.ReplaysLibraryCalls*:CudaInterop.TheMathMode*'
-# initcheck does not finish some of the libraries' solves, and reports reads inside cuSOLVER's eigensolvers.
-solvers='Eig*OfType.*:Lstsq*:*SolveOfType.*:Solve.*:Pinverse*:LinalgRules.*:*Larger*/systems_cuda'
+# racecheck loses track of launches from several threads, and takes minutes to repeat a call for each allocation.
+beyond_racecheck='*ThreadsShareOut*:OutOfMemory*'
 
-# run_shard CHECK NUMBER
-run_shard() {
-    local excluded=$unsanitized
+run_check() {
+    local log=$build/gpu-logs/$1 excluded=$unsanitized shard jobs=() failures=0 passed
     local tool=(env KILN_EXACT_POOL=1 compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no
         --target-processes application-only)
     # cuBLAS's trsm fails synccheck by itself.
@@ -35,31 +34,32 @@ run_shard() {
         plain) excluded='' tool=() ;;
         ptx) excluded='' tool=(env KILN_CUDA_PTX=75 KILN_KERNELS_KEPT=16) ;;
         synccheck) tool+=("${own_kernels[@]}") ;;
-        racecheck) tool+=("${own_kernels[@]}") excluded+=:$tensor_cores ;;
-        initcheck) excluded+=:$tensor_cores:$solvers ;;
+        racecheck) tool+=("${own_kernels[@]}") excluded+=:$beyond_racecheck ;;
+        initcheck) excluded+=:$tensor_cores ;;
+        memcheck) ;;
+        *) echo "check-gpu.sh: '$1' is not a check" >&2 && exit 2 ;;
     esac
-    KILN_NUM_THREADS=2 GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$2 \
-        "${tool[@]}" "$build/bin/kiln_tests" --gtest_filter="*cuda*:Cuda*-$excluded" >"$logs/$1.$2" 2>&1 ||
-        echo "$logs/$1.$2" >>"$logs/failed"
+
+    rm -f "$log".*
+    for ((shard = 0; shard < shards; ++shard)); do
+        KILN_NUM_THREADS=2 GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX=$shard \
+            "${tool[@]}" "$build/bin/kiln_tests" --gtest_filter="$cases-$excluded" >"$log.$shard" 2>&1 &
+        jobs+=($!)
+    done
+    for shard in "${!jobs[@]}"; do
+        wait "${jobs[shard]}" || { echo "$1: see the failure in $log.$shard" && ((++failures)); }
+    done
+    passed=$(cat "$log".* | grep -c '^\[       OK')
+    echo "$1: $passed cases passed"
+    ((failures == 0 && passed > 0))
 }
 
-rm -rf "$logs"
-mkdir "$logs"
-# A check starts as the shards of the one before it end.
-for check in "${checks[@]}"; do
-    for ((shard = 0; shard < shards; ++shard)); do
-        while (($(jobs -pr | wc -l) >= shards)); do wait -n; done
-        run_shard "$check" "$shard" &
-    done
-done
-wait
-
-for check in "${checks[@]}"; do echo "$check: $(cat "$logs/$check".* | grep -c '^\[       OK') cases passed"; done
-if [[ -e $logs/failed ]]; then
-    echo "Failures are in:" && cat "$logs/failed"
-    exit 1
-fi
-if [[ ${checks[*]} == *plain* ]]; then
+mkdir -p "$build/gpu-logs"
+status=0
+# One at a time: processes take turns on the GPU, and racecheck's long kernels would starve the others.
+for check in "${checks[@]}"; do run_check "$check" || status=1; done
+if [[ ${checks[*]} == *plain* && -z ${CASES:-} ]]; then
     "$build/bin/kiln_thread_tests" --gtest_brief=1
     "$build/bin/kiln_tests" --gtest_brief=1 --gtest_filter='ThreadCounts.*'
 fi
+exit $status
