@@ -10,12 +10,6 @@
 namespace kiln::core::graph {
 namespace {
 
-NodePtr makeNode(Device& device, Type type, const Dims& dims, Form form) {
-    auto node = newNode(device, type, dims);
-    node->expression = std::make_unique<Expression>(form, dims);
-    return node;
-}
-
 void addOperand(Node& node, const Array& operand, const IndexMap& map) {
     node.expression->operands.push_back({operand.node(), map});
 }
@@ -82,7 +76,7 @@ Array add(const NodePtr& node) {
 
 template <class... Operands>
 NodePtr elementwise(Form form, Type type, const Dims& dims, const Array& first, const Operands&... others) {
-    NodePtr node = makeNode(*first.device(), type, dims, form);
+    NodePtr node = newNode(*first.device(), type, dims, form);
     addStretchedOperand(*node, first);
     (addStretchedOperand(*node, others), ...);
     return node;
@@ -93,7 +87,7 @@ NodePtr reduction(Combiner combiner, Type type, const Array& in, AxisSet axes) {
     for (int axis = 0; axis < maxDims; ++axis) {
         if (axes[axis]) dims[axis] = 1;
     }
-    NodePtr node = makeNode(*in.device(), type, dims, Form::reduce);
+    NodePtr node = newNode(*in.device(), type, dims, Form::reduce);
     Expression& expression = *node->expression;
     expression.space = Space::of(in.dims());
     expression.operands.push_back({in.node(), std::nullopt});
@@ -105,22 +99,22 @@ NodePtr reduction(Combiner combiner, Type type, const Array& in, AxisSet axes) {
 }  // namespace
 
 Array constant(Device& device, const Scalar& value, const Dims& dims) {
-    const NodePtr node = makeNode(device, value.type(), dims, Form::scalar);
+    const NodePtr node = newNode(device, value.type(), dims, Form::scalar);
     node->expression->scalars = {value};
     return add(node);
 }
 
 Array positions(Device& device, const Dims& dims) {
     const Type type = dims.elements() <= scalar::highest<scalar::u32>() ? Type::u32 : Type::u64;
-    return add(makeNode(device, type, dims, Form::position));
+    return add(newNode(device, type, dims, Form::position));
 }
 
-Array argument(Device& device, Type type) { return add(makeNode(device, type, Dims(), Form::argument)); }
+Array argument(Device& device, Type type) { return add(newNode(device, type, Dims(), Form::argument)); }
 
 Array draw(Device& device, Generator generator, Distribution distribution, Type type, const Dims& dims,
            const std::shared_ptr<RandomStream>& stream) {
     const Form form = distribution == Distribution::uniform ? Form::uniform : Form::normal;
-    const NodePtr node = makeNode(device, type, dims, form);
+    const NodePtr node = newNode(device, type, dims, form);
     Expression& expression = *node->expression;
     expression.generator = generator;
     expression.reserved = std::make_shared<Buffer>(device, type, dims.elements());
@@ -139,7 +133,7 @@ Array draw(Device& device, Generator generator, Distribution distribution, Type 
 }
 
 Array view(const Array& in, const Dims& dims, const Layout& layout) {
-    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::view);
+    const NodePtr node = newNode(*in.device(), in.type(), dims, Form::view);
     const IndexMap map = IndexMap::of(layout);
     {
         const std::scoped_lock lock(graphMutex());
@@ -153,14 +147,14 @@ Array view(const Array& in, const Dims& dims, const Layout& layout) {
 }
 
 Array rearrange(const Array& in, const Dims& dims, const Space& space, const IndexMap& map) {
-    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::copy);
+    const NodePtr node = newNode(*in.device(), in.type(), dims, Form::copy);
     node->expression->space = space;
     addOperand(*node, in, map);
     return add(node);
 }
 
 Array gather(const Array& in, const Dims& dims, const Coordinates& coordinates) {
-    const NodePtr node = makeNode(*in.device(), in.type(), dims, Form::gather);
+    const NodePtr node = newNode(*in.device(), in.type(), dims, Form::gather);
     for (int axis = 0; axis < maxDims; ++axis) {
         if (!coordinates[axis]) continue;
         node->expression->axes.set(axis);

@@ -59,6 +59,12 @@ NodePtr newNode(Device& device, Type type, const Dims& dims) {
     return node;
 }
 
+NodePtr newNode(Device& device, Type type, const Dims& dims, Form form) {
+    auto node = newNode(device, type, dims);
+    node->expression = std::make_unique<Expression>(form, dims);
+    return node;
+}
+
 Nodes nodesIn(Buffer& buffer) {
     buffer.views.removeIf([&](const Node& view) { return view.buffer.get() != &buffer; });
     Nodes nodes;

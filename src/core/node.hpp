@@ -152,6 +152,8 @@ struct Node {
 };
 
 NodePtr newNode(Device& device, Type type, const Dims& dims);
+/// With an expression, which has no operands yet.
+NodePtr newNode(Device& device, Type type, const Dims& dims, Form form);
 
 // The functions below need the graph's mutex.
 

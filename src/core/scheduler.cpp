@@ -240,8 +240,7 @@ private:
     NodePtr denseCopyOf(const NodePtr& node) {
         if (const auto known = std::ranges::find(copies_, node, &DenseCopy::original); known != copies_.end())
             return known->copy;
-        const NodePtr copy = newNode(*node->device, node->type, node->dims);
-        copy->expression = std::make_unique<Expression>(Form::copy, node->dims);
+        const NodePtr copy = newNode(*node->device, node->type, node->dims, Form::copy);
         copy->expression->operands.push_back({node, copy->expression->space.denseMap()});
         rememberPending(copy);
         return copies_.emplace_back(DenseCopy{node, copy}).copy;
