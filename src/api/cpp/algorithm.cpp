@@ -46,6 +46,8 @@ T reduceAll(const char* name, Reduction reduction, const array& in, ops::NanValu
 
 }  // namespace
 
+int array::nonzeros() const { return reduceAll<int>(__func__, Reduction::count, *this); }
+
 #define REDUCTION(name, cName)                                                                          \
     array name(const array& in, int dim) { return MAKE(cName, in, axisOf(in, dim)); }                   \
     void name##ByKey(array& keys_out, array& vals_out, const array& keys, const array& vals, int dim) { \

@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "api/cpp/call.hpp"
-#include "ops/counts.hpp"
-#include "ops/reduce.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -114,14 +112,6 @@ size_t array::allocated() const { return CHECKED(valueOf(*this).allocatedBytes()
 dim4 array::dims() const {
     const Dims& shape = contentsOf(*this).dims();
     return {shape[0], shape[1], shape[2], shape[3]};
-}
-
-int array::nonzeros() const {
-    return checked(__func__, [&] {
-        const Scalar count = ops::reduceToScalar(ops::Reduction::count, valueOf(*this));
-        ops::checkCountFits(count, Type::s32);
-        return count.as<int>();
-    });
 }
 
 #define PREDICATE(name) \
