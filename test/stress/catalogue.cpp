@@ -81,12 +81,7 @@ array gradient(const array& signal, const array& filter, convGradientType of) {
 template <class Function, class... Arguments>
 void into(const array& target, Function function, Arguments... arguments) {
     af_array handle = target.get();
-    if (const af_err error = function(&handle, arguments...)) {
-        char* message = nullptr;
-        af_get_last_error(&message, nullptr);
-        const std::unique_ptr<char, void (*)(const void*)> owner(message, freeHost);
-        throw af::exception(message, error);
-    }
+    check(function(&handle, arguments...));
 }
 
 void addProduct(const array& target, const array& lhs, const array& rhs) {

@@ -134,11 +134,8 @@ TEST_P(OutOfMemory, AWriteKeepsTheArraysThatShareItsTarget) {
         const float beta = 0;
         af_array handle = target.get();
         trial.begin();
-        trial.attempt([&] {
-            const af_err error =
-                af_gemm(&handle, AF_MAT_NONE, AF_MAT_NONE, &alpha, handle, factor.get(), &beta);
-            if (error != AF_SUCCESS) throw af::exception("af_gemm", error);
-        });
+        trial.attempt(
+            [&] { check(af_gemm(&handle, AF_MAT_NONE, AF_MAT_NONE, &alpha, handle, factor.get(), &beta)); });
         trial.end();
         EXPECT_TRUE(matches(target, negated));
         EXPECT_TRUE(matches(reader, negated));

@@ -94,7 +94,7 @@ void check(af_err error) {
     af_get_last_error(&text, &length);
     const std::string message(text, length);
     af_free_host(text);
-    throw std::runtime_error(message);
+    throw af::exception(message.c_str(), error);
 }
 
 const char* nameOf(af::dtype type) { return info(internal(type)).name; }
