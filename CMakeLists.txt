@@ -30,6 +30,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
+include(cmake/Highway.cmake)
 if(KILN_CUDA)
     find_package(CUDAToolkit 12.0)
 endif()

@@ -1,7 +1,6 @@
 set(KILN_BENCH_MARCH native CACHE STRING "The -march of the benchmarks' hand-written CPU loops")
 
 find_package(benchmark 1.7 REQUIRED)
-find_package(hwy 1.0 REQUIRED CONFIG)
 find_package(LAPACK REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

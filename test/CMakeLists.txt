@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(hwy REQUIRED)
 
 # The scalar interpreter that the tuned backends are compared with. It fills the OpenCL slot, from a folder
 # that only the suite searches.
@@ -31,6 +30,14 @@ add_library(kiln_test_support STATIC ${support_sources})
 target_include_directories(kiln_test_support PUBLIC .)
 target_link_libraries(kiln_test_support PUBLIC kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
 add_dependencies(kiln_test_support kiln_plugins kiln_oracle)
+
+# Highway has to compile for newer processors than the one that builds.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    file(CONFIGURE OUTPUT highway_check.cpp CONTENT "#include <hwy/targets.h>\n")
+    add_library(kiln_highway_check OBJECT ${CMAKE_CURRENT_BINARY_DIR}/highway_check.cpp)
+    target_link_libraries(kiln_highway_check PRIVATE hwy::hwy)
+    target_compile_options(kiln_highway_check PRIVATE -march=sapphirerapids -maes)
+endif()
 
 # Too large for CI. Plain `ctest` leaves it out, and `ctest -C large -L large` runs all such tests.
 function(add_large_test name)

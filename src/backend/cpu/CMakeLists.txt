@@ -1,4 +1,3 @@
-find_package(hwy 1.0 REQUIRED CONFIG)
 find_package(TBB 2021 REQUIRED CONFIG)
 include(${PROJECT_SOURCE_DIR}/cmake/VectorMath.cmake)
 
