@@ -156,12 +156,7 @@ testing::AssertionResult throws(af_err code, const std::vector<std::string>& wor
 }
 
 testing::AssertionResult failed(af_err code, const std::vector<std::string>& words, af_err returned) {
-    char* text = nullptr;
-    dim_t length = 0;
-    af_get_last_error(&text, &length);
-    const std::string message = length > 0 ? text : "";
-    af_free_host(text);
-    return isError(returned, message, code, words);
+    return isError(returned, takeLastError(), code, words);
 }
 
 }  // namespace kiln::test

@@ -87,14 +87,17 @@ T fromNumber(Number value) {
 
 }  // namespace
 
-void check(af_err error) {
-    if (error == AF_SUCCESS) return;
+std::string takeLastError() {
     char* text = nullptr;
     dim_t length = 0;
     af_get_last_error(&text, &length);
-    const std::string message(text, length);
+    std::string message = length > 0 ? text : "";
     af_free_host(text);
-    throw af::exception(message.c_str(), error);
+    return message;
+}
+
+void check(af_err error) {
+    if (error != AF_SUCCESS) throw af::exception(takeLastError().c_str(), error);
 }
 
 const char* nameOf(af::dtype type) { return info(internal(type)).name; }

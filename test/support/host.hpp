@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 namespace kiln::test {
@@ -37,6 +38,8 @@ double epsilonOf(af::dtype type);
 long double lowestOf(af::dtype type);
 long double highestOf(af::dtype type);
 
+/// Of this thread. Empty if there is none.
+std::string takeLastError();
 /// Throws the message of a C function that has failed.
 void check(af_err error);
 
