@@ -17,7 +17,7 @@ unsanitized='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*:Pool.*'
 unsanitized+=':Loops.AMillion*:Loops.AChainOfReductions*:Capture.UsesMemoryAgain*'
 # These do their work in another process.
 unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:*Exit.*:*InAProcess*'
-# On Hopper, initcheck does not see what cuBLASLt's kernels write.
+# On Hopper, initcheck does not see what cuBLASLt's kernels write, and they fault under a racecheck that skips them.
 tensor_cores='*Linear.*:LinearRules.*:NarrowOperands.*:AddedTypes.*Sums*:Matmul.*:Gemm.*:Einsum.*:*/products_cuda'
 tensor_cores+=':ConvolveNNOfType.*f16*:MatmulOfType.*f16*:GemmOfType.*f16*:EinsumOfType.*f16*:LongAxis.Multiplies*'
 tensor_cores+=':Guide.*precision*:Capture.ReplaysLibraryCalls*:CudaInterop.TheMathMode*'
@@ -34,7 +34,7 @@ run_check() {
         plain) excluded='' tool=() ;;
         ptx) excluded='' tool=(env KILN_CUDA_PTX=75 KILN_KERNELS_KEPT=16) ;;
         synccheck) tool+=("${own_kernels[@]}") ;;
-        racecheck) tool+=("${own_kernels[@]}") excluded+=:$beyond_racecheck ;;
+        racecheck) tool+=("${own_kernels[@]}") excluded+=:$tensor_cores:$beyond_racecheck ;;
         initcheck) excluded+=:$tensor_cores ;;
         memcheck) ;;
         *) echo "check-gpu.sh: '$1' is not a check" >&2 && exit 2 ;;
