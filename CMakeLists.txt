@@ -43,6 +43,11 @@ add_library(kiln_internal INTERFACE)
 target_include_directories(kiln_internal INTERFACE src)
 target_link_libraries(kiln_internal INTERFACE Boost::headers Threads::Threads)
 
+# Parsing these takes longer than compiling most files does, so the large targets precompile them.
+set(common_headers
+    <algorithm> <complex> <functional> <map> <memory> <mutex> <optional> <span> <sstream> <unordered_map>
+    <variant> <vector> <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>)
+
 add_subdirectory(src)
 add_subdirectory(examples)
 if(KILN_BENCHMARKS)

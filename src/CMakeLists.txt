@@ -6,6 +6,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(kiln SHARED ${sources})
 target_include_directories(kiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(kiln PRIVATE kiln_internal ${CMAKE_DL_LIBS})
+target_precompile_headers(kiln PRIVATE ${common_headers})
 # Never unloaded: arrays in users' statics and the backends' threads outlive any dlclose.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:--version-script=${exports})
 set_target_properties(kiln PROPERTIES

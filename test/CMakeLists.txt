@@ -20,7 +20,7 @@ set_target_properties(kiln_other_version PROPERTIES
 # Test bodies take longer to optimise than to run; the models on the host are the reverse.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set_source_files_properties(support/host.cpp support/compare.cpp support/model.cpp library/matrices.cpp library/ratios.cpp
-    PROPERTIES COMPILE_OPTIONS -O1)
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # With `main`.
@@ -48,6 +48,7 @@ endfunction()
 file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp stress/*.cpp)
 add_executable(kiln_tests ${test_sources})
 target_link_libraries(kiln_tests PRIVATE kiln_test_support)
+target_precompile_headers(kiln_tests PRIVATE ${common_headers} <filesystem> <gtest/gtest.h>)
 add_dependencies(kiln_tests kiln_other_version)
 
 if(TARGET kiln_cuda)

@@ -11,4 +11,6 @@ set(portable arith_test maths_test narrow_test reduce_test by_key_test scan_test
 list(TRANSFORM portable REPLACE .+ ../ops/\\0.cpp)
 add_executable(kiln_portable_tests EXCLUDE_FROM_ALL ${portable})
 target_link_libraries(kiln_portable_tests PRIVATE kiln_test_support)
+# Or clang-tidy would read each of these files twice.
+set_target_properties(kiln_portable_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_large_test(aarch64 ${PROJECT_SOURCE_DIR}/scripts/check-aarch64.sh)

@@ -4,17 +4,9 @@ add_executable(kiln_thread_tests ${thread_sources})
 target_link_libraries(kiln_thread_tests PRIVATE kiln_test_support)
 add_test(NAME threads COMMAND kiln_thread_tests --gtest_brief=1)
 
-# Under ThreadSanitizer, building takes far longer than running. So nothing is optimised, and the
-# headers that most files read are parsed once.
+# Under ThreadSanitizer, building takes far longer than running. So nothing is optimised.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     foreach(target kiln kiln_cpu kiln_oracle)
         target_compile_options(${target} PRIVATE -O0)
     endforeach()
-    foreach(target kiln kiln_cpu)
-        target_precompile_headers(${target} PRIVATE
-            <algorithm> <complex> <functional> <map> <memory> <mutex> <optional> <span> <sstream> <unordered_map>
-            <variant> <vector> <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>)
-    endforeach()
-    set_source_files_properties(${PROJECT_SOURCE_DIR}/src/backend/cpu/threads.cpp TARGET_DIRECTORY kiln_cpu
-        PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
