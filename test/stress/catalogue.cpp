@@ -23,7 +23,6 @@ array backwards(dim_t count) { return flip(range(dim4(count), 0, s32), 0); }
 array ascending(const array& in) { return accum(flat(in)); }
 array scattered(const array& in, storage format) { return sparse(in * (in > 4), format); }
 
-array larger(const array& left, const array& right) { return max(left, right); }
 Tuple chained(const Tuple& left, const Tuple& right) { return {min(left[0], right[0]), left[1] + right[1]}; }
 
 array number(double value) { return constant(value, 1, f64); }

@@ -18,8 +18,6 @@ Host plus(const Host& in, long double offset) {
     return model::map(in.type(), in, [&](Number value) { return value + offset; });
 }
 
-array larger(const array& left, const array& right) { return af::max(left, right); }
-
 /// What only moves, compares or picks elements, and so commutes with adding a constant to them. That is
 /// `zero`.
 Results picksFrom(const array& a, const array& b, long long zero) {

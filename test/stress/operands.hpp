@@ -30,6 +30,9 @@ extern const Form steppedForm;
 /// The last two, and other views and pending expressions.
 std::vector<Form> everyLazyForm();
 
+/// Stands for a user's operator.
+inline af::array larger(const af::array& left, const af::array& right) { return af::max(left, right); }
+
 using Results = std::vector<af::array>;
 /// All that a call has given, and then its operands.
 using Outcome = std::vector<Host>;
