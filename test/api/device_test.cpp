@@ -304,9 +304,7 @@ TEST(TwoDevices, EachCountsItsOwnMemoryAndEitherFreesIt) {
 TEST(Settings, AStackTraceFollowsTheMessageOnlyWhileItIsOn) {
     const auto message = [] {
         EXPECT_EQ(af_set_device(-2), AF_ERR_DEVICE);
-        char* text = nullptr;
-        af_get_last_error(&text, nullptr);
-        return take(text);
+        return takeLastError();
     };
     const std::string plain = message();
     EXPECT_EQ(plain.find('\n'), std::string::npos);
