@@ -1,7 +1,7 @@
 #include "ops/filters.hpp"
 
-#include "core/graph.hpp"
 #include "ops/convolve.hpp"
+#include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
@@ -13,33 +13,14 @@ namespace {
 /// The work for each output grows with its window.
 constexpr Index largestWindow = 1 << 16;
 
-Array extended(const Array& in, const Dims& window, Edge edge) {
-    const Margins before{window[0] / 2, window[1] / 2};
-    const Margins after{window[0] - 1 - before[0], window[1] - 1 - before[1]};
-    if (edge == Edge::zero) return pad(in, before, after, Border::zero);
-
-    Dims dims = in.dims();
-    core::graph::Coordinates sources;
-    for (const int axis : {0, 1}) {
-        if (window[axis] == 1) continue;
-        const Index period = std::max<Index>(2 * (in.dims()[axis] - 1), 1);
-        dims[axis] += window[axis] - 1;
-        const Array phase =
-            (cast(coordinates(*in.device(), dims, axis), Type::s64) + (period - before[axis] % period)) %
-            period;
-        sources[axis] = binary(Op::min, phase, period - phase);
-    }
-    return core::graph::gather(in, dims, sources);
-}
-
 /// Cannot overflow. Integers round towards zero.
 Array midpoint(const Array& low, const Array& high) {
     if (isFloating(low.type())) return select(binary(Op::equal, low, high), low, low / 2 + high / 2);
     return select((low < 0) & (high > 0), (low + high) / 2, low / 2 + high / 2 + (low % 2 + high % 2) / 2);
 }
 
-Array medians(const Array& in, const Dims& window, Edge edge) {
-    const Array source = extended(in, window, edge).contiguous();
+Array medians(const Array& in, const Dims& window, Border border) {
+    const Array source = extended(in, window, border).contiguous();
     const auto ofRank = [&](Index rank) {
         Array out = Array::allocate(*in.device(), in.type(), in.dims());
         libraryOf(in).rankFilter({in.type(), source.dims(), window, rank}, source.storage().data(),
@@ -82,7 +63,7 @@ Array iir(Array b, Array a, Array x) {
     return y;
 }
 
-Array medianFilter(const Array& in, Index rows, Index columns, Edge edge) {
+Array medianFilter(const Array& in, Index rows, Index columns, Border border) {
     if (rows < 1 || columns < 1 || rows > largestWindow / columns) {
         fail(Status::argument, "the window is ", Dims(rows, columns), ", but must have 1 to ", largestWindow,
              " elements");
@@ -95,8 +76,8 @@ Array medianFilter(const Array& in, Index rows, Index columns, Edge edge) {
     if (columns >= core::RankFilter::longWindow
             ? columns > rows
             : rows < core::RankFilter::longWindow && hasShortColumns(in.dims()))
-        return transpose(medians(transpose(in), Dims(columns, rows), edge));
-    return medians(in, window, edge);
+        return transpose(medians(transpose(in), Dims(columns, rows), border));
+    return medians(in, window, border);
 }
 
 }  // namespace kiln::ops

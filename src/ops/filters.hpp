@@ -1,7 +1,7 @@
 // Recursive and median filters.
 #pragma once
 
-#include "ops/common.hpp"
+#include "ops/rearrange.hpp"
 
 namespace kiln::ops {
 
@@ -9,10 +9,7 @@ namespace kiln::ops {
 Array fir(const Array& b, const Array& x);
 Array iir(Array b, Array a, Array x);
 
-/// What lies beyond an edge: zeros, or the mirror image about the last element.
-enum class Edge : bool { zero, mirror };
-
 /// See af_medfilt2.
-Array medianFilter(const Array& in, Index rows, Index columns, Edge edge);
+Array medianFilter(const Array& in, Index rows, Index columns, Border border);
 
 }  // namespace kiln::ops

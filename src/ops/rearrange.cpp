@@ -39,6 +39,13 @@ Array periodicCoordinates(const Array& in, const Dims& dims, int axis, Index sta
 Array borderCoordinates(const Array& in, const Dims& dims, int axis, Index start, Border border) {
     if (border == Border::periodic) return periodicCoordinates(in, dims, axis, start);
     const Index extent = in.dims()[axis];
+    if (border == Border::mirror) {
+        const Index period = std::max<Index>(2 * (extent - 1), 1);
+        const Array own = cast(coordinates(*in.device(), dims, axis), Type::s64);
+        const Array shifted = binary(Op::add, own, filledLike(own, period - start % period));
+        const Array phase = binary(Op::mod, shifted, filledLike(own, period));
+        return binary(Op::min, phase, binary(Op::sub, filledLike(own, period), phase));
+    }
     Array own = coordinates(*in.device(), dims, axis, -start);
     if (border != Border::zero) own = cast(own, own.type() == Type::u32 ? Type::s32 : Type::s64);
     if (border == Border::symmetric) return binary(Op::mirror, own, filledLike(own, extent));

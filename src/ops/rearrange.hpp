@@ -28,8 +28,9 @@ Array shift(const Array& in, const std::array<Index, maxDims>& distances);
 Array takeAlong(const Array& in, int axis, const Array& positions);
 Array join(Index axis, std::span<const Array> parts);
 
-/// What lies beyond an edge, in the order of af_border_type.
-enum class Border : std::uint8_t { zero, symmetric, clamp, periodic };
+/// What lies beyond an edge, in the order of af_border_type. `symmetric` repeats the element on the edge, and
+/// `mirror` does not.
+enum class Border : std::uint8_t { zero, symmetric, clamp, periodic, mirror };
 /// How many elements to add on one side of each axis: 0 to core::maxElements.
 using Margins = std::array<Index, maxDims>;
 

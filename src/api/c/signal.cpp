@@ -45,9 +45,9 @@ ops::Gradient gradientOf(af_conv_gradient_type type) {
     fail(Status::argument, "grad_type is ", static_cast<int>(type), ", which is no af_conv_gradient_type");
 }
 
-ops::Edge edgeOf(af_border_type border) {
-    if (border == AF_PAD_ZERO) return ops::Edge::zero;
-    if (border == AF_PAD_SYM) return ops::Edge::mirror;
+ops::Border edgeOf(af_border_type border) {
+    if (border == AF_PAD_ZERO) return ops::Border::zero;
+    if (border == AF_PAD_SYM) return ops::Border::mirror;
     fail(Status::argument, "edge_pad is ", static_cast<int>(border),
          "; it must be AF_PAD_ZERO or AF_PAD_SYM");
 }

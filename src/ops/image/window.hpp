@@ -1,0 +1,21 @@
+// Reading the pixels around each pixel. All stay pending.
+#pragma once
+
+#include "ops/rearrange.hpp"
+
+namespace kiln::ops {
+
+using Offsets = std::array<Index, maxDims>;
+
+/// Element x is that of `in` at x + offsets. A formula of up to some 30 neighbours is one kernel.
+Array neighbour(const Array& in, const Offsets& offsets, Border border);
+
+/// `in` with the margins that a window needs whose centre is at half its extents, rounded down.
+Array extended(const Array& in, const Dims& window, Border border);
+
+/// For windows of any size: every window of `rows` x `columns` that lies inside a plane of `in`, to be
+/// reduced along axis 3. Axes 0 and 1 give the window's first element, axis 2 the plane among those of axes 2
+/// and 3, and axis 3 the place in the window, rows fastest. Stores `in`, and takes no memory itself.
+Array windows(const Array& in, Index rows, Index columns);
+
+}  // namespace kiln::ops
