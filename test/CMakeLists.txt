@@ -45,7 +45,8 @@ function(add_large_test name)
     set_tests_properties(${name} PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 7200)
 endfunction()
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp stress/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp image/*.cpp
+    stress/*.cpp)
 add_executable(kiln_tests ${test_sources})
 target_link_libraries(kiln_tests PRIVATE kiln_test_support)
 target_precompile_headers(kiln_tests PRIVATE ${common_headers} <filesystem> <gtest/gtest.h>)
