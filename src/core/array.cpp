@@ -135,6 +135,13 @@ const Dims& Array::dims() const {
 }
 Device* Array::device() const { return node_->device; }
 
+std::optional<Scalar> Array::constant() const {
+    const std::scoped_lock lock(graphMutex());
+    if (!node_->isPending() || node_->expression->form != Form::scalar) return std::nullopt;
+    Recorder::noteUse(*node_);
+    return node_->expression->scalars[0];
+}
+
 void Array::evaluate() const { core::evaluate(Nodes{node_}); }
 
 Storage Array::storage() const {

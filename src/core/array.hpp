@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/device.hpp"
@@ -52,6 +53,8 @@ public:
     /// Null when the array is empty.
     Device* device() const;
     const std::shared_ptr<Node>& node() const { return node_; }
+    /// The value of all its elements, if it is a constant that has not been stored.
+    std::optional<Scalar> constant() const;
 
     void evaluate() const;
     /// Evaluates. The strides may be anything, negative included.

@@ -2,6 +2,7 @@
 
 #include <boost/container/static_vector.hpp>
 #include <limits>
+#include <utility>
 
 namespace kiln::core {
 namespace {
@@ -33,7 +34,7 @@ const Access* heaviestLoad(const Kernel& kernel) {
 /// Rebuilds a kernel's space from groups of its axes. Axes merge only within a group.
 class Rebuilder {
 public:
-    explicit Rebuilder(Kernel& kernel) : kernel_(kernel) {}
+    explicit Rebuilder(Kernel& kernel) : kernel_(kernel), shifted_(kernel.shiftedAxes()) {}
 
     AxisRange addGroup(const Axes& axes) {
         const int begin = space_.rank;
@@ -57,6 +58,13 @@ public:
             }
             access.map.strides = strides;
         }
+        for (Instruction& instruction : kernel_.program) {
+            if (!instruction.isShifted()) continue;
+            const Shifts shifts = std::exchange(instruction.shifts, {});
+            for (int axis = 0; axis < space_.rank; ++axis) {
+                if (sources_[axis] != none) instruction.shifts[axis] = shifts[sources_[axis]];
+            }
+        }
         kernel_.space.rank = space_.rank;
         std::copy_n(space_.extents.begin(), kernel_.loops.begin, kernel_.space.extents.begin());
     }
@@ -68,6 +76,7 @@ private:
     }
 
     bool continuesLastAxis(int axis) const {
+        if (shifted_[axis] || shifted_[sources_.back()]) return false;
         return std::ranges::all_of(kernel_.accesses, [&](const Access& access) {
             const PerAxis& strides = access.map.strides;
             return strides[axis] == strides[sources_.back()] * space_.extents[space_.rank - 1];
@@ -75,6 +84,7 @@ private:
     }
 
     Kernel& kernel_;
+    AxisSet shifted_;
     Space space_;
     Axes sources_;
 };
@@ -86,6 +96,8 @@ void pairTransposedAxes(Kernel& kernel) {
         if (!kernel.transposes(axis)) continue;
         std::swap(kernel.space.extents[1], kernel.space.extents[axis]);
         for (Access& access : kernel.accesses) std::swap(access.map.strides[1], access.map.strides[axis]);
+        for (Instruction& instruction : kernel.program)
+            std::swap(instruction.shifts[1], instruction.shifts[axis]);
         return;
     }
 }

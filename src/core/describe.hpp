@@ -12,7 +12,7 @@ namespace kiln::core {
 /// Null for what costs next to nothing.
 inline const char* wordFor(const Instruction& instruction) {
     switch (instruction.action) {
-        case Action::load: return "load";
+        case Action::load: return instruction.isShifted() ? "neighbour" : "load";
         case Action::gather: return "gather";
         case Action::uniform: return "randu";
         case Action::normal: return "randn";

@@ -48,8 +48,12 @@ public:
     void add(const Kernel& kernel) {
         ++kernels_;
         std::map<int, double> readFrom;
+        SmallVector<bool, 16> isLoaded(kernel.accesses.size());
         for (const Instruction& instruction : kernel.program) {
             if (instruction.action != Action::load && instruction.action != Action::gather) continue;
+            // Neighbours come from the cache.
+            if (instruction.action == Action::load && std::exchange(isLoaded[instruction.slot], true))
+                continue;
             const Access& access = kernel.accesses[instruction.slot];
             readFrom[writerOf(access.data)] += bytesOf(kernel, access, instruction.action == Action::gather);
         }

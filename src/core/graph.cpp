@@ -34,7 +34,7 @@ bool traces(Node& node) {
                               return operand.node->isPending() && operand.node->expression->isTraced;
                           });
     if (!expression.isTraced) return false;
-    if (expression.form == Form::reduce || expression.form == Form::gather)
+    if (expression.form == Form::reduce || expression.readsElsewhere())
         fail(Status::notSupported, "only element-wise functions take the arguments of an operator");
     if (node.dims != Dims())
         fail(Status::size, "an operator works on single elements, but this would give ", node.dims);
@@ -161,6 +161,14 @@ Array gather(const Array& in, const Dims& dims, const Coordinates& coordinates) 
         addStretchedOperand(*node, *coordinates[axis]);
     }
     node->expression->operands.push_back({in.node(), std::nullopt});
+    return add(node);
+}
+
+Array neighbour(const Array& in, const Shifts& shifts, Edge edge, const Scalar& fill) {
+    const NodePtr node = elementwise(Form::neighbour, in.type(), in.dims(), in);
+    node->expression->shifts = shifts;
+    node->expression->edge = edge;
+    node->expression->scalars = {fill};
     return add(node);
 }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/array.hpp"
-#include "core/op.hpp"
+#include "core/kernel.hpp"
 #include "core/random_stream.hpp"
 #include "core/space.hpp"
 
@@ -32,6 +32,8 @@ Array rearrange(const Array& in, const Dims& dims, const Space& space, const Ind
 /// integers in range, and stretch to `dims`.
 using Coordinates = std::array<std::optional<Array>, maxDims>;
 Array gather(const Array& in, const Dims& dims, const Coordinates& coordinates);
+/// Element x is that of `in` at x + shifts, of which at least one is not 0.
+Array neighbour(const Array& in, const Shifts& shifts, Edge edge, const Scalar& fill = Scalar(0));
 
 // The operands of these stretch to `dims` along their axes of 1.
 Array cast(const Array& in, Type type);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/op.hpp"
+#include "core/scalar/edges.hpp"
 #include "core/space.hpp"
 
 namespace kiln::core {
@@ -24,7 +25,7 @@ inline constexpr std::int16_t none = -1;
 enum class Action : std::uint8_t {
     scalar,    // scalars[slot]
     position,  // the map of accesses[slot] itself, as u32 or u64
-    load,      // the element at accesses[slot]
+    load,      // the element at accesses[slot], or the neighbour that `shifts` names
     gather,    // the element `operands[0]`, s32 or s64, further on than that
     // The draws at the map of accesses[slot]. The operands are the seed and the counter: u64 scalars, or
     // loads of one element.
@@ -40,6 +41,10 @@ enum class Action : std::uint8_t {
     argument,      // only in an Operator: member `slot` of its left state, and then of its right one
 };
 
+using scalar::Edge;
+/// For each axis, how far a neighbour lies from its point; less than the axis is long.
+using Shifts = std::array<std::int8_t, maxAxes>;
+
 struct Instruction {
     Action action;
     Type type;
@@ -49,6 +54,11 @@ struct Instruction {
     Generator generator{};
     Combiner combiner{};
     std::int16_t axis = none;
+    /// A load's, along axes of the kernel's space. With `Edge::fill`, operands[0] is that scalar.
+    Shifts shifts{};
+    Edge edge{};
+
+    bool isShifted() const { return shifts != Shifts{}; }
 
     bool operator==(const Instruction&) const = default;
 };
@@ -212,6 +222,17 @@ struct Kernel {
         if (const auto* scan = std::get_if<ScanWith>(&sink))
             std::ranges::for_each(scan->combine.program, note);
         return isRead;
+    }
+
+    /// Those along which some load is shifted. Their ends matter, so they stay whole and apart.
+    AxisSet shiftedAxes() const {
+        AxisSet axes;
+        for (const Instruction& instruction : program) {
+            if (!instruction.isShifted()) continue;
+            for (int axis = 0; axis < space.rank; ++axis)
+                axes[axis] = axes[axis] || instruction.shifts[axis] != 0;
+        }
+        return axes;
     }
 
     /// The innermost loop along which a map moves, or none.

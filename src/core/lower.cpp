@@ -16,6 +16,9 @@ constexpr Index manyPoints = 1 << 15;
 constexpr int trivialSize = 8;
 /// Reading one element in this many of a draw costs less than storing it, in any order.
 constexpr Index sparseDraw = 32;
+/// A computed node may be read in this many parts, such as an image's channels. More would let a chain of
+/// them multiply.
+constexpr int mostParts = 4;
 /// Each is a pass over the row.
 constexpr int maxRowFolds = 4;
 
@@ -94,14 +97,19 @@ private:
         bool isRepeated = false;
         /// A reduction whose operand cannot be read from inside this kernel.
         bool isRefused = false;
+        /// A neighbour's, along the kernel's axes.
+        Shifts shifts{};
     };
 
     /// While a gather's source is being visited, maps start from the source's own axes. Each load there then
-    /// finds its address from the gather's coordinates, so the source's arithmetic fuses too.
+    /// finds its address from the gather's coordinates, so the source's arithmetic fuses too. A neighbour is
+    /// a gather whose loads are shifted instead.
     struct Gather {
         int number;
         Frame frame;
         Space source;
+
+        const Expression& expression() const { return *(*frame.visit.node)->expression; }
     };
 
     const Space& space() const { return out_.kernel.space; }
@@ -131,7 +139,7 @@ private:
         const NodePtr& reader = *frame.visit.node;
         const Expression& expression = *reader->expression;
         const Operand& operand = expression.operands[frame.nextOperand++];
-        if (expression.form == Form::gather && frame.nextOperand == expression.operands.size()) {
+        if (expression.readsElsewhere() && frame.nextOperand == expression.operands.size()) {
             gather_ = {++gathers_, frame, Space::of(operand.node->dims)};
             return enter(operand.node, gather_->source.denseMap());
         }
@@ -155,11 +163,11 @@ private:
         Recorder::noteUse(*node);
         const bool isScalar = node->isPending() && node->expression->form == Form::scalar;
         Visit next{&node, map, gather_ ? gather_->number : 0, openLoop()};
-        bool seenThroughOtherMap = false;
+        int otherMaps = 0;
         for (const Visit& visit : visits_) {
             if (*visit.node != node) continue;
             if (isScalar || (visit.map == map && visit.gather == next.gather)) return reuse(visit);
-            seenThroughOtherMap |= visit.loop == next.loop;
+            otherMaps += visit.loop == next.loop ? 1 : 0;
         }
         if (!node->isPending()) return load(standIn(copies_, node), map);
 
@@ -169,8 +177,9 @@ private:
             fail(Status::notSupported, "the arguments of an operator have no values to evaluate or read");
         if (Recorder::isGiven(*node) && (!isFreeToRepeat(expression) || isWorthKeeping(*node)))
             return require(node);  // Once, and not in each replay.
-        if (!canFuse(*node, map)) return refuse(node);
-        if (seenThroughOtherMap && !isFreeToRepeat(expression)) return refuse(node);
+        const std::optional<Shifts> shifts = shiftsOf(expression, map);
+        if (!shifts || (gather_ && expression.readsElsewhere())) return refuse(formulaAround(node, map));
+        if (!canFuse(*node, map) || (otherMaps > 0 && !canRepeat(*node, otherMaps + 1))) return refuse(node);
         const bool isRepeated = !isReduction && !isFreeToRepeat(expression) && isBroadcast(map);
         if (isRepeated && !(expression.reachesReduction && mayFoldRow())) return require(node);
 
@@ -195,7 +204,8 @@ private:
         frames_.push_back({.visit = next,
                            .prerequisites = out_.prerequisites.size(),
                            .rowUses = rowUses_,
-                           .isRepeated = isRepeated});
+                           .isRepeated = isRepeated,
+                           .shifts = *shifts});
         return none;
     }
 
@@ -266,14 +276,63 @@ private:
 
     bool canFuse(const Node& node, const IndexMap& map) const {
         const Expression& expression = *node.expression;
+        if (gather_ && gather_->expression().form == Form::neighbour) {
+            // A stencil would compute each element for each of its taps. A fill is not to be cast.
+            return expression.onlyMoves() ||
+                   (expression.form == Form::cast && gather_->expression().edge != Edge::fill);
+        }
         if (expression.isDraw()) {
             // The generator works in blocks, most of which a draw that is read out of order would waste.
             const bool isInOrder = map.strides == dense_.strides;
             return !gather_ && (isInOrder || space().points() * sparseDraw < node.dims.elements());
         }
         // Below a gather only loads can take a computed position.
-        if (expression.form == Form::gather || expression.form == Form::position) return !gather_;
-        return true;
+        return expression.form != Form::position || !gather_;
+    }
+
+    /// Whether reading a node through so many maps is no more work than storing it.
+    bool canRepeat(const Node& node, int maps) const {
+        const Expression& expression = *node.expression;
+        if (isFreeToRepeat(expression)) return true;
+        if (gather_) return expression.form == Form::cast;
+        return maps <= mostParts && maps * space().points() <= node.dims.elements() &&
+               !expression.reachesReduction && openLoop() == none;
+    }
+
+    /// A neighbour's shifts along the kernel's axes, if each axis that it shifts is one of those, whole.
+    std::optional<Shifts> shiftsOf(const Expression& expression, const IndexMap& map) {
+        Shifts shifts{};
+        for (int axis = 0; axis < maxDims; ++axis) {
+            if (expression.shifts[axis] == 0) continue;
+            if (gather_) return std::nullopt;
+            const Composition composed =
+                compose(axes_, map, expression.space, expression.space.denseMap(AxisSet().set(axis)));
+            const auto* split = std::get_if<Split>(&composed);
+            if (split != nullptr && canSplit(split->axis)) split_ = *split;
+            const auto* coordinate = std::get_if<IndexMap>(&composed);
+            if (coordinate == nullptr) return std::nullopt;
+            const auto own =
+                static_cast<int>(std::ranges::find(coordinate->strides, 1) - coordinate->strides.begin());
+            if (own >= space().rank || *coordinate != space().denseMap(AxisSet().set(own)) ||
+                space().extents[own] != expression.space.extents[axis] || shifts[own] != 0)
+                return std::nullopt;
+            shifts[own] = expression.shifts[axis];
+        }
+        return shifts;
+    }
+
+    /// The largest element-wise formula that is being read as this part of it is. Storing that takes one
+    /// array, where storing a stencil's taps would take one for each.
+    const NodePtr& formulaAround(const NodePtr& part, const IndexMap& map) const {
+        const NodePtr* formula = &part;
+        for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+            const NodePtr& reader = *frame->visit.node;
+            if (!reader->expression->isElementWise() || reader->dims != part->dims ||
+                frame->visit.map != map || isStoredInput(reader))
+                break;
+            formula = &reader;
+        }
+        return *formula;
     }
 
     /// How often each element is computed. What does not move along the inner loops stays outside them.
@@ -355,7 +414,7 @@ private:
     /// The gathered axes of `map` become a computed offset, and the others stay affine.
     Value gather(const Node& node, IndexMap map) {
         const Frame& frame = gather_->frame;
-        const Expression& expression = *(*frame.visit.node)->expression;
+        const Expression& expression = gather_->expression();
         const bool isSmall = node.buffer->bytes / sizeOf(node.type) <= scalar::highest<scalar::u32>() / 2;
         const Type type = isSmall ? Type::s32 : Type::s64;
         std::optional<Value> offset;
@@ -372,6 +431,10 @@ private:
         }
         const auto affine = through(*frame.visit.node, axes_, frame.visit.map, expression.space, map);
         if (!affine) return none;
+        if (expression.form == Form::neighbour) {
+            return program_.neighbour(node.first(), *affine, frame.shifts, expression.edge,
+                                      expression.scalars[0].as(node.type));
+        }
         return program_.read(offset ? Action::gather : Action::load, node.type, node.first(), *affine,
                              {offset.value_or(none), none, none});
     }
@@ -396,6 +459,7 @@ private:
             case Form::position: return program_.read(Action::position, node.type, nullptr, frame.visit.map);
             case Form::uniform:
             case Form::normal: return draw(node, frame.visit.map, operands);
+            case Form::neighbour:
             case Form::gather: gather_.reset(); [[fallthrough]];
             case Form::view:
             case Form::copy: return frame.operands[frame.nextOperand - 1];

@@ -63,9 +63,10 @@ enum class Form : std::uint8_t {
     position,
     uniform,
     normal,
-    view,    // shares its operand's memory once that is stored, if strides can express it
-    copy,    // the same, but gets dense memory of its own
-    gather,  // the operands are a coordinate for each of `axes`, and then the source
+    view,       // shares its operand's memory once that is stored, if strides can express it
+    copy,       // the same, but gets dense memory of its own
+    gather,     // the operands are a coordinate for each of `axes`, and then the source
+    neighbour,  // the operand's element at `shifts` from each one
     cast,
     select,
     apply,
@@ -92,6 +93,10 @@ struct Expression {
     /// Those that a reduction combines, or a gather computes.
     AxisSet axes{};
 
+    /// A neighbour's. Its fill is its scalar.
+    Shifts shifts{};
+    Edge edge{};
+
     Combiner combiner{};
     bool yieldsPosition = false;
     /// An extremum and its position are two nodes that one kernel fills.
@@ -117,6 +122,8 @@ struct Expression {
     bool isDeferred = false;
 
     bool onlyMoves() const { return form == Form::view || form == Form::copy; }
+    bool readsElsewhere() const { return form == Form::gather || form == Form::neighbour; }
+    bool isElementWise() const { return form == Form::cast || form == Form::select || form == Form::apply; }
     bool isDraw() const { return form == Form::uniform || form == Form::normal; }
 };
 

@@ -15,6 +15,7 @@
     ROW(div,         2, any,      same)     \
     ROW(min,         2, any,      same)     \
     ROW(max,         2, any,      same)     \
+    ROW(maxOrNan,    2, ordered,  same)     \
     ROW(pow,         2, any,      same)     \
     ROW(mod,         2, ordered,  same)     \
     ROW(rem,         2, ordered,  same)     \
@@ -32,6 +33,7 @@
     ROW(shiftRight,  2, integer,  same)     \
     ROW(mirror,      2, integer,  same)     \
     ROW(bitNot,      1, integer,  same)     \
+    ROW(bitCount,    1, integer,  same)     \
     ROW(isZero,      1, any,      boolean)  \
     ROW(isInf,       1, floating, boolean)  \
     ROW(isNan,       1, floating, boolean)  \

@@ -1,10 +1,29 @@
 #include "core/program.hpp"
 
+#include <cstring>
+
 namespace kiln::core {
 
 Value ProgramBuilder::read(Action action, Type type, void* data, const IndexMap& map,
                            const Operands& operands) {
     return add({action, type, {}, indexOrAppend(kernel_.accesses, Access::of(data, type, map)), operands});
+}
+
+Value ProgramBuilder::neighbour(void* data, const IndexMap& map, const Shifts& shifts, Edge edge,
+                                const Scalar& fill) {
+    Instruction load{.action = Action::load,
+                     .type = fill.type(),
+                     .slot = indexOrAppend(kernel_.accesses, Access::of(data, fill.type(), map)),
+                     .shifts = shifts,
+                     .edge = edge};
+    if (edge != Edge::fill) return add(load);
+    const auto twin = std::ranges::find_if(kernel_.program, [&](const Instruction& other) {
+        if (!other.isShifted() || other.edge != edge || other.slot != load.slot) return false;
+        const Scalar& its = kernel_.scalars[kernel_.program[other.operands[0]].slot];
+        return std::memcmp(its.data(), fill.data(), sizeOf(fill.type())) == 0;
+    });
+    load.operands[0] = twin != kernel_.program.end() ? twin->operands[0] : scalar(fill);
+    return add(load);
 }
 
 Value ProgramBuilder::draw(Action distribution, Generator generator, Type type, const IndexMap& map,

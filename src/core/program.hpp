@@ -25,6 +25,8 @@ public:
     /// An instruction that reads through a map. `data` is null for a position.
     Value read(Action action, Type type, void* data, const IndexMap& map,
                const Operands& operands = noOperands);
+    /// A shifted load. Equal fills are merged, so that a stencil's loads can share their work.
+    Value neighbour(void* data, const IndexMap& map, const Shifts& shifts, Edge edge, const Scalar& fill);
     Value draw(Action distribution, Generator generator, Type type, const IndexMap& map, Value seed,
                Value counter);
     /// Scalars are not merged, or their values would change the kernel's structure.

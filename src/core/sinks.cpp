@@ -30,6 +30,26 @@ Index awaitCount(const Array& count) {
 
 }  // namespace
 
+Array join(int axis, std::span<const Array> parts) {
+    const Array& first = parts.front();
+    Request request{Space::of(first.dims())};
+    for (const Array& part : parts) request.inputs.push_back(part.node());
+    Lowered lowered = prepare(request);
+
+    const Index length = first.dims()[axis];
+    Array out =
+        Array::allocate(*first.device(), first.type(), first.dims().with(axis, length * std::ssize(parts)));
+    IndexMap region = IndexMap::of(Layout::dense(out.dims()));
+    Store::Outputs& outputs = lowered.kernel.sink.emplace<Store>().outputs;
+    for (const Value value : lowered.values) {
+        outputs.push_back({value, lowered.addAccess(out.type(), region, out.storage().data())});
+        region.offset += length * region.strides[axis];
+    }
+    launch(*out.device(), lowered);
+    out.device()->counters().bytesStored += out.bytes();
+    return out;
+}
+
 Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& startsRun) {
     const Space space = Space::of(in.dims());
     Request request{space, AxisSet().set(axis), false, {in.node()}};

@@ -9,6 +9,10 @@
 
 namespace kiln::core {
 
+/// Lays arrays of one shape and type end to end along an axis. One kernel computes all, and so shares their
+/// common work.
+Array join(int axis, std::span<const Array> parts);
+
 /// The running result, this element included. It starts afresh wherever `startsRun`, a b8 array of the same
 /// shape, is not zero.
 Array scan(Combiner combiner, const Array& in, int axis, const std::optional<Array>& startsRun = {});

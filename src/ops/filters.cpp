@@ -1,5 +1,7 @@
 #include "ops/filters.hpp"
 
+#include <tuple>
+
 #include "ops/convolve.hpp"
 #include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
@@ -19,6 +21,34 @@ Array midpoint(const Array& low, const Array& high) {
     return select((low < 0) & (high > 0), (low + high) / 2, low / 2 + high / 2 + (low % 2 + high % 2) / 2);
 }
 
+/// Each is the least, the middle or the greatest of three, with NaN last.
+Array least(const Array& a, const Array& b, const Array& c) {
+    return binary(Op::min, binary(Op::min, a, b), c);
+}
+Array greatest(const Array& a, const Array& b, const Array& c) {
+    return binary(Op::maxOrNan, binary(Op::maxOrNan, a, b), c);
+}
+Array middle(const Array& a, const Array& b, const Array& c) {
+    return binary(Op::maxOrNan, binary(Op::min, a, b), binary(Op::min, binary(Op::maxOrNan, a, b), c));
+}
+
+/// Sorts each row of a 3 x 3 window, which leaves three candidates. Windows above each other share rows, and
+/// a GPU's thread has several of those.
+Array mediansOfNine(const Array& in, Border border) {
+    std::array<Array, 3> lows;
+    std::array<Array, 3> middles;
+    std::array<Array, 3> highs;
+    for (int row = 0; row < 3; ++row) {
+        const Array left = neighbour(in, {row - 1, -1}, border);
+        const Array centre = neighbour(in, {row - 1, 0}, border);
+        const Array right = neighbour(in, {row - 1, 1}, border);
+        lows[row] = least(left, centre, right);
+        middles[row] = middle(left, centre, right);
+        highs[row] = greatest(left, centre, right);
+    }
+    return middle(std::apply(greatest, lows), std::apply(middle, middles), std::apply(least, highs));
+}
+
 Array medians(const Array& in, const Dims& window, Border border) {
     const Array source = extended(in, window, border).contiguous();
     const auto ofRank = [&](Index rank) {
@@ -27,8 +57,8 @@ Array medians(const Array& in, const Dims& window, Border border) {
                                  out.storage().data());
         return out;
     };
-    const Index middle = window.elements() / 2;
-    return window.elements() % 2 == 1 ? ofRank(middle) : midpoint(ofRank(middle - 1), ofRank(middle));
+    const Index half = window.elements() / 2;
+    return window.elements() % 2 == 1 ? ofRank(half) : midpoint(ofRank(half - 1), ofRank(half));
 }
 
 }  // namespace
@@ -71,6 +101,7 @@ Array medianFilter(const Array& in, Index rows, Index columns, Border border) {
     checkOrdered(in, "in");
     const Dims window(rows, columns);
     if (in.isEmpty() || window.elements() == 1) return in;
+    if (window == Dims(3, 3)) return mediansOfNine(in, border);
 
     // A long window can slide only along axis 0.
     if (columns >= core::RankFilter::longWindow

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/graph.hpp"
+#include "core/sinks.hpp"
 #include "ops/arith.hpp"
 #include "ops/create.hpp"
 
@@ -58,6 +59,26 @@ Dims paddedDims(const Dims& in, const Margins& before, const Margins& after) {
     for (int axis = 0; axis < maxDims; ++axis) dims[axis] = before[axis] + in[axis] + after[axis];
     checkDims(dims, "the padded shape");
     return dims;
+}
+
+Array pad(const Array& in, const Margins& before, const Margins& after, Border border, const Scalar& fill) {
+    const Dims dims = paddedDims(in.dims(), before, after);
+    if (in.isEmpty() || dims == in.dims()) return in;
+    graph::Coordinates sources;
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (dims[axis] != in.dims()[axis])
+            sources[axis] = borderCoordinates(in, dims, axis, before[axis], border);
+    }
+    Array padded = graph::gather(in, dims, sources);
+    if (border != Border::zero) return padded;
+
+    for (int axis = 0; axis < maxDims; ++axis) {
+        if (!sources[axis]) continue;
+        const Array own = coordinates(*in.device(), dims, axis, -before[axis]);
+        padded =
+            select(binary(Op::less, own, filledLike(own, in.dims()[axis])), padded, filledLike(padded, fill));
+    }
+    return padded;
 }
 
 Dims joinedDims(int axis, std::span<const Array> parts) {
@@ -188,7 +209,14 @@ Array join(Index axis, std::span<const Array> parts) {
     std::vector<Array*> operands;
     operands.reserve(filled.size());
     for (Array& part : filled) operands.push_back(&part);
-    Array out = Array::allocate(*colocate(operands), filled.front().type(), dims);
+    core::Device& device = *colocate(operands);
+    // A kernel for each longer list would cost more to compile than it saves.
+    constexpr std::size_t mostInOneKernel = 4;
+    const auto isLikeFirst = [&](const Array& part) { return part.dims() == filled.front().dims(); };
+    if (filled.size() <= mostInOneKernel && std::ranges::all_of(filled, isLikeFirst))
+        return core::join(joined, filled);
+
+    Array out = Array::allocate(device, filled.front().type(), dims);
     Layout region = Layout::dense(dims);
     for (const Array& part : filled) {
         out.assign(region, part);
@@ -198,23 +226,11 @@ Array join(Index axis, std::span<const Array> parts) {
 }
 
 Array pad(const Array& in, const Margins& before, const Margins& after, Border border) {
-    const Dims dims = paddedDims(in.dims(), before, after);
-    if (in.isEmpty() || dims == in.dims()) return in;
-    graph::Coordinates sources;
-    for (int axis = 0; axis < maxDims; ++axis) {
-        if (dims[axis] != in.dims()[axis])
-            sources[axis] = borderCoordinates(in, dims, axis, before[axis], border);
-    }
-    Array padded = graph::gather(in, dims, sources);
-    if (border != Border::zero) return padded;
+    return pad(in, before, after, border, Scalar(0));
+}
 
-    for (int axis = 0; axis < maxDims; ++axis) {
-        if (!sources[axis]) continue;
-        const Array own = coordinates(*in.device(), dims, axis, -before[axis]);
-        padded =
-            select(binary(Op::less, own, filledLike(own, in.dims()[axis])), padded, filledLike(padded, 0));
-    }
-    return padded;
+Array pad(const Array& in, const Margins& before, const Margins& after, const Scalar& fill) {
+    return pad(in, before, after, Border::zero, fill);
 }
 
 }  // namespace kiln::ops

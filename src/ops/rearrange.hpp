@@ -35,5 +35,6 @@ enum class Border : std::uint8_t { zero, symmetric, clamp, periodic, mirror };
 using Margins = std::array<Index, maxDims>;
 
 Array pad(const Array& in, const Margins& before, const Margins& after, Border border);
+Array pad(const Array& in, const Margins& before, const Margins& after, const Scalar& fill);
 
 }  // namespace kiln::ops

@@ -288,6 +288,20 @@ private:
         return results;
     }
 
+    Scalar load(const Instruction& instruction, const std::vector<Scalar>& values) const {
+        Index further = 0;
+        for (int axis = 0; axis < kernel_.space.rank; ++axis) {
+            if (instruction.shifts[axis] == 0) continue;
+            const Index last = kernel_.space.extents[axis] - 1;
+            const Index wanted = at_[axis] + instruction.shifts[axis];
+            Index read = std::clamp<Index>(wanted, 0, last);
+            if (read != wanted && instruction.edge == Edge::fill) return values[instruction.operands[0]];
+            if (instruction.edge == Edge::mirror) read += read - wanted;
+            further += (read - at_[axis]) * kernel_.accesses[instruction.slot].map.strides[axis];
+        }
+        return {instruction.type, address(instruction.slot, further)};
+    }
+
     Scalar compute(const Instruction& instruction, const std::vector<Scalar>& values) const {
         const auto operand = [&](int i) -> const Scalar& { return values[instruction.operands[i]]; };
         const auto convert = [&](const Scalar& value) {
@@ -297,7 +311,7 @@ private:
             case Action::scalar: return kernel_.scalars[instruction.slot];
             case Action::position:
                 return convert(Scalar(scalar::s64{kernel_.accesses[instruction.slot].map(at_)}));
-            case Action::load: return {instruction.type, address(instruction.slot, 0)};
+            case Action::load: return load(instruction, values);
             case Action::gather:
                 return {instruction.type, address(instruction.slot, operand(0).as<scalar::s64>())};
             case Action::uniform:

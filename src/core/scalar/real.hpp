@@ -122,6 +122,21 @@ KILN_INLINE T bitNot(T x) {
 }
 
 template <class T>
+KILN_INLINE T bitCount(T x) {
+    constexpr auto all = static_cast<Wrapping<T>>(~u64{0} >> (64 - 8 * sizeof(T)));
+    auto bits = wrapping(x) & all;
+#ifdef __CUDA_ARCH__
+    return static_cast<T>(sizeof bits == 4 ? __popc(bits) : __popcll(bits));
+#else  // Unlike the processor's own instruction, this vectorises. It adds up ever wider fields.
+    bits -= bits >> 1U & all / 3;
+    bits = (bits & all / 5) + (bits >> 2U & all / 5);
+    bits = (bits + (bits >> 4U)) & all / 17;
+    for (unsigned width = 8; width < 8 * sizeof(T); width *= 2) bits += bits >> width;
+    return static_cast<T>(bits & 0x7fU);
+#endif
+}
+
+template <class T>
 KILN_INLINE b8 isZero(T x) {
     return static_cast<b8>(x == 0);
 }
@@ -152,15 +167,28 @@ KILN_INLINE T sigmoid(T x) {
     return (x < 0 ? small : T(1)) / (1 + small);
 }
 
-/// Skips NaN, as fmin does.
+/// Skips NaN, as fmin does. Of two zeros it may give either.
 template <class T>
 KILN_INLINE T min(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (isSame<T, f32>) return ::fminf(a, b);  // One instruction, and not three.
+#endif
     return b < a || isNan(a) ? b : a;
 }
 
 template <class T>
 KILN_INLINE T max(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (isSame<T, f32>) return ::fmaxf(a, b);
+#endif
     return b > a || isNan(a) ? b : a;
+}
+
+/// The one that `min` leaves. Together they sort a pair, with NaN last.
+template <class T>
+KILN_INLINE T maxOrNan(T a, T b) {
+    if constexpr (isInteger<T>) return max(a, b);
+    return min(a, b) == a ? b : a;
 }
 
 /// For an integer that a function branches on. Where all of a thread's points have the same one, NVRTC would

@@ -19,6 +19,11 @@ inline void checkReal(const Array& in, const char* argument) {
     if (isComplex(in.type())) fail(Status::type, argument, " is ", in.type(), ", but must be real");
 }
 
+/// Throws Status::size.
+inline void checkHasPixels(const Array& in, const char* argument) {
+    if (in.isEmpty()) fail(Status::size, argument, " is ", in.dims(), ", but must have pixels");
+}
+
 /// Throws Status::size if it has more than one plane.
 inline void checkOnePlane(const Array& in, const char* argument) {
     if (in.dims().rank() > 2) fail(Status::size, argument, " is ", in.dims(), ", but must be one grey image");

@@ -9,13 +9,16 @@ using Offsets = std::array<Index, maxDims>;
 
 /// Element x is that of `in` at x + offsets. A formula of up to some 30 neighbours is one kernel.
 Array neighbour(const Array& in, const Offsets& offsets, Border border);
+/// The same, with `fill` beyond the edges.
+Array neighbour(const Array& in, const Offsets& offsets, const Scalar& fill);
 
 /// `in` with the margins that a window needs whose centre is at half its extents, rounded down.
 Array extended(const Array& in, const Dims& window, Border border);
+Array extended(const Array& in, const Dims& window, const Scalar& fill);
 
-/// For windows of any size: every window of `rows` x `columns` that lies inside a plane of `in`, to be
-/// reduced along axis 3. Axes 0 and 1 give the window's first element, axis 2 the plane among those of axes 2
-/// and 3, and axis 3 the place in the window, rows fastest. Stores `in`, and takes no memory itself.
-Array windows(const Array& in, Index rows, Index columns);
+/// For windows of any size: every window that lies inside `in`, to be reduced along axis 3. Axes 0 and 1 give
+/// the window's first element, axis 2 its plane among those of axes 2 and 3, and axis 3 the place in the
+/// window, rows fastest. Stores `in`, and takes no memory itself.
+Array windows(const Array& in, Index rows, Index columns, Index planes = 1);
 
 }  // namespace kiln::ops

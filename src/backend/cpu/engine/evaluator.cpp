@@ -69,6 +69,10 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
     const bool fillsBlock = count >= blockLength;
     if (fillsBlock && step.readsInPlace) return publish(step, tile, inMemory(step.instruction.slot));
     if (fillsBlock && step.workOffset != none) return publish(step, tile, loadInLoop(step, tile));
+    if (fillsBlock && step.instruction.isShifted()) {
+        if (const std::byte* neighbours = neighboursInPlace(step, tile))
+            return publish(step, tile, neighbours);
+    }
 
     std::byte* out = step.target != none && fillsBlock ? inMemory(step.target) : scratch(step.scratchOffset);
     if (step.map != nullptr) {
@@ -140,6 +144,7 @@ void Evaluator::produce(const Plan::Step& step, const Tile& tile, std::byte* out
                          countOf(step, tile), 1);
     }
     const core::Access& access = plan_.kernel.accesses[instruction.slot];
+    if (instruction.isShifted()) return readNeighbours(step, tile, out);
     if (instruction.action == Action::load) return readTile(step.copy, out, access, tile);
     if (instruction.action == Action::gather) return gather(step, tile, out);
 

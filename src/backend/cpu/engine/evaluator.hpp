@@ -53,6 +53,11 @@ private:
     int countOf(const Plan::Step& step, const Tile& tile) const;
     std::byte* scratch(Index offset) const { return scratch_.data() + offset; }
 
+    // In neighbours.cpp.
+    /// Null unless they follow each other in memory.
+    const std::byte* neighboursInPlace(const Plan::Step& step, const Tile& tile) const;
+    void readNeighbours(const Plan::Step& step, const Tile& tile, std::byte* out) const;
+
     // In folds.cpp.
     void sumLoop(const Plan::Step& step, Steps body, const Tile& tile);
     void foldLoop(const Plan::Step& step, Steps body, const Tile& tile);

@@ -163,6 +163,10 @@ private:
             if (!plan_.tiling.isUniform(map) || facts.each == Each::row) facts.each = Each::point;
             facts.isInvariant &= plan_.tiling.isInvariant(map);
         }
+        if (instruction.isShifted()) {
+            facts.each = Each::point;
+            facts.isInvariant = false;
+        }
         if (instruction.action == Action::foldRow) facts.each = Each::row;
         if (facts.each == Each::tile && facts.fillsTile) facts.each = Each::point;
         for (const Value operand : instruction.operands) {
@@ -224,7 +228,8 @@ private:
         const Instruction& instruction = step.instruction;
         const Facts& facts = facts_[step.value];
         const std::size_t size = sizeOf(instruction.type);
-        step.readsInPlace = instruction.action == Action::load && isDense(instruction.slot);
+        const bool isPlainLoad = instruction.action == Action::load && !instruction.isShifted();
+        step.readsInPlace = isPlainLoad && isDense(instruction.slot);
         for (const Wanted& wanted : wanted_) {
             if (wanted.value == step.value && wanted.target != none && !facts.isInvariant &&
                 facts.each == Each::point && !isFold(instruction) && isDense(wanted.target)) {
@@ -242,8 +247,8 @@ private:
             // The positions follow the states.
             step.workOffset =
                 takeRoom(step.value, plan_.roomFor(stateSize + sizeof(scalar::u32), facts.each));
-        } else if (loops_[step.value] != none && instruction.action == Action::load &&
-                   facts.each == Each::point && !step.readsInPlace) {
+        } else if (loops_[step.value] != none && isPlainLoad && facts.each == Each::point &&
+                   !step.readsInPlace) {
             step.workOffset =
                 takeOwnRoom(plan_.kernel.space.extents[loops_[step.value]] * plan_.roomFor(size));
         }

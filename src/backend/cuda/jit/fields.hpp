@@ -6,7 +6,7 @@
 namespace kiln::cuda {
 
 struct Field {
-    enum class Kind : std::uint8_t { pointer, offset, stride, scalar, rounds };
+    enum class Kind : std::uint8_t { pointer, offset, stride, scalar, extent };
     Kind kind;
     int slot;
     int axis;
@@ -38,9 +38,10 @@ void forEachField(const core::Kernel& kernel, const Variant& variant, Visit visi
                 visit(Field{Field::Kind::stride, slot, axis, &access.map.strides[axis], indexBytes});
         }
     }
-    for (int axis = kernel.loops.begin; axis < kernel.loops.end; ++axis) {
-        if (!variant.loops[axis].isOneBatch)
-            visit(Field{Field::Kind::rounds, 0, axis, &kernel.space.extents[axis], indexBytes});
+    const core::AxisSet shifted = kernel.shiftedAxes();
+    for (int axis = 0; axis < core::maxAxes; ++axis) {
+        if (shifted[axis] || (kernel.loops.contains(axis) && !variant.loops[axis].isOneBatch))
+            visit(Field{Field::Kind::extent, 0, axis, &kernel.space.extents[axis], indexBytes});
     }
 }
 

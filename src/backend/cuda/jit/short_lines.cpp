@@ -15,7 +15,7 @@ constexpr Index fewestLines = 4096;
 bool hasShortLines(const Kernel& kernel) {
     const auto* sink = std::get_if<core::Reduce>(&kernel.sink);
     if (sink == nullptr || sink->accumulators.size() > 1 || kernel.loops.size() > 0 ||
-        kernel.combined.end != 1)
+        kernel.combined.end != 1 || kernel.shiftedAxes().any())
         return false;
     // A fold would waste most of each block of draws.
     const bool draws = std::ranges::any_of(kernel.program, [](const Instruction& instruction) {

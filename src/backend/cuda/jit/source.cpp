@@ -98,7 +98,7 @@ private:
                 return line("    ", kernel_.accesses[field.slot].type, "* base", field.slot, ";");
             case Field::Kind::offset: return line("    u64 base", field.slot, ";");
             case Field::Kind::stride: return line("    Index stride", field.slot, "_", field.axis, ";");
-            case Field::Kind::rounds: return line("    Index rounds", field.axis, ";");
+            case Field::Kind::extent: return line("    Index extent", field.axis, ";");
             case Field::Kind::scalar:
                 return line("    ", kernel_.scalars[field.slot].type(), " scalar", field.slot, ";");
         }

@@ -73,7 +73,7 @@ std::string Statements::loopOf(Value fold, const Needed& needed) const {
 
     std::string text = concat(combiner, "::State state", fold, "[n];\n");
     text += forEachPoint(concat(state, " = ", combiner, "::identity();\n"));
-    const std::string rounds = variant_.loops[axis].isOneBatch ? concat(batch) : concat("rounds", axis);
+    const std::string rounds = variant_.loops[axis].isOneBatch ? concat(batch) : concat("extent", axis);
     text += concat("for (Index k", axis, " = 0; k", axis, " < ", rounds, ";) {\n");
     for (int i = 0; i < fold; ++i) {
         const auto value = static_cast<Value>(i);
@@ -93,18 +93,45 @@ std::string Statements::loopOf(Value fold, const Needed& needed) const {
 /// The unit is then one point.
 bool Statements::readsAlongLoop(Value value) const {
     const Instruction& instruction = kernel_.program[value];
-    return instruction.action == Action::load && variant_.walks[instruction.slot].loopAlignment != 0;
+    return instruction.action == Action::load && !instruction.isShifted() &&
+           variant_.walks[instruction.slot].loopAlignment != 0;
+}
+
+std::string Statements::packAt(Slot slot, const std::string& address) const {
+    const Walk walk = variant_.walks[slot];
+    return walk.step == Walk::Step::one ? concat("loadContiguous<n, ", +walk.alignment, ">(", address, ")")
+                                        : concat("loadStrided<n>(", address, ", ", innerStride(slot), ")");
+}
+
+// A stencil's loads of one line spell the same addresses, so the compiler merges them.
+std::string Statements::neighboursOf(const Instruction& load) const {
+    const std::string edge = concat("Edge{", static_cast<int>(load.edge), "}");
+    std::string line = first(load.slot);
+    std::string isInside = "true";
+    for (int axis = 1; axis < kernel_.space.rank; ++axis) {
+        if (load.shifts[axis] == 0) continue;
+        const std::string place = concat("at.along[", axis, "], ", +load.shifts[axis], ", extent", axis, ")");
+        isInside += " & staysInside(" + place;
+        if (movesAlong(kernel_, variant_.walks[load.slot], axis))
+            line += concat(" + displacement(", edge, ", ", place, " * stride", load.slot, "_", axis);
+    }
+    const std::string fill = load.edge == core::Edge::fill
+                                 ? concat("scalar", kernel_.program[load.operands[0]].slot)
+                                 : concat(load.type, "{}");
+    std::string pack = packAt(load.slot, line);
+    if (load.shifts[0] != 0) {
+        pack = concat("shifted<", +load.shifts[0], ", ", edge, ">(", pack, ", ", line, ", Index(",
+                      innerStride(load.slot), "), at.along[0], extent0, ", fill, ")");
+    }
+    return load.edge == core::Edge::fill ? concat("filledUnless(", isInside, ", ", pack, ", ", fill, ")")
+                                         : pack;
 }
 
 std::string Statements::packOf(Value value) const {
     const Instruction& instruction = kernel_.program[value];
     const Slot slot = instruction.slot;
-    if (instruction.action == Action::load && !readsAlongLoop(value)) {
-        const Walk walk = variant_.walks[slot];
-        return walk.step == Walk::Step::one
-                   ? concat("loadContiguous<n, ", +walk.alignment, ">(", first(slot), ")")
-                   : concat("loadStrided<n>(", first(slot), ", ", innerStride(slot), ")");
-    }
+    if (instruction.isShifted()) return neighboursOf(instruction);
+    if (instruction.action == Action::load && !readsAlongLoop(value)) return packAt(slot, first(slot));
     if (instruction.action != Action::uniform && instruction.action != Action::normal) return {};
     const auto scalar = [&](int operand) {
         const Instruction& source = kernel_.program[instruction.operands[operand]];

@@ -38,6 +38,8 @@ private:
     std::string body(int loop, const Needed& needed, const std::string& packOwner) const;
     std::string loopOf(core::Value fold, const Needed& needed) const;
     std::string valueOf(core::Value value, const std::string& packOwner) const;
+    std::string packAt(core::Slot slot, const std::string& address) const;
+    std::string neighboursOf(const core::Instruction& load) const;
     bool readsAlongLoop(core::Value value) const;
 
     const core::Kernel& kernel_;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "backend/cuda/jit/alignment.hpp"
 #include "backend/cuda/kernels/geometry.cuh"
@@ -74,8 +75,10 @@ std::pair<int, int> layoutOfValues(const Kernel& kernel) {
 /// The points that a thread would like to hold at once.
 int pointsInFlight(const Kernel& kernel, Pattern pattern) {
     int loadedBytes = 0;
+    core::SmallVector<bool, 16> isLoaded(kernel.accesses.size());  // Neighbours come from the cache.
     for (const core::Instruction& instruction : kernel.program) {
-        if (instruction.action == core::Action::load) loadedBytes += bytesOf(instruction.type);
+        if (instruction.action == core::Action::load && !std::exchange(isLoaded[instruction.slot], true))
+            loadedBytes += bytesOf(instruction.type);
     }
     loadedBytes = std::max(loadedBytes, 2);
     switch (pattern) {
@@ -254,9 +257,13 @@ void append(Structure& structure, auto... fields) {
 }
 
 void append(Structure& structure, const core::Instruction& instruction) {
-    const auto& [action, type, op, slot, operands, generator, combiner, axis] = instruction;
+    const auto& [action, type, op, slot, operands, generator, combiner, axis, shifts, edge] = instruction;
     append(structure, action, type, op, slot, operands[0], operands[1], operands[2], generator, combiner,
            axis);
+    if (action == core::Action::load) append(structure, instruction.isShifted());
+    if (!instruction.isShifted()) return;
+    append(structure, edge);
+    for (const std::int8_t shift : shifts) append(structure, shift);
 }
 
 struct SinkStructure {

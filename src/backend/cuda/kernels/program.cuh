@@ -12,6 +12,7 @@
 
 #include "backend/cuda/kernels/geometry.cuh"
 #include "core/scalar/combiners.hpp"
+#include "core/scalar/edges.hpp"
 #include "core/scalar/hardware.hpp"
 #include "core/scalar/random.hpp"
 
@@ -92,6 +93,33 @@ __device__ __forceinline__ Pack<T, count> loadStrided(const T* first, Index stri
     Pack<T, count> pack;
 #pragma unroll
     for (int i = 0; i < count; ++i) pack.lane[i] = first[i * stride];
+    return pack;
+}
+
+/// The neighbours along axis 0 of the points that `own` holds, which begin at `first` and at `coordinate`.
+/// Only those beyond the unit are loaded.
+template <int shift, scalar::Edge edge, class T, int count, class Index>
+__device__ __forceinline__ Pack<T, count> shifted(const Pack<T, count>& own, const T* first, Index stride,
+                                                  Index coordinate, Index extent, T fill) {
+    Pack<T, count> pack;
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+        const int lane = i + shift;
+        if (lane >= 0 && lane < count) {
+            pack.lane[i] = own.lane[lane];
+        } else {
+            const T read = first[scalar::displacement(edge, coordinate, lane, extent) * stride];
+            pack.lane[i] =
+                edge != scalar::Edge::fill || scalar::staysInside(coordinate, lane, extent) ? read : fill;
+        }
+    }
+    return pack;
+}
+
+template <class T, int count>
+__device__ __forceinline__ Pack<T, count> filledUnless(bool isInside, Pack<T, count> pack, T fill) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) pack.lane[i] = isInside ? pack.lane[i] : fill;
     return pack;
 }
 
