@@ -31,6 +31,18 @@ if(KILN_FFTW)
     target_compile_definitions(kiln_bench PRIVATE KILN_FFTW)
 endif()
 
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE_LIBRARY opencv_core)
+find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc)
+if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY AND OPENCV_IMGPROC_LIBRARY)
+    target_sources(kiln_bench PRIVATE images.cpp)
+    target_include_directories(kiln_bench SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+    target_link_libraries(kiln_bench PRIVATE ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+    target_compile_definitions(kiln_bench PRIVATE KILN_OPENCV)
+else()
+    message(STATUS "kiln_bench has no image cases: they need OpenCV")
+endif()
+
 if(TARGET kiln_cuda)
     # The plug-in's folder enabled the language and chose the architectures, but only for itself.
     get_target_property(CMAKE_CUDA_ARCHITECTURES kiln_cuda CUDA_ARCHITECTURES)

@@ -26,10 +26,14 @@ struct Family {
     std::vector<Case> (*cases)(const Platform&);
 };
 
-constexpr Family families[] = {{"sweep", sweepCases},     {"fused", fusedCases},
-                               {"program", programCases}, {"first_use", firstUseCases},
-                               {"library", libraryCases}, {"operator", operatorCases},
-                               {"tensor", tensorCases}};
+constexpr Family families[] = {
+    {"sweep", sweepCases},        {"fused", fusedCases},     {"program", programCases},
+    {"first_use", firstUseCases}, {"library", libraryCases}, {"operator", operatorCases},
+    {"tensor", tensorCases},
+#ifdef KILN_OPENCV
+    {"image", imageCases},
+#endif
+};
 
 /// The bytes that a plain copy reads and writes in a second, if it is too large for any cache.
 double measureCopyRate(const Platform& platform) {

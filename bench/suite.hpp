@@ -38,6 +38,7 @@ std::vector<Case> firstUseCases(const Platform& platform);
 std::vector<Case> libraryCases(const Platform& platform);
 std::vector<Case> operatorCases(const Platform& platform);
 std::vector<Case> tensorCases(const Platform& platform);
+std::vector<Case> imageCases(const Platform& platform);
 
 /// `name/4096x64`
 inline std::string withShape(std::string name, const af::dim4& shape) {

@@ -4,7 +4,7 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
-packages+=(libbenchmark-dev gnuplot-nox)
+packages+=(libbenchmark-dev libopencv-imgproc-dev gnuplot-nox)
 build_target kiln_bench -DKILN_BENCHMARKS=ON
 "$build/bin/kiln_bench" "$@" | tee "$build/bench.txt"
 echo "The table is in $build/bench.txt"
