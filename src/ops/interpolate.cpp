@@ -18,7 +18,10 @@ struct Stencil {
     int axis;
     std::vector<Array> samples;
     /// None for a single sample.
-    std::vector<Array> weights;
+    std::vector<Array> weights{};
+    /// Which of the samples is the place's own, and where the place is exactly on it.
+    std::size_t own = 0;
+    Array isOnSample{};
 };
 
 /// Hermite's cubic, whose slope at a sample is `tension` times the difference of its neighbours.
@@ -31,36 +34,53 @@ std::vector<Array> cubicWeights(const Array& t, double tension) {
     return {before, 1 - blend - after, blend - before, after};
 }
 
-/// `x` counts in samples.
-Stencil stencilOf(const Array& x, int axis, Index length, Interpolation method) {
-    const Array whole = unary(method == Interpolation::nearest ? Op::round : Op::floor, x);
-    const Array base = clamped(
-        cast(whole, length < scalar::highest<scalar::s32>() - 2 ? Type::s32 : Type::s64), 0, length - 1);
-    if (method == Interpolation::nearest || method == Interpolation::lower) return {axis, {base}, {}};
+Stencil stencilOf(const Place& place, Index length, Interpolation method) {
+    const auto& [axis, sample, t] = place;
+    if (picksOneSample(method)) return {axis, {sample}};
 
-    const auto neighbour = [&](int distance) { return clamped(base + distance, 0, length - 1); };
-    const Array t = x - whole;
+    const Array one = filledLike(sample, 1);
+    const Array last = filledLike(sample, length - 1);
+    const Array next = binary(Op::min, sample + one, last);
     if (method == Interpolation::cubic || method == Interpolation::catmullRom) {
         return {axis,
-                {neighbour(-1), base, neighbour(1), neighbour(2)},
-                cubicWeights(t, method == Interpolation::cubic ? 1 : 0.5)};
+                {binary(Op::max, sample, one) - one, sample, next, binary(Op::min, next + one, last)},
+                cubicWeights(t, method == Interpolation::cubic ? 1 : 0.5),
+                1,
+                !t};
     }
     const Array blend = method == Interpolation::linear ? t : (1 - unary(Op::cos, t * std::numbers::pi)) / 2;
-    return {axis, {base, neighbour(1)}, {1 - blend, blend}};
+    return {axis, {sample, next}, {1 - blend, blend}, 0, !blend};
+}
+
+/// At a sample, a NaN or an infinity beside it has no say.
+Array weighNumbers(std::span<const Array> values, const Stencil& stencil) {
+    Array sum = stencil.weights[0] * values[0];
+    for (std::size_t k = 1; k < values.size(); ++k) sum = sum + stencil.weights[k] * values[k];
+    return select(stencil.isOnSample, cast(values[stencil.own], sum.type()), sum);
+}
+
+/// Weighs the differences from one sample, so that equal ones give exactly their value: a sum that fell short
+/// by a rounding error would lose a whole step when it is truncated.
+Array weighIntegers(std::span<const Array> values, const Stencil& stencil) {
+    const Type type = stencil.weights[0].type();
+    const Array own = cast(values[stencil.own], type);
+    Array sum = own;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        if (k != stencil.own) sum = sum + stencil.weights[k] * (cast(values[k], type) - own);
+    }
+    return sum;
 }
 
 Array combine(const Array& in, const Dims& dims, std::span<const Stencil> stencils, graph::Coordinates at) {
     if (stencils.empty()) return graph::gather(in, dims, at);
     const Stencil& stencil = stencils.back();
-    const auto term = [&](std::size_t k) {
-        at[stencil.axis] = stencil.samples[k];
-        const Array value = combine(in, dims, stencils.first(stencils.size() - 1), at);
-        // At a sample, a NaN or an infinity beside it has no say.
-        return stencil.weights.empty() ? value : replaced(stencil.weights[k] * value, !stencil.weights[k], 0);
-    };
-    Array sum = term(0);
-    for (std::size_t k = 1; k < stencil.samples.size(); ++k) sum = sum + term(k);
-    return sum;
+    std::vector<Array> values;
+    for (const Array& sample : stencil.samples) {
+        at[stencil.axis] = sample;
+        values.push_back(combine(in, dims, stencils.first(stencils.size() - 1), at));
+    }
+    if (stencil.weights.empty()) return values.front();
+    return isFloating(in.type()) ? weighNumbers(values, stencil) : weighIntegers(values, stencil);
 }
 
 void checkQuery(const Query& query, const Array& in) {
@@ -97,6 +117,19 @@ Dims resultDims(const Array& in, const std::vector<Query>& queries) {
 
 }  // namespace
 
+Type sampleType(Index length) { return length < scalar::highest<scalar::s32>() ? Type::s32 : Type::s64; }
+
+Place placeOf(const Array& x, int axis, Index length, Interpolation method) {
+    const Array whole = unary(method == Interpolation::nearest ? Op::round : Op::floor, x);
+    return {axis, clamped(cast(whole, sampleType(length)), 0, length - 1), x - whole};
+}
+
+Array valuesAt(const Array& in, const Dims& dims, std::span<const Place> places, Interpolation method) {
+    std::vector<Stencil> stencils;
+    for (const Place& place : places) stencils.push_back(stencilOf(place, in.dims()[place.axis], method));
+    return combine(in, dims, stencils, {});
+}
+
 Array interpolate(Array in, std::vector<Query> queries, Interpolation method, double offGrid) {
     checkLapackType(in, "in");
     for (const Query& query : queries) checkQuery(query, in);
@@ -105,17 +138,17 @@ Array interpolate(Array in, std::vector<Query> queries, Interpolation method, do
     colocate({&in, &queries.front().positions, &queries.back().positions});
     in.evaluate();
 
-    std::vector<Stencil> stencils;
+    std::vector<Place> places;
     Array isOff = constantLike(queries.front().positions, Scalar(scalar::b8{0}));
     Array isNan = isOff;
     for (const auto& [name, positions, axis, start, step] : queries) {
         const Array x = start == 0 && step == 1 ? positions : (positions - start) / step;
         const Index length = in.dims()[axis];
-        stencils.push_back(stencilOf(x, static_cast<int>(axis), length, method));
+        places.push_back(placeOf(x, static_cast<int>(axis), length, method));
         isOff = isOff | (x < 0) | (x + 1 > length);
         isNan = isNan | unary(Op::isNan, x);
     }
-    return nanWhere(isNan, replaced(combine(in, dims, stencils, {}), isOff, offGrid));
+    return nanWhere(isNan, replaced(valuesAt(in, dims, places, method), isOff, offGrid));
 }
 
 }  // namespace kiln::ops

@@ -2,14 +2,13 @@
 #include <algorithm>
 
 #include "api/c/call.hpp"
+#include "api/c/resample.hpp"
 #include "ops/convolve.hpp"
 #include "ops/filters.hpp"
-#include "ops/interpolate.hpp"
 #include "ops/layer.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
-using ops::Interpolation;
 
 namespace {
 
@@ -57,20 +56,6 @@ Array medianOfPlanes(const Array& in, dim_t rows, dim_t columns, af_border_type 
     return ops::medianFilter(in, rows, isColumn ? std::min<dim_t>(columns, 1) : columns, edgeOf(border));
 }
 
-Interpolation interpolationOf(af_interp_type method, std::size_t axes) {
-    const auto is = [&](af_interp_type plain, af_interp_type ofTwoAxes) {
-        return method == plain || (axes == 2 && method == ofTwoAxes);
-    };
-    if (method == AF_INTERP_NEAREST) return Interpolation::nearest;
-    if (method == AF_INTERP_LOWER) return Interpolation::lower;
-    if (is(AF_INTERP_LINEAR, AF_INTERP_BILINEAR)) return Interpolation::linear;
-    if (is(AF_INTERP_LINEAR_COSINE, AF_INTERP_BILINEAR_COSINE)) return Interpolation::cosine;
-    if (is(AF_INTERP_CUBIC, AF_INTERP_BICUBIC)) return Interpolation::cubic;
-    if (is(AF_INTERP_CUBIC_SPLINE, AF_INTERP_BICUBIC_SPLINE)) return Interpolation::catmullRom;
-    fail(Status::argument, "method is ", static_cast<int>(method), ", which is no af_interp_type for ",
-         axes == 1 ? "one axis" : "two axes");
-}
-
 struct Positions {
     const char* name;
     af_array handle;
@@ -79,21 +64,15 @@ struct Positions {
     double step = 1;
 };
 
-/// Whether an array that `*out` already holds is written into.
-enum class Reuse : bool { no, yes };
-
 af_err approximate(const char* function, Reuse reuse, af_array* out, af_array in,
                    std::initializer_list<Positions> positions, af_interp_type method, float offGrid) {
-    const auto compute = [&] {
+    return produceOrReuse(function, reuse, out, [&] {
         std::vector<ops::Query> queries;
         for (const Positions& at : positions)
             queries.push_back({at.name, arrayOf(at.handle, at.name), at.axis, at.start, at.step});
-        return ops::interpolate(ARRAY(in), std::move(queries), interpolationOf(method, positions.size()),
-                                offGrid);
-    };
-    if (reuse == Reuse::no || out == nullptr || *out == nullptr)
-        return produce(function, out, "out", compute);
-    return guard(function, [&] { ops::writeInto(arrayOf(*out, "out"), compute()); });
+        const Methods methods = positions.size() == 1 ? Methods::ofOneAxis : Methods::any;
+        return ops::interpolate(ARRAY(in), std::move(queries), interpolationOf(method, methods), offGrid);
+    });
 }
 
 }  // namespace
