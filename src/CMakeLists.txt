@@ -2,6 +2,7 @@
 add_link_options(LINKER:-z,defs)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp ops/*.cpp api/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/codec/(png|jpeg)\\.cpp$")
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(kiln SHARED ${sources})
 target_include_directories(kiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
@@ -13,6 +14,18 @@ set_target_properties(kiln PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}
     LINK_DEPENDS ${exports})
+
+find_package(PNG 1.6.32)
+find_package(JPEG)
+if(PNG_FOUND AND JPEG_FOUND)
+    add_library(kiln_image_libraries INTERFACE)
+    target_link_libraries(kiln_image_libraries INTERFACE PNG::PNG JPEG::JPEG)
+    target_compile_definitions(kiln_image_libraries INTERFACE KILN_HAS_IMAGE_LIBRARIES)
+    target_sources(kiln PRIVATE ops/image/codec/png.cpp ops/image/codec/jpeg.cpp)
+    target_link_libraries(kiln PRIVATE kiln_image_libraries)
+else()
+    message(STATUS "Kiln: building without image files, which need libpng and libjpeg")
+endif()
 
 add_subdirectory(backend/cpu)
 if(CUDAToolkit_FOUND)

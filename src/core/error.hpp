@@ -19,6 +19,8 @@ enum class Status {
     batch = 207,
     device = 208,
     notSupported = 301,
+    notConfigured = 302,
+    noGraphics = 402,
     loadLibrary = 501,
     loadSymbol = 502,
     backendMismatch = 503,
