@@ -1,4 +1,4 @@
-// Windows and plots. Kiln draws nothing: each function gives AF_ERR_NOT_SUPPORTED.
+// Windows and plots. Kiln draws nothing: whatever would open or use a window gives AF_ERR_NO_GFX.
 #pragma once
 
 #include <af/array.h>

@@ -28,7 +28,8 @@ AFAPI const char* af_get_revision(void);
 AFAPI af_err af_get_size_of(size_t* size, af_dtype type);
 /// While it is on, an error's message ends with a stack trace, as far as there is room. It starts off.
 AFAPI af_err af_set_enable_stacktrace(int is_enabled);
-/// ArrayFire's pattern for its contributors, which computes nothing of use. Gives AF_ERR_NOT_SUPPORTED.
+/// ArrayFire's pattern for its contributors, which computes nothing: it gives an empty array of the type of
+/// `in`.
 AFAPI af_err af_example_function(af_array* out, af_array in, af_someenum_t param);
 
 KILN_END_C
