@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/graph.hpp"
 #include "ops/failures.hpp"
@@ -24,6 +25,10 @@ struct Stencil {
     Array isOnSample{};
 };
 
+bool isCubic(Interpolation method) {
+    return method == Interpolation::cubic || method == Interpolation::catmullRom;
+}
+
 /// Hermite's cubic, whose slope at a sample is `tension` times the difference of its neighbours.
 std::vector<Array> cubicWeights(const Array& t, double tension) {
     const Array rest = 1 - t;
@@ -41,7 +46,7 @@ Stencil stencilOf(const Place& place, Index length, Interpolation method) {
     const Array one = filledLike(sample, 1);
     const Array last = filledLike(sample, length - 1);
     const Array next = binary(Op::min, sample + one, last);
-    if (method == Interpolation::cubic || method == Interpolation::catmullRom) {
+    if (isCubic(method)) {
         return {axis,
                 {binary(Op::max, sample, one) - one, sample, next, binary(Op::min, next + one, last)},
                 cubicWeights(t, method == Interpolation::cubic ? 1 : 0.5),
@@ -63,10 +68,13 @@ Array weighNumbers(std::span<const Array> values, const Stencil& stencil) {
 /// by a rounding error would lose a whole step when it is truncated.
 Array weighIntegers(std::span<const Array> values, const Stencil& stencil) {
     const Type type = stencil.weights[0].type();
-    const Array own = cast(values[stencil.own], type);
+    const auto number = [&](std::size_t k) {
+        return cast(values[k].type() == Type::b8 ? cast(values[k], Type::u8) : values[k], type);
+    };
+    const Array own = number(stencil.own);
     Array sum = own;
     for (std::size_t k = 0; k < values.size(); ++k) {
-        if (k != stencil.own) sum = sum + stencil.weights[k] * (cast(values[k], type) - own);
+        if (k != stencil.own) sum = sum + stencil.weights[k] * (number(k) - own);
     }
     return sum;
 }
@@ -81,6 +89,24 @@ Array combine(const Array& in, const Dims& dims, std::span<const Stencil> stenci
     }
     if (stencil.weights.empty()) return values.front();
     return isFloating(in.type()) ? weighNumbers(values, stencil) : weighIntegers(values, stencil);
+}
+
+/// A b8 array may hold any byte, and is interpolated as u8. A cast back would turn each into 0 or 1.
+Array asBytes(const Array& values) {
+    std::array<scalar::u8, 256> bytes{};
+    std::iota(bytes.begin(), bytes.end(), 0);
+    core::Device& device = *values.device();
+    const Array table = Array::copyOf(device, Type::b8, Dims(bytes.size()), bytes.data(), core::Transfer::toDevice);
+    const Array first = graph::constant(device, Scalar(0), Dims());
+    return graph::gather(table, values.dims(), {cast(values, Type::u8), first, first, first});
+}
+
+/// A cubic overshoots, and a cast would wrap that round in the types of less than 32 bits.
+Array keptInRange(const Array& values, Type type) {
+    if (isFloating(type) || sizeOf(type) >= 4) return values;
+    const int limit = 1 << (8 * sizeOf(type));
+    if (type == Type::s8 || type == Type::s16) return clamped(values, -limit / 2, limit / 2 - 1);
+    return clamped(values, 0, limit - 1);
 }
 
 void checkQuery(const Query& query, const Array& in) {
@@ -127,7 +153,10 @@ Place placeOf(const Array& x, int axis, Index length, Interpolation method) {
 Array valuesAt(const Array& in, const Dims& dims, std::span<const Place> places, Interpolation method) {
     std::vector<Stencil> stencils;
     for (const Place& place : places) stencils.push_back(stencilOf(place, in.dims()[place.axis], method));
-    return combine(in, dims, stencils, {});
+    Array values = combine(in, dims, stencils, {});
+    if (values.type() == in.type()) return values;
+    if (isCubic(method)) values = keptInRange(values, in.type());
+    return in.type() == Type::b8 ? asBytes(values) : cast(values, in.type());
 }
 
 Array interpolate(Array in, std::vector<Query> queries, Interpolation method, double offGrid) {

@@ -28,7 +28,7 @@ Type sampleType(Index length);
 /// `x` counts in samples, and may be anything. Beyond the ends, the place is just some valid one.
 Place placeOf(const Array& x, int axis, Index length, Interpolation method);
 /// The values of `in` at the places, which stretch to `dims`. The samples on the edges repeat beyond them.
-/// Weighted sums have the type of the samples promoted with that of the fractions.
+/// They are weighed in the precision of the fractions; integers are then truncated, and kept in range.
 Array valuesAt(const Array& in, const Dims& dims, std::span<const Place> places, Interpolation method);
 
 /// Positions along one axis, where sample i stands at start + i step.

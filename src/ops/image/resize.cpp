@@ -1,5 +1,6 @@
 #include "ops/image/resize.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "ops/image/pixels.hpp"
@@ -36,11 +37,21 @@ Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation met
 Array resize(const Array& in, Index rows, Index columns, Interpolation method) {
     if (rows < 1 || columns < 1)
         fail(Status::size, "odim0 is ", rows, " and odim1 is ", columns, ", but both must be at least 1");
-    if (in.isEmpty()) fail(Status::size, "in is ", in.dims(), ", but must have pixels");
+    checkHasPixels(in);
     const Dims dims = in.dims().with(0, rows).with(1, columns);
     checkDims(dims, "the result");
     const std::array places{scaledPlace(in, dims, 0, method), scaledPlace(in, dims, 1, method)};
-    return cast(valuesAt(in, dims, places, method), in.type());
+    return valuesAt(in, dims, places, method);
+}
+
+Index wholePixels(double extent, const char* cause) {
+    const double rounded = std::abs(extent) < 0x1p24 ? static_cast<float>(extent) : extent;
+    if (rounded >= 1 && rounded <= core::maxElements) return static_cast<Index>(rounded);
+    fail(Status::size, cause, " gives an extent of ", rounded, ", but that must be 1 to ", core::maxElements);
+}
+
+void checkHasPixels(const Array& in) {
+    if (in.isEmpty()) fail(Status::size, "in is ", in.dims(), ", but must have pixels");
 }
 
 }  // namespace kiln::ops
