@@ -18,7 +18,7 @@ constexpr const char* help = R"(Usage: fit_image [PICTURE] [OPTION]...
 
 Trains a multilayer perceptron to give the colour of each pixel, and writes what it has
 learnt as a PNG file. Losses are mean squared errors, as shares of the picture's variance.
-PICTURE is a PNG or JPEG file. Without it, one is generated.
+PICTURE is a PNG, JPEG, BMP, PGM or PPM file. Without it, one is generated.
 
   --out FILE       Where the result goes. The default is fit_image.png.
   --original FILE  Also write the picture that is fitted.
@@ -64,6 +64,13 @@ af::Backend parseBackend(const std::string& name) {
     return name == "cpu" ? AF_BACKEND_CPU : AF_BACKEND_CUDA;
 }
 
+/// The extension chooses the format, and a wrong one should not come to light only after the training.
+std::string parsePngName(const std::string& option, const std::string& name) {
+    if (!name.ends_with(".png") && !name.ends_with(".PNG"))
+        exitWithUsage(option + " is \"" + name + "\", which does not end in .png");
+    return name;
+}
+
 Options parseOptions(int argc, char** argv) {
     const option known[] = {{"out", required_argument, nullptr, 'o'},
                             {"original", required_argument, nullptr, 'g'},
@@ -80,8 +87,8 @@ Options parseOptions(int argc, char** argv) {
     Settings& settings = options.settings;
     for (int found = 0; (found = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
         switch (found) {
-            case 'o': options.out = optarg; break;
-            case 'g': options.original = optarg; break;
+            case 'o': options.out = parsePngName("--out", optarg); break;
+            case 'g': options.original = parsePngName("--original", optarg); break;
             case 'w': settings.width = parseNumber("--width", optarg, 1, 1 << 14); break;
             case 'l': settings.hiddenLayers = parseNumber("--layers", optarg, 1, 100); break;
             case 'b': settings.batch = parseNumber("--batch", optarg, 1, 1 << 24); break;
@@ -123,9 +130,9 @@ void train(Network& network, const Options& options, double variance) {
 }
 
 void run(const Options& options) {
+    af::setBackend(options.backend);
     const Picture picture = options.picture ? readPicture(*options.picture) : generatePicture();
     checkWritable(options.out);
-    af::setBackend(options.backend);
     af::setSeed(options.seed);
     Network network(picture, options.settings);
     const double variance = network.pictureVariance();

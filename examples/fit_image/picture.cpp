@@ -1,17 +1,13 @@
 #include "picture.hpp"
 
-#include <libexif/exif-data.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
+#include <arrayfire.h>
 
 #include <array>
 #include <cerrno>
 #include <cmath>
-#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <stdexcept>
 
 namespace fit_image {
@@ -34,39 +30,6 @@ Colour colourAt(double x, double y) {
     return {0.15 + 0.3 * x + weave, 0.25 + weave, 0.85 - 0.4 * y + weave};
 }
 
-[[noreturn]] void fail(const char* action, const std::string& path, const std::string& cause) {
-    throw std::runtime_error("cannot " + (action + (' ' + path)) + ": " + cause);
-}
-
-/// How a camera was held, from 1 for upright to 8.
-int orientationOf(const std::string& path) {
-    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(exif_data_new_from_file(path.c_str()),
-                                                              exif_data_unref);
-    const ExifEntry* entry =
-        exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-    return entry != nullptr && entry->size >= 2
-               ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get()))
-               : 1;
-}
-
-Picture asShown(const unsigned char* rgba, int width, int height, int orientation) {
-    const bool transposes = orientation >= 5 && orientation <= 8;
-    const bool mirrorsX = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-    const bool mirrorsY = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    Picture picture{transposes ? height : width, transposes ? width : height, {}};
-    for (int row = 0; row < picture.height; ++row) {
-        for (int column = 0; column < picture.width; ++column) {
-            const int x = transposes ? row : column;
-            const int y = transposes ? column : row;
-            const unsigned char* pixel = rgba + 4 * (std::ptrdiff_t{mirrorsY ? height - 1 - y : y} * width +
-                                                     (mirrorsX ? width - 1 - x : x));
-            for (int channel = 0; channel < Picture::channels; ++channel)
-                picture.samples.push_back(255 - ((255 - pixel[channel]) * pixel[3] + 127) / 255);
-        }
-    }
-    return picture;
-}
-
 }  // namespace
 
 Picture generatePicture() {
@@ -82,34 +45,29 @@ Picture generatePicture() {
 }
 
 Picture readPicture(const std::string& path) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-    if (!file) fail("read", path, std::strerror(errno));
-    int width = 0;
-    int height = 0;
-    const std::unique_ptr<unsigned char, void (*)(void*)> rgba(
-        stbi_load_from_file(file.get(), &width, &height, nullptr, STBI_rgb_alpha), stbi_image_free);
-    if (std::ferror(file.get()) != 0) fail("read", path, std::strerror(errno));
-    if (!rgba)
-        fail("read", path, std::string("it is no whole PNG or JPEG file (") + stbi_failure_reason() + ")");
-    return asShown(rgba.get(), width, height, orientationOf(path));
+    const af::array stored = af::loadImageNative(path.c_str());
+    af::array levels = stored.as(f32) / (stored.type() == u16 ? 257 : 1);
+    if (levels.dims(2) == 1) levels = af::tile(levels, 1, 1, Picture::channels);
+    if (levels.dims(2) == 4) {
+        const af::array opacity = af::tile(levels.slice(3), 1, 1, Picture::channels) / 255;
+        levels = 255 - (255 - levels.slices(0, 2)) * opacity;
+    }
+    Picture picture{static_cast<int>(levels.dims(1)), static_cast<int>(levels.dims(0)),
+                    std::vector<unsigned char>(levels.elements())};
+    af::reorder(af::round(levels).as(u8), 2, 1, 0).host(picture.samples.data());
+    return picture;
 }
 
 void checkWritable(const std::string& path) {
     const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path));
-    if (!std::ofstream(path, std::ios::app)) fail("write", path, std::strerror(errno));
+    if (!std::ofstream(path, std::ios::app))
+        throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
     if (!existed) std::filesystem::remove(path);
 }
 
 void writePng(const Picture& picture, const std::string& path) {
-    // stb's own file output does not notice a full disk.
-    std::ofstream file(path, std::ios::binary);
-    const auto append = [](void* stream, void* bytes, int count) {
-        static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(bytes), count);
-    };
-    const int isEncoded = stbi_write_png_to_func(append, &file, picture.width, picture.height,
-                                                 Picture::channels, picture.samples.data(), 0);
-    file.close();
-    if (isEncoded == 0 || !file) fail("write", path, std::strerror(errno));
+    const af::array samples(Picture::channels, picture.width, picture.height, picture.samples.data());
+    af::saveImageNative(path.c_str(), af::reorder(samples, 2, 1, 0));
 }
 
 }  // namespace fit_image

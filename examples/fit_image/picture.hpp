@@ -19,7 +19,7 @@ Picture generatePicture();
 
 // These throw the cause of a failure.
 
-/// PNG or JPEG, as a viewer would show it on white.
+/// As a viewer would show it on white.
 Picture readPicture(const std::string& path);
 /// Leaves the file as it is.
 void checkWritable(const std::string& path);

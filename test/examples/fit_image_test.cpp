@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <stb_image_write.h>
 
 #include <cmath>
 #include <fstream>
 #include <regex>
 
+#include "../support/files.hpp"
 #include "../support/scratch_directory.hpp"
 #include "network.hpp"
 #include "program.hpp"
@@ -63,8 +63,9 @@ TEST_F(FitImage, LearnsTheSameWithoutCapture) {
 }
 
 TEST_F(FitImage, FitsAUsersPictureAsItLooksOnWhite) {
-    const unsigned char greyAndAlpha[] = {16, 255, 64, 255, 0, 0, 192, 255, 0, 128, 32, 255};
-    stbi_write_png(path("logo.png").c_str(), 3, 2, 2, greyAndAlpha, 0);
+    const af::array grey(af::dim4(2, 3), {16, 192, 64, 0, 0, 32});
+    const af::array alpha(af::dim4(2, 3), {255, 255, 255, 128, 0, 255});
+    af::saveImage(path("logo.png").c_str(), af::join(2, grey, grey, grey, alpha));
     const Outcome outcome = fit("--batch 64 --steps 300 '" + path("logo.png") + "'");
     EXPECT_THAT(outcome.text, HasSubstr("3x2"));
     EXPECT_LT(lossesOf(outcome).second, 1e-3);
@@ -75,10 +76,8 @@ TEST_F(FitImage, FitsAUsersPictureAsItLooksOnWhite) {
 
 TEST_F(FitImage, TurnsAPhotographUpright) {
     using namespace std::string_literals;
-    std::vector<unsigned char> grey(16 * 8);
-    grey[0] = 255;
-    stbi_write_jpg(path("stored.jpg").c_str(), 16, 8, 1, grey.data(), 100);
-    const std::string stored(std::istreambuf_iterator<char>(std::ifstream(path("stored.jpg")).rdbuf()), {});
+    af::saveImage(path("stored.jpg").c_str(), af::iota(af::dim4(8, 16)) == 0);
+    const std::string stored = kiln::test::contentsOf(path("stored.jpg"));
     // Where EXIF's eight orientations show the first stored pixel.
     const std::size_t corners[] = {0, 15, 127, 112, 0, 7, 127, 120};
     for (char orientation = 1; orientation <= 8; ++orientation) {
@@ -91,15 +90,30 @@ TEST_F(FitImage, TurnsAPhotographUpright) {
     }
 }
 
+TEST_F(FitImage, ReadsSixteenBitsAsEight) {
+    af::saveImageNative(path("deep.png").c_str(), af::array(af::dim4(1, 2), {65535, 2570}).as(u16));
+    EXPECT_THAT(readPicture(path("deep.png")).samples, testing::ElementsAre(255, 255, 255, 10, 10, 10));
+}
+
+TEST_F(FitImage, KeepsTheEarlierResultIfTheDiskFills) {
+    std::ofstream(path("out.png")) << "earlier";
+    const Outcome outcome = runProgram("sh", "-c \"trap '' XFSZ; ulimit -f 1; exec '" FIT_IMAGE_PATH
+                                             "' --backend cpu --steps 1 --out '" +
+                                                 path("out.png") + "'\"");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.text, HasSubstr("out.png\": File too large"));
+    EXPECT_EQ(kiln::test::contentsOf(path("out.png")), "earlier");
+}
+
 TEST_F(FitImage, NamesTheCauseOfAFailure) {
     std::ofstream(path("text.png")) << "no picture";
     writePng({2, 1, {9, 9, 9, 9, 9, 9}}, path("flat.png"));
     const std::pair<std::string, const char*> cases[] = {
         {path("missing.png"), "No such file"},
-        {path("text.png"), "no whole PNG"},
+        {path("text.png"), "is not a PNG"},
         {path("flat.png"), "only one colour"},
         {"--out " + path("no/folder.png"), "No such file"},
-        {"--steps 1 --out /dev/full", "No space left"},
+        {"--out " + path("fitted.gif"), "does not end in .png"},
         {"--width 0", "--width is \"0\""},
         {"--backend tpu", "not cpu or cuda"},
         {"--original " + path("flat.png") + ' ' + path("flat.png"), "would overwrite"}};

@@ -10,12 +10,11 @@ add_test(NAME mutated_files COMMAND kiln_mutation_tests --gtest_brief=1)
 if(EXISTS /dev/shm)
     set_tests_properties(mutated_files PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)
 endif()
-if(NOT TARGET fit_image_parts)
+if(NOT TARGET kiln_image_libraries)
     return()
 endif()
-target_sources(kiln_mutation_tests PRIVATE orientation.cpp)
-target_link_libraries(kiln_mutation_tests PRIVATE fit_image_parts)
-target_compile_definitions(kiln_mutation_tests PRIVATE KILN_HAS_FIT_IMAGE)
+target_sources(kiln_mutation_tests PRIVATE image_file.cpp)
+target_link_libraries(kiln_mutation_tests PRIVATE kiln_image_libraries)
 
 add_large_test(fuzz ${CMAKE_COMMAND} -E env KILN_BUILD=${PROJECT_BINARY_DIR} ${source}/scripts/fuzz.sh)
 
@@ -25,18 +24,20 @@ find_program(KILN_CLANG clang++)
 if(NOT KILN_CLANG)
     return()
 endif()
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
 set(clang ${KILN_CLANG} -std=c++20 -O1 -gline-tables-only
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 set(includes $<TARGET_PROPERTY:kiln_mutation_tests,INCLUDE_DIRECTORIES>)
-foreach(file libfuzzer.cpp ${checks} orientation.cpp
-        ${source}/src/ops/array_file.cpp ${source}/src/ops/file.cpp
-        ${source}/examples/regress/csv.cpp ${source}/examples/fit_image/picture.cpp)
+file(GLOB codecs CONFIGURE_DEPENDS ${source}/src/ops/image/codec/*.cpp)
+foreach(file libfuzzer.cpp ${checks} image_file.cpp ${codecs}
+        ${source}/src/ops/array_file.cpp ${source}/src/ops/file.cpp ${source}/examples/regress/csv.cpp)
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${source} OUTPUT_VARIABLE name)
     string(MAKE_C_IDENTIFIER ${name} name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(OUTPUT ${object}
-        COMMAND ${clang} -D_GLIBCXX_ASSERTIONS -DKILN_HAS_FIT_IMAGE "-I$<JOIN:${includes},;-I>"
+        COMMAND ${clang} -D_GLIBCXX_ASSERTIONS -DKILN_HAS_IMAGE_LIBRARIES "-I$<JOIN:${includes},;-I>"
             -MD -MF ${object}.d -c ${file} -o ${object}
         DEPENDS ${file}
         DEPFILE ${object}.d
@@ -47,9 +48,10 @@ endforeach()
 # It holds libkiln's loader, which looks for the plug-ins beside itself.
 set(fuzzer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln_fuzzer)
 add_custom_command(OUTPUT ${fuzzer}
-    COMMAND ${clang} ${objects} "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/ops/(array_)?file\\.cpp>"
-        $<TARGET_FILE:fit_image_parts> ${EXIF_LIBRARY} -o ${fuzzer}
-    DEPENDS ${objects} kiln fit_image_parts
+    COMMAND ${clang} ${objects}
+        "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/ops/((array_)?file\\.cpp|image/codec/)>"
+        ${PNG_LIBRARIES} ${JPEG_LIBRARIES} -o ${fuzzer}
+    DEPENDS ${objects} kiln
     COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(kiln_fuzz DEPENDS ${fuzzer})
 add_dependencies(kiln_fuzz kiln_cpu)

@@ -25,15 +25,15 @@ struct Reader {
 
 inline std::ostream& operator<<(std::ostream& out, const Reader& reader) { return out << reader.name; }
 
-extern const Reader arrayFile, csv, kernelCache, orientation;
+extern const Reader arrayFile, csv, imageFile, kernelCache;
 
 inline std::vector<Reader> everyReader() {
     return {
         arrayFile,
         csv,
         kernelCache,
-#ifdef KILN_HAS_FIT_IMAGE
-        orientation,
+#ifdef KILN_HAS_IMAGE_LIBRARIES
+        imageFile,
 #endif
     };
 }

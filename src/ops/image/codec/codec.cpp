@@ -5,6 +5,12 @@
 
 namespace kiln::ops::codec {
 
+std::uint8_t* Raster::rowToFill(Index y) {
+    samples.reserve(rowBytes() * height);
+    samples.resize(std::max(std::ssize(samples), rowBytes() * (y + 1)));
+    return row(y);
+}
+
 std::string_view Encoded::part(Index offset, Index count) const {
     if (offset + count > std::ssize(bytes)) refuseAsCut();
     return bytes.substr(offset, count);

@@ -30,6 +30,8 @@ struct Raster {
 
     Index rowBytes() const { return width * channels * sampleBytes; }
     void allocate() { samples.resize(rowBytes() * height); }
+    /// Takes memory only down to that row, so that a decoder which meets damage has used little.
+    std::uint8_t* rowToFill(Index y);
     std::uint8_t* row(Index y) { return samples.data() + y * rowBytes(); }
     const std::uint8_t* row(Index y) const { return samples.data() + y * rowBytes(); }
 };

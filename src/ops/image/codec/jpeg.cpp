@@ -5,6 +5,8 @@
 // Kept apart, so that it is not sorted first.
 #include <jerror.h>
 
+#include <algorithm>
+
 #include "ops/image/codec/codec.hpp"
 
 namespace kiln::ops::codec {
@@ -48,14 +50,28 @@ void refuse(j_common_ptr context) {
     }
 }
 
+/// Some cameras leave zeros, or a few stray bytes, after a scan. More are the sign that damage has ended it
+/// early.
+bool hasSkippedPadding(j_common_ptr context) {
+    const auto& jpeg = *reinterpret_cast<j_decompress_ptr>(context);
+    const std::string_view file = fileOf(context).bytes;
+    const std::size_t end = file.size() - jpeg.src->bytes_in_buffer;
+    const std::size_t count = std::min<std::size_t>(end, context->err->msg_parm.i[0]);
+    const std::string_view skipped = file.substr(end - count, count);
+    return jpeg.input_scan_number == 0 ||
+           std::ranges::count_if(skipped, [](char byte) { return byte != 0; }) < 8;
+}
+
 /// After most warnings libjpeg would make up the missing pixels. A few are for quirks of real cameras.
 void refuseUnlessHarmless(j_common_ptr context, int level) {
     if (level >= 0) return;
     switch (context->err->msg_code) {
         case JWRN_ADOBE_XFORM:
-        case JWRN_EXTRANEOUS_DATA:
         case JWRN_JFIF_MAJOR:
         case JWRN_NOT_SEQUENTIAL: return;
+        case JWRN_EXTRANEOUS_DATA:
+            if (hasSkippedPadding(context)) return;
+            [[fallthrough]];
         default: refuse(context);
     }
 }
@@ -133,9 +149,8 @@ Raster decodeJpeg(const Encoded& file) {
         jpeg.out_color_space = file.greySuffices || jpeg.num_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_start_decompress(&jpeg);
     raster.channels = jpeg.output_components;
-    raster.allocate();
     while (jpeg.output_scanline < jpeg.output_height) {
-        JSAMPROW row = raster.row(jpeg.output_scanline);
+        JSAMPROW row = raster.rowToFill(jpeg.output_scanline);
         jpeg_read_scanlines(&jpeg, &row, 1);
     }
     jpeg_finish_decompress(&jpeg);

@@ -32,9 +32,8 @@ public:
         png_read_update_info(png_, info_);
         raster.channels = png_get_channels(png_, info_);
         raster.sampleBytes = png_get_bit_depth(png_, info_) / 8;
-        raster.allocate();
         for (int pass = 0; pass < passes; ++pass) {
-            for (Index y = 0; y < raster.height; ++y) png_read_row(png_, raster.row(y), nullptr);
+            for (Index y = 0; y < raster.height; ++y) png_read_row(png_, raster.rowToFill(y), nullptr);
         }
         png_read_end(png_, info_);
 
