@@ -96,7 +96,8 @@ Array asBytes(const Array& values) {
     std::array<scalar::u8, 256> bytes{};
     std::iota(bytes.begin(), bytes.end(), 0);
     core::Device& device = *values.device();
-    const Array table = Array::copyOf(device, Type::b8, Dims(bytes.size()), bytes.data(), core::Transfer::toDevice);
+    const Array table =
+        Array::copyOf(device, Type::b8, Dims(bytes.size()), bytes.data(), core::Transfer::toDevice);
     const Array first = graph::constant(device, Scalar(0), Dims());
     return graph::gather(table, values.dims(), {cast(values, Type::u8), first, first, first});
 }

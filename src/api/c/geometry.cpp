@@ -14,7 +14,8 @@ namespace {
 Array momentsOf(const Array& in, af_moment_type moment, Type type) {
     const auto flags = static_cast<unsigned>(moment);
     if (flags == 0 || flags > AF_MOMENT_FIRST_ORDER)
-        fail(Status::argument, "moment is ", static_cast<int>(moment), "; it must be AF_MOMENT_ flags, 1 to 15");
+        fail(Status::argument, "moment is ", static_cast<int>(moment),
+             "; it must be AF_MOMENT_ flags, 1 to 15");
     return ops::cast(ops::moments(in, flags), type);
 }
 
@@ -54,18 +55,19 @@ af_err af_unwrap(af_array* out, af_array in, dim_t wx, dim_t wy, dim_t sx, dim_t
     return PRODUCE(out, ops::unwrap(ARRAY(in), {{wx, wy}, {sx, sy}, {px, py}, is_column}));
 }
 
-#define WITH_OUTPUT(suffix, reuse) \
+#define WITH_OUTPUT(suffix, reuse)                                                                        \
     af_err af_transform##suffix(af_array* out, af_array in, af_array transform, dim_t odim0, dim_t odim1, \
-                                af_interp_type method, bool inverse) { \
-        return produceOrReuse(__func__, reuse, out, [&] { \
-            return ops::transform(ARRAY(in), ARRAY(transform), {odim0, odim1}, METHOD, ops::Inverse{inverse}); \
-        }); \
-    } \
-    af_err af_wrap##suffix(af_array* out, af_array in, dim_t ox, dim_t oy, dim_t wx, dim_t wy, dim_t sx, \
-                           dim_t sy, dim_t px, dim_t py, bool is_column) { \
-        return produceOrReuse(__func__, reuse, out, [&] { \
-            return ops::wrap(ARRAY(in), ox, oy, {{wx, wy}, {sx, sy}, {px, py}, is_column}); \
-        }); \
+                                af_interp_type method, bool inverse) {                                    \
+        return produceOrReuse(__func__, reuse, out, [&] {                                                 \
+            return ops::transform(ARRAY(in), ARRAY(transform), {odim0, odim1}, METHOD,                    \
+                                  ops::Inverse{inverse});                                                 \
+        });                                                                                               \
+    }                                                                                                     \
+    af_err af_wrap##suffix(af_array* out, af_array in, dim_t ox, dim_t oy, dim_t wx, dim_t wy, dim_t sx,  \
+                           dim_t sy, dim_t px, dim_t py, bool is_column) {                                \
+        return produceOrReuse(__func__, reuse, out, [&] {                                                 \
+            return ops::wrap(ARRAY(in), ox, oy, {{wx, wy}, {sx, sy}, {px, py}, is_column});               \
+        });                                                                                               \
     }
 WITH_OUTPUT(, Reuse::no)
 WITH_OUTPUT(_v2, Reuse::yes)

@@ -34,7 +34,8 @@ enum class Reuse : bool { no, yes };
 
 template <class Compute>
 af_err produceOrReuse(const char* function, Reuse reuse, af_array* out, const Compute& compute) noexcept {
-    if (reuse == Reuse::no || out == nullptr || *out == nullptr) return produce(function, out, "out", compute);
+    if (reuse == Reuse::no || out == nullptr || *out == nullptr)
+        return produce(function, out, "out", compute);
     return guard(function, [&] { ops::writeInto(arrayOf(*out, "out"), compute()); });
 }
 

@@ -67,17 +67,19 @@ Array offsetOfCopy(const Track& track, const Array& pixel, const Array& back, In
 }  // namespace
 
 Array unwrap(const Array& in, const Patches& patches) {
+    checkNotEmpty(in, "in", "patches");
     const Track x(in.dims(), patches, 0, Status::argument);
     const Track y(in.dims(), patches, 1, Status::argument);
     checkRange(x.padding, 0, x.window - 1, "p", 0);
     checkRange(y.padding, 0, y.window - 1, "p", 1);
-    checkNotEmpty(in, "in", "patches");
     const Dims dims = unwrappedDims(in.dims(), x, y, patches.areColumns);
     checkDims(dims, "the result");
 
-    core::Space space{5, {x.window, y.window, x.count, y.count, dims[2] * dims[3]}};
     const Margins margins{x.padding, y.padding};
     const Array padded = pad(in, margins, margins, Border::zero);
+    // Each pixel is then worked out once, and not for each of its copies.
+    if (x.overlap() * y.overlap() > 1) padded.evaluate();
+    core::Space space{5, {x.window, y.window, x.count, y.count, dims[2] * dims[3]}};
     core::IndexMap map{0, {1, x.length, x.stride, y.stride * x.length, x.length * y.length}};
     for (int axis = 0; axis < 2 && !patches.areColumns; ++axis) {
         std::swap(space.extents[axis], space.extents[axis + 2]);
@@ -86,7 +88,8 @@ Array unwrap(const Array& in, const Patches& patches) {
     return graph::rearrange(padded, dims, space, map);
 }
 
-// Each pixel gathers its copies along axis 3 and adds them: a scatter's floating sums would not be repeatable.
+// Each pixel gathers its copies along axis 3 and adds them: a scatter's floating sums would not be
+// repeatable.
 Array wrap(const Array& in, Index rows, Index columns, const Patches& patches) {
     if (rows < 1 || columns < 1)
         fail(Status::size, "ox is ", rows, " and oy is ", columns, ", but both must be at least 1");
@@ -109,7 +112,8 @@ Array wrap(const Array& in, Index rows, Index columns, const Patches& patches) {
     const Array down = offsetOfCopy(x, along(0), along(3) % x.overlap(), pixelStep, patchStep, -plane);
     const Array across =
         offsetOfCopy(y, along(1), along(3) / x.overlap(), pixelStep * x.window, patchStep * x.count, -plane);
-    // Negative if either axis has no copy. Summed for each plane again, or it would be stored.
+    // Negative if either axis has no copy. Stretched first, or the sum would be stored for the planes to
+    // share.
     const Array offset = stretch(down, copies) + across;
     const Array zero = filledLike(offset, 0);
     const Array values = graph::gather(reshape(in, Dims(plane, 1, copies[2])), copies,

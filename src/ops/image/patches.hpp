@@ -1,4 +1,4 @@
-// Cutting images into patches, and adding patches up into images: see af_unwrap. Both stay pending.
+// Cutting images into patches, and adding patches up into images: see af_unwrap.
 #pragma once
 
 #include <array>

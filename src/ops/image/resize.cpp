@@ -10,26 +10,35 @@
 namespace kiln::ops {
 namespace {
 
-/// In integers, so that no size is too large for a place to be exact, and ties go the same way everywhere.
+/// Below this, f32 holds a whole number and a half, and their product with a reciprocal errs by too little to
+/// reach the next quotient. That is much quicker than dividing integers.
+constexpr Index largestDividendInF32 = 1 << 22;
+
+/// (`dividend` + `extra`) / `divisor`, rounded down. All are whole, and none is negative.
+Array quotient(const Array& dividend, Index extra, Index divisor) {
+    if (!isFloating(dividend.type())) return (extra == 0 ? dividend : dividend + extra) / divisor;
+    const Array midway = dividend + (static_cast<double>(extra) + 0.5);
+    return unary(Op::floor, midway * (1 / static_cast<double>(divisor)));
+}
+
+/// In whole numbers, so that a place is exact at any size, and ties go the same way on every backend.
 Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation method) {
     const Index length = in.dims()[axis];
     const Index common = std::gcd(length, dims[axis]);
     const Index numerator = length / common;
     const Index denominator = dims[axis] / common;
-    if (numerator >= scalar::highest<scalar::s64>() / dims[axis])
+    Index bound = 0;
+    if (__builtin_mul_overflow(numerator + 1, dims[axis], &bound))
         fail(Status::size, "an extent of ", length, " and one of ", dims[axis], " are too long to resample");
 
-    // Stretched first, because a formula that is stretched afterwards would get a kernel of its own.
-    const Array pixel = stretch(coordinates(*in.device(), dims, axis), dims);
-    const Array steps = cast(pixel, sampleType((numerator + 1) * dims[axis])) * numerator;
-    const Array divisor = filledLike(steps, denominator);
-    if (method == Interpolation::nearest) {
-        const Array nearest = cast((steps + denominator / 2) / divisor, sampleType(length));
-        return {axis, binary(Op::min, nearest, filledLike(nearest, length - 1)), {}};
-    }
-    const Array sample = steps / divisor;
-    const Array remainder = cast(steps - sample * divisor, info(workingType(in.type())).part);
-    return {axis, cast(sample, sampleType(length)), remainder * (1 / static_cast<double>(denominator))};
+    const Type type = bound < largestDividendInF32 ? Type::f32 : sampleType(bound);
+    const Array steps = pixelCoordinates(*in.device(), dims, axis, type) * numerator;
+    const bool isNearest = method == Interpolation::nearest;
+    const Array whole = quotient(steps, isNearest ? denominator / 2 : 0, denominator);
+    const Array sample = cast(whole, sampleType(length));
+    if (isNearest) return {axis, binary(Op::min, sample, filledLike(sample, length - 1)), {}};
+    const Array remainder = cast(steps - whole * denominator, info(workingType(in.type())).part);
+    return {axis, sample, remainder * (1 / static_cast<double>(denominator))};
 }
 
 }  // namespace
@@ -42,6 +51,10 @@ Array resize(const Array& in, Index rows, Index columns, Interpolation method) {
     checkDims(dims, "the result");
     const std::array places{scaledPlace(in, dims, 0, method), scaledPlace(in, dims, 1, method)};
     return valuesAt(in, dims, places, method);
+}
+
+Array pixelCoordinates(core::Device& device, const Dims& dims, int axis, Type type) {
+    return stretch(cast(coordinates(device, dims, axis), type), dims);
 }
 
 Index wholePixels(double extent, const char* cause) {

@@ -26,7 +26,8 @@ Array moments(const Array& in, MomentSet wanted) {
         if (!wanted[k]) continue;
         Array terms = pixels;
         for (const int axis : {0, 1}) {
-            if (std::bitset<2>(k)[axis]) terms = terms * cast(coordinates(*in.device(), in.dims(), axis), type);
+            if (std::bitset<2>(k)[axis])
+                terms = terms * cast(coordinates(*in.device(), in.dims(), axis), type);
         }
         sums.push_back(reduceOver(Reduction::sum, terms, only(0) | only(1)));
     }

@@ -49,7 +49,8 @@ Dims resultDims(const Array& in, Canvas canvas, const Dims& matrices = Dims()) {
 
 Coefficients coefficientsOf(const Array& matrices) {
     Coefficients elements;
-    for (Index k = 0; k < 3 * matrices.dims()[1]; ++k) elements.push_back(block(matrices, k % 3, k / 3, 1, 1));
+    for (Index k = 0; k < 3 * matrices.dims()[1]; ++k)
+        elements.push_back(block(matrices, k % 3, k / 3, 1, 1));
     return elements;
 }
 
@@ -62,7 +63,8 @@ Coefficients inverted(const Coefficients& matrices, Type type) {
     const auto cofactor = [&](std::size_t i, std::size_t j) {
         return at(i + 1, j + 1) * at(i + 2, j + 2) - at(i + 1, j + 2) * at(i + 2, j + 1);
     };
-    const Array determinant = at(0, 0) * cofactor(0, 0) + at(1, 0) * cofactor(1, 0) + at(2, 0) * cofactor(2, 0);
+    const Array determinant =
+        at(0, 0) * cofactor(0, 0) + at(1, 0) * cofactor(1, 0) + at(2, 0) * cofactor(2, 0);
     Coefficients inverse;
     for (std::size_t k = 0; k < matrices.size(); ++k)
         inverse.push_back(cast(cofactor(k / 3, k % 3) / determinant, type));
@@ -72,12 +74,8 @@ Coefficients inverted(const Coefficients& matrices, Type type) {
 
 /// Reads `in` at the places that `map` gives. Those up to `margin` before its first pixel count as inside.
 Array warp(const Array& in, const Dims& dims, const Coefficients& map, Interpolation method, double margin) {
-    // Stretched first, because a formula that is stretched afterwards would get a kernel of its own.
-    const auto pixel = [&](int axis) {
-        return stretch(cast(coordinates(*in.device(), dims, axis), map[0].type()), dims);
-    };
-    const Array row = pixel(0);
-    const Array column = pixel(1);
+    const Array row = pixelCoordinates(*in.device(), dims, 0, map[0].type());
+    const Array column = pixelCoordinates(*in.device(), dims, 1, map[0].type());
     const auto weighed = [&](int k) { return row * map[3 * k] + column * map[3 * k + 1] + map[3 * k + 2]; };
     const std::optional<Array> divisor = map.size() > 6 ? std::optional(weighed(2)) : std::nullopt;
 
@@ -103,7 +101,8 @@ Array warp(const Array& in, Canvas canvas, const Affine& map, Interpolation meth
     const Dims dims = resultDims(in, canvas);
     Coefficients constants;
     for (const float value : map)
-        constants.push_back(graph::constant(*in.device(), Scalar(value).as(coordinateType(in, dims)), Dims()));
+        constants.push_back(
+            graph::constant(*in.device(), Scalar(value).as(coordinateType(in, dims)), Dims()));
     return warp(in, dims, constants, method, margin);
 }
 
@@ -141,7 +140,8 @@ Array scale(const Array& in, float down, float across, Canvas canvas, Interpolat
     return warp(in, canvas, {rowStep, 0, 0, 0, columnStep, 0}, method);
 }
 
-Array skew(const Array& in, float angle0, float angle1, Canvas canvas, Interpolation method, Inverse inverse) {
+Array skew(const Array& in, float angle0, float angle1, Canvas canvas, Interpolation method,
+           Inverse inverse) {
     float slope0 = std::tan(angle0);
     float slope1 = std::tan(angle1);
     // The interface's `inverse` does not invert: it trades a lone slope's axis, and rescales a pair.
@@ -165,12 +165,14 @@ Array rotate(const Array& in, float angle, Crop crop, Interpolation method) {
 
     const auto middle = [](Index extent) { return static_cast<double>(extent - 1) / 2; };
     const double down = middle(in.dims()[0]) - (middle(canvas.rows) * cosine + middle(canvas.columns) * sine);
-    const double across = middle(in.dims()[1]) - (middle(canvas.columns) * cosine - middle(canvas.rows) * sine);
+    const double across =
+        middle(in.dims()[1]) - (middle(canvas.columns) * cosine - middle(canvas.rows) * sine);
     // The interface keeps three decimals, so that quarter turns are exact although pi is not.
     const auto rounded = [](double value) { return static_cast<float>(std::round(value * 1000) / 1000); };
-    return warp(in, canvas,
-                {rounded(cosine), rounded(sine), rounded(down), rounded(-sine), rounded(cosine), rounded(across)},
-                method, method == Interpolation::nearest ? 0.5 : roundingMargin);
+    return warp(
+        in, canvas,
+        {rounded(cosine), rounded(sine), rounded(down), rounded(-sine), rounded(cosine), rounded(across)},
+        method, method == Interpolation::nearest ? 0.5 : roundingMargin);
 }
 
 Array transformCorners(const Array& matrices, float d0, float d1) {
