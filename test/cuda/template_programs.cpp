@@ -19,6 +19,15 @@ Tuple compose(const Tuple& first, const Tuple& second) {
 
 Results store(const MakeOperand& make) { return {make(4099) * make(4099)}; }
 Results gather(const MakeOperand& make) { return {af::shift(make({131, 35}), 3, 5)}; }
+
+/// With each rule for the edges, in units that are aligned and in units that are not.
+Results neighbours(const MakeOperand& make) {
+    const array mask = Host(f32, {3, 2}, {1, 0, 1, 1, 1, 0}).upload();
+    return {af::dilate(af::real(make({132, 35})), mask),
+            af::medfilt(af::real(make({131, 35})), 3, 3, AF_PAD_SYM),
+            af::sum(af::minfilt(af::real(make({68, 67})), 5, 1), 1)};
+}
+
 Results transpose(const MakeOperand& make) { return {make({80, 96}).T(), make({131, 67}).T()}; }
 
 Results fold(const MakeOperand& make) { return {af::sum(make({3, 4099}), 0)}; }
@@ -72,13 +81,21 @@ Results small(const MakeOperand& make) { return {af::sum(af::accum(make(301)))};
 
 #define KILN_PROGRAM(name) \
     TemplateProgram { #name, name }
-constexpr std::array programs{KILN_PROGRAM(store),       KILN_PROGRAM(gather),
-                              KILN_PROGRAM(transpose),   KILN_PROGRAM(fold),
-                              KILN_PROGRAM(rows),        KILN_PROGRAM(reduce),
-                              KILN_PROGRAM(scanLines),   KILN_PROGRAM(scanTiles),
-                              KILN_PROGRAM(scanByKey),   KILN_PROGRAM(scanWithOperator),
-                              KILN_PROGRAM(reduceByKey), KILN_PROGRAM(compact),
-                              KILN_PROGRAM(scatter),     KILN_PROGRAM(small)};
+constexpr std::array programs{KILN_PROGRAM(store),
+                              KILN_PROGRAM(gather),
+                              KILN_PROGRAM(neighbours),
+                              KILN_PROGRAM(transpose),
+                              KILN_PROGRAM(fold),
+                              KILN_PROGRAM(rows),
+                              KILN_PROGRAM(reduce),
+                              KILN_PROGRAM(scanLines),
+                              KILN_PROGRAM(scanTiles),
+                              KILN_PROGRAM(scanByKey),
+                              KILN_PROGRAM(scanWithOperator),
+                              KILN_PROGRAM(reduceByKey),
+                              KILN_PROGRAM(compact),
+                              KILN_PROGRAM(scatter),
+                              KILN_PROGRAM(small)};
 
 }  // namespace
 

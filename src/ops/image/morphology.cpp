@@ -98,8 +98,9 @@ Array extremeUnder(Reduction extreme, Array in, Array mask, int rank) {
     checkReal(in, "in");
     checkReal(mask, "mask");
     const Dims window = mask.dims();
-    if (mask.isEmpty() || window.rank() > rank)
-        fail(Status::size, "mask is ", window, ", but must have elements, along at most ", rank, " axes");
+    if (mask.isEmpty() || std::max(window.rank(), 2) != rank)
+        fail(Status::size, "mask is ", window, ", but must be ", rank == 2 ? "a plane" : "a volume",
+             " with elements");
     if (in.isEmpty()) return in;
     colocate({&in, &mask});
     if (const auto value = mask.constant(); value && value->as<double>() > 0)

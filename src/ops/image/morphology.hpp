@@ -5,7 +5,7 @@
 
 namespace kiln::ops {
 
-/// Among those under the mask's elements above 0. `extreme` is min or max; the mask has at most `rank` axes.
+/// Among those under the mask's elements above 0. `extreme` is min or max; `rank` is the mask's, 2 or 3.
 Array extremeUnder(Reduction extreme, Array in, Array mask, int rank);
 Array extremeInBox(Reduction extreme, const Array& in, Index rows, Index columns);
 

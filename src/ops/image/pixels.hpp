@@ -20,7 +20,7 @@ inline void checkReal(const Array& in, const char* argument) {
 }
 
 /// Throws Status::size.
-inline void checkHasPixels(const Array& in, const char* argument) {
+inline void checkHasPixels(const Array& in, const char* argument = "in") {
     if (in.isEmpty()) fail(Status::size, argument, " is ", in.dims(), ", but must have pixels");
 }
 

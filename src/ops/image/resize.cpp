@@ -63,8 +63,4 @@ Index wholePixels(double extent, const char* cause) {
     fail(Status::size, cause, " gives an extent of ", rounded, ", but that must be 1 to ", core::maxElements);
 }
 
-void checkHasPixels(const Array& in) {
-    if (in.isEmpty()) fail(Status::size, "in is ", in.dims(), ", but must have pixels");
-}
-
 }  // namespace kiln::ops

@@ -16,7 +16,4 @@ Array pixelCoordinates(core::Device& device, const Dims& dims, int axis, Type ty
 /// blames `cause`, unless an array can have it.
 Index wholePixels(double extent, const char* cause);
 
-/// Throws Status::size if it is empty.
-void checkHasPixels(const Array& in);
-
 }  // namespace kiln::ops
