@@ -100,7 +100,7 @@ TEST_F(CudaNamedTemplates, Filter) {
     }));
     EXPECT_TRUE(agreesWithCpu({Host::column(f64, {1}), Host::column(f64, {1, 0.5, 0.25}), image},
                               [](const auto& in) { return af::iir(in[0], in[1], in[2]); }));
-    for (const dim_t side : {3, 9})
+    for (const dim_t side : {5, 9})
         EXPECT_TRUE(agreesWithCpu({image}, [&](const auto& in) { return af::medfilt2(in[0], side, side); }));
 }
 

@@ -12,7 +12,7 @@ using af::dim4;
 constexpr std::array orderedTypes{b8, s8, u8, s16, u16, s32, u32, s64, u64, f16, f32, f64};
 
 /// Odd and even counts, on each side of the 64 elements up to which a GPU keeps a window in registers.
-const std::vector<dim4> windowOfEachKind{{3, 3}, {2, 2}, {9, 9}, {7, 10}};
+const std::vector<dim4> windowOfEachKind{{3, 3}, {5, 3}, {2, 2}, {9, 9}, {7, 10}};
 
 /// Reflects about the first and the last element, as often as it takes.
 dim_t mirrored(dim_t place, dim_t extent) {
