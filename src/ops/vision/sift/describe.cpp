@@ -57,10 +57,12 @@ Array sharesInGrid(const Window& window, const Array& angles, double width) {
     core::evaluate(std::array{cosine, sine});
     const Array x = real(window.right) * cosine - real(window.down) * sine;
     const Array y = real(window.right) * sine + real(window.down) * cosine;
-    core::evaluate(std::array{x, y});
-    const Array cell = numbered(angles, shapeOf(Cells::grid).cells);
-    constexpr double middle = (gridSide - 1) / 2.0;
-    return shareOnLine(x, real(cell % gridSide) - middle) * shareOnLine(y, real(cell / gridSide) - middle);
+    const Array centres = real(numbered(angles, gridSide)) - (gridSide - 1) / 2.0;
+    const Array inColumns = shareOnLine(x, centres);
+    const Array inRows = shareOnLine(y, centres);
+    core::evaluate(std::array{inColumns, inRows});
+    const Array inSquares = reorder(inColumns, {0, 1, 3, 2}) * reorder(inRows, {0, 3, 1, 2});
+    return reshape(inSquares, inRows.dims().with(1, gridSide * gridSide));
 }
 
 /// A Gaussian of half the grid's width.
@@ -75,7 +77,8 @@ Array falloffInRings(const Window& window) {
     const auto [disc, inner, outer] = ringEnds;
     const Array r = unary(Op::sqrt, window.squaredDistances()) / window.radius * outer;
     const Array position =
-        select(r < disc, r / disc, select(r < inner, 1 + (r - disc) / (inner - disc), 2 + (r - inner) / (outer - inner)));
+        select(r < disc, r / disc,
+               select(r < inner, 1 + (r - disc) / (inner - disc), 2 + (r - inner) / (outer - inner)));
     const Array own = unary(Op::floor, position);
     const Array fraction = position - own;
     const Array adjoining = select(fraction > 0.5, own + 1, own - 1);
@@ -87,12 +90,15 @@ Array falloffInRings(const Window& window) {
 Array sharesInSectors(const Window& window, const Array& angles) {
     const Array bearings = turnsOf(real(window.down), real(window.right)).contiguous();
     const Array cell = numbered(angles, shapeOf(Cells::logPolar).cells);
-    return replaced(shareOnCircle(bearings + angles, real((cell + (sectors - 1)) % sectors), sectors), !cell, 1);
+    return replaced(shareOnCircle(bearings + angles, real((cell + (sectors - 1)) % sectors), sectors), !cell,
+                    1);
 }
 
 /// Of unit length, with no element so large that a change of lighting could upset it, and then as bytes.
 Array normalized(const Array& histograms) {
-    const auto unit = [](const Array& in) { return in / unary(Op::sqrt, reduce(Reduction::sum, in * in, 0)); };
+    const auto unit = [](const Array& in) {
+        return in / unary(Op::sqrt, reduce(Reduction::sum, in * in, 0));
+    };
     return unary(Op::round, clamped(unit(clamped(unit(histograms), 0, 0.2)) * 512, 0, 255));
 }
 
@@ -112,13 +118,14 @@ Array describe(const ScaleSpace& space, const Oriented& keypoints, double sigma,
         const Gradients gradients(space, slices(keypoints.places, 0, first, count), window);
         const Array angles = flatAlong(slices(keypoints.angles, 0, first, count), 2);
         const Array inDirections =
-            gradients.magnitude *
-            shareOnCircle(gradients.direction - angles, real(numbered(angles, shape.directions)), shape.directions);
-        const Array inCells = falloff * (isGrid ? sharesInGrid(window, angles, width) : sharesInSectors(window, angles));
+            gradients.magnitude * shareOnCircle(gradients.direction - angles,
+                                                real(numbered(angles, shape.directions)), shape.directions);
+        const Array inCells =
+            falloff * (isGrid ? sharesInGrid(window, angles, width) : sharesInSectors(window, angles));
         const Array histograms = matmul(inDirections, inCells, MatrixForm::transposed);
         parts.push_back(reshape(histograms, Dims(shape.cells * shape.directions, count)));
     });
-    return normalized(join(1, parts)).contiguous();
+    return normalized(ops::join(1, parts)).contiguous();
 }
 
 }  // namespace kiln::ops::sift

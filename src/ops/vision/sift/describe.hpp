@@ -8,7 +8,8 @@ namespace kiln::ops::sift {
 enum class Cells {
     /// 4 x 4 squares, of 8 directions: section 6 of Lowe's paper.
     grid,
-    /// A disc and two rings of 8 sectors, of 16 directions: the GLOH of Mikolajczyk and Schmid, "A performance
+    /// A disc and two rings of 8 sectors, of 16 directions: the GLOH of Mikolajczyk and Schmid, "A
+    /// performance
     /// evaluation of local descriptors" (2005), without their final projection.
     logPolar,
 };

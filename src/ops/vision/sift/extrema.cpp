@@ -26,7 +26,9 @@ Array screenOctave(const ScaleSpace& space, const ScaleSpace::Octave& octave, do
         highest = binary(Op::max, highest, other);
         lowest = binary(Op::min, lowest, other);
     }
-    const auto along = [&](int axis) { return cast(coordinates(*centre.device(), dims, axis), space.placeType()); };
+    const auto along = [&](int axis) {
+        return cast(coordinates(*centre.device(), dims, axis), space.placeType());
+    };
     return core::compact((centre > highest) | (centre < lowest), along(0) + first + along(1) * layer);
 }
 
@@ -34,8 +36,9 @@ Array screenOctave(const ScaleSpace& space, const ScaleSpace::Octave& octave, do
 
 Array findExtrema(const ScaleSpace& space, double threshold) {
     std::vector<Array> screened;
-    for (const ScaleSpace::Octave& octave : space.octaves()) screened.push_back(screenOctave(space, octave, threshold));
-    Array places = join(0, screened);
+    for (const ScaleSpace::Octave& octave : space.octaves())
+        screened.push_back(screenOctave(space, octave, threshold));
+    Array places = ops::join(0, screened);
     if (places.isEmpty()) return places;
 
     const ScaleSpace::Sites sites = space.locate(places);
@@ -44,7 +47,8 @@ Array findExtrema(const ScaleSpace& space, double threshold) {
     };
     const Array centre = space.differenceAt(places).contiguous();
     const Array cube = space.differenceAt(sites.placesAt(steps(1), steps(2)) + steps(3) * space.layerSize());
-    const Array beaten = reduceOver(Reduction::count, select(centre > 0, cube < centre, cube > centre), AxisSet(0b1110));
+    const Array beaten =
+        reduceOver(Reduction::count, select(centre > 0, cube<centre, cube> centre), AxisSet(0b1110));
     const Array still = filledLike(places, 0);
     return core::compact((beaten >= 26) & sites.hasRoom(still, still, margin), places);
 }

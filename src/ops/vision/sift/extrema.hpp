@@ -5,8 +5,8 @@
 
 namespace kiln::ops::sift {
 
-/// A column, perhaps empty, of the places inside the margins where the difference of Gaussians is further from
-/// 0 than `threshold` and than its 26 neighbours.
+/// A column, perhaps empty, of the places inside the margins where the difference of Gaussians is further
+/// from 0 than `threshold` and than its 26 neighbours.
 Array findExtrema(const ScaleSpace& space, double threshold);
 
 }  // namespace kiln::ops::sift

@@ -10,7 +10,8 @@ namespace kiln::ops::sift {
 
 Window::Window(const ScaleSpace& space, Index reach) : radius(reach) {
     const Index side = 2 * radius + 1;
-    const Array pixel = cast(coordinates(*space.differences().device(), Dims(side * side), 0), space.placeType());
+    const Array pixel =
+        cast(coordinates(*space.differences().device(), Dims(side * side), 0), space.placeType());
     down = pixel % side - radius;
     right = pixel / side - radius;
     core::evaluate(std::array{down, right});

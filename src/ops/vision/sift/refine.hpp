@@ -17,8 +17,8 @@ struct Peaks {
     Array trace, determinant;
 };
 
-/// Moves each place to the pixel nearest its peak, and drops those that do not settle, are faint, or lie on an
-/// edge. Gives an ascending column without repeats, of the `most` strongest.
+/// Moves each place to the pixel nearest its peak, and drops those that do not settle, are faint, or lie on
+/// an edge. Gives an ascending column without repeats, of the `most` strongest.
 Array refine(const ScaleSpace& space, Array places, double leastContrast, double edgeRatio, Index most);
 
 }  // namespace kiln::ops::sift

@@ -60,7 +60,8 @@ void ScaleSpace::fill(Array base) {
         Array current = cast(base, number < firstPreciseOctave ? base.type() : Type::f64).contiguous();
         for (Index layer = 0; layer < std::ssize(weights); ++layer) {
             if (number == 0 || number == firstPreciseOctave)
-                weights[layer] = weightsBetween(*base.device(), current.type(), sigmaOf(layer), sigmaOf(layer + 1));
+                weights[layer] =
+                    weightsBetween(*base.device(), current.type(), sigmaOf(layer), sigmaOf(layer + 1));
             const Array next = blurred(current, weights[layer]);
             store(differences_, layer, next - current);
             current = next;
@@ -93,10 +94,14 @@ Array ScaleSpace::intensityAt(const Array& places) const {
     return graph::gather(intensities_, places.dims(), {places - layerSize_});
 }
 
-Array ScaleSpace::differenceAt(const Array& places) const { return graph::gather(differences_, places.dims(), {places}); }
+Array ScaleSpace::differenceAt(const Array& places) const {
+    return graph::gather(differences_, places.dims(), {places});
+}
 
 Array ScaleSpace::Sites::hasRoom(const Array& down, const Array& right, Index room) const {
-    const auto isWithin = [&](const Array& at, const Array& extent) { return (at >= room) & (at < extent - room); };
+    const auto isWithin = [&](const Array& at, const Array& extent) {
+        return (at >= room) & (at < extent - room);
+    };
     return isWithin(row + down, rows) & isWithin(column + right, columns);
 }
 

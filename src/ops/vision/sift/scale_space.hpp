@@ -34,8 +34,8 @@ public:
         Array placesAt(const Array& down, const Array& right) const;
     };
 
-    /// `image` is f32 or f64, larger than its margins, and already blurred by `blur`. Layer 0 is blurred by `sigma`,
-    /// which doubles in `intervals` layers.
+    /// `image` is f32 or f64, larger than its margins, and already blurred by `blur`. Layer 0 is blurred by
+    /// `sigma`, which doubles in `intervals` layers.
     ScaleSpace(const Array& image, double blur, double sigma, Index intervals);
 
     /// Keypoints lie in layers 1 to this.
@@ -46,8 +46,8 @@ public:
     const std::vector<Octave>& octaves() const { return octaves_; }
     /// s32, or s64 if need be.
     Type placeType() const { return table_.type(); }
-    /// The differences of Gaussians, each layer subtracted from the next: an f32 column with a layer to spare on
-    /// each side of the keypoints'.
+    /// The differences of Gaussians, each layer subtracted from the next: an f32 column with a layer to spare
+    /// on each side of the keypoints'.
     const Array& differences() const { return differences_; }
 
     /// `places` has extent 1 along axis 3.

@@ -15,17 +15,19 @@ namespace {
 
 /// What Lowe takes a camera to leave.
 constexpr double blurOfInput = 0.5;
-/// Ten times what is of use. Memory grows with the first, and time with the square of the second.
+/// Far more than is of use. Memory grows with the first, and time with the square of the second.
 constexpr Index mostIntervals = 64;
 constexpr double largestSigma = 32;
 
 void check(const Array& image, const Settings& settings) {
     checkReal(image, "in");
-    if (image.dims().rank() > 2) fail(Status::argument, "in is ", image.dims(), ", but must be one grey image");
+    if (image.dims().rank() > 2)
+        fail(Status::argument, "in is ", image.dims(), ", but must be one grey image");
     const auto require = [](bool holds, const char* argument, auto given, const auto&... wanted) {
         if (!holds) fail(Status::argument, argument, " is ", given, ", but must be ", wanted...);
     };
-    const auto& [intervals, contrast, edgeRatio, sigma, doublesInput, intensityScale, featureRatio] = settings;
+    const auto& [intervals, contrast, edgeRatio, sigma, doublesInput, intensityScale, featureRatio] =
+        settings;
     require(intervals >= 1 && intervals <= mostIntervals, "n_layers", intervals, "1 to ", mostIntervals);
     require(contrast > 0, "contrast_thr", contrast, "above 0");
     require(edgeRatio >= 1, "edge_thr", edgeRatio, "at least 1");
@@ -47,7 +49,8 @@ Array findKeypoints(const ScaleSpace& space, const Settings& settings) {
 Features featuresOf(const ScaleSpace& space, const Oriented& keypoints, Index zoom) {
     const ScaleSpace::Sites sites = space.locate(keypoints.places);
     const Peaks peaks(space, sites);
-    const Array pixel = cast(binary(Op::shiftLeft, filledLike(sites.octave, 1), sites.octave), Type::f32) / zoom;
+    const Array pixel =
+        cast(binary(Op::shiftLeft, filledLike(sites.octave, 1), sites.octave), Type::f32) / zoom;
     const Array layer = cast(sites.places / space.layerSize(), Type::f32);
     const Features features{.x = (cast(sites.column, Type::f32) + peaks.right) * pixel,
                             .y = (cast(sites.row, Type::f32) + peaks.down) * pixel,
@@ -86,7 +89,8 @@ Described findAndDescribe(const Array& image, const Settings& settings, Cells ce
         descriptors.push_back(describe(space, keypoints, space.sigmaOf(layer), cells));
     }
     if (described.empty()) return {};
-    return {featuresOf(space, {join(0, described), join(0, angles)}, zoom), join(1, descriptors)};
+    return {featuresOf(space, {ops::join(0, described), ops::join(0, angles)}, zoom),
+            ops::join(1, descriptors)};
 }
 
 }  // namespace kiln::ops::sift
