@@ -1,4 +1,5 @@
 // Counts and measures the objects in a picture, and writes it again with a colour and a number for each.
+// Objects that touch count as one.
 #include <arrayfire.h>
 #include <kiln/kiln.h>
 
@@ -82,8 +83,15 @@ double otsuThreshold(const af::array& values) {
     return (af::mean<double>(best) + 1) * highest / bins;
 }
 
+/// An opening removes specks, and a closing fills pinholes.
+af::array cleaned(const af::array& mask) {
+    const af::array square = af::constant(1, 3, 3, b8);
+    const af::array opened = af::dilate(af::erode(mask, square), square);
+    return af::erode(af::dilate(opened, square), square);
+}
+
 /// The pixels that differ from the background, in any direction. The background is a quadratic surface for
-/// each channel, fitted first to the picture's edge and then to all that has not stood out.
+/// each channel, fitted first to the picture's edge and then to all that is clear of objects.
 af::array standsOut(const af::array& picture) {
     const af::dim4 size(picture.dims(0), picture.dims(1));
     const af::array column = af::flat(af::range(size, 1));
@@ -93,7 +101,9 @@ af::array standsOut(const af::array& picture) {
     const af::array terms = af::join(1, af::join(1, x * x, x * y, y * y), x, y, af::constant(1, x.dims()));
     const af::array pixels = af::moddims(picture, size.elements(), picture.dims(2));
 
-    af::array isBackground = column == 0 || row == 0 || column == size[1] - 1 || row == size[0] - 1;
+    const af::array isEdge = column == 0 || row == 0 || column == size[1] - 1 || row == size[0] - 1;
+    af::array isBackground = isEdge;
+    af::array mask;
     for (int round = 0; round < 4; ++round) {
         af::array fit;
         af::array residuals;
@@ -104,16 +114,11 @@ af::array standsOut(const af::array& picture) {
         // Otsu's method splits even a blank picture, so an object must also rise above the noise.
         const double threshold = otsuThreshold(contrast);
         const double noise = af::mean<double>(contrast(contrast <= threshold));
-        isBackground = contrast <= std::max({threshold, 2.5 * noise, 1e-3});
+        mask = cleaned(af::moddims(contrast > std::max({threshold, 2.5 * noise, 1e-3}), size));
+        isBackground =
+            af::select(isEdge, !af::flat(mask), !af::flat(af::dilate(mask, af::constant(1, 15, 15, b8))));
     }
-    return af::moddims(!isBackground, size);
-}
-
-/// An opening removes specks, and a closing fills pinholes.
-af::array cleaned(const af::array& mask) {
-    const af::array square = af::constant(1, 3, 3, b8);
-    const af::array opened = af::dilate(af::erode(mask, square), square);
-    return af::erode(af::dilate(opened, square), square);
+    return mask;
 }
 
 /// A row for each object. Points have an x and a y.
@@ -181,7 +186,7 @@ af::array numerals(const af::array& centres, const af::dim4& size) {
 
 void countObjects(const Options& options) {
     const af::array picture = options.picture != nullptr ? readPicture(options.picture) : drawPicture();
-    const af::array labels = af::regions(cleaned(standsOut(picture)), AF_CONNECTIVITY_8, s32);
+    const af::array labels = af::regions(standsOut(picture), AF_CONNECTIVITY_8, s32);
     const int count = af::max<int>(labels);
     std::printf("%d object%s in %lld x %lld pixels\n", count, count == 1 ? "" : "s", labels.dims(1),
                 labels.dims(0));

@@ -80,6 +80,12 @@ TEST_F(CountObjects, SeesThroughUnevenLightAndNoise) {
     EXPECT_EQ(countIn(light + 50 * shapes() + 16 * af::randu(60, 90)), knownAnswer);
 }
 
+TEST_F(CountObjects, CountsACrowd) {
+    array cell = af::constant(240, 10, 10);
+    cell(seq(2, 7), seq(2, 7)) = 30;
+    EXPECT_THAT(countIn(af::tile(cell, 10, 12)), StartsWith("120 objects"));
+}
+
 TEST_F(CountObjects, FindsNothingInABlankPicture) {
     af::setSeed(1);
     EXPECT_EQ(countIn(af::constant(77, 20, 30)), "0 objects in 30 x 20 pixels\n");

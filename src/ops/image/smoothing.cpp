@@ -86,6 +86,7 @@ public:
     void step() {
         // The colours, and then the corner.
         std::vector<Array> state;
+        state.reserve(colours_.size() + 1);
         for (const Array& colour : colours_) state.push_back(takeAlong(colour, 0, moving_));
         state.push_back(takeAlong(corners_, 0, moving_));
         core::evaluate(state);
