@@ -30,7 +30,7 @@ Index awaitCount(const Array& count) {
 
 }  // namespace
 
-Array join(int axis, std::span<const Array> parts) {
+Array storeEndToEnd(int axis, std::span<const Array> parts) {
     const Array& first = parts.front();
     Request request{Space::of(first.dims())};
     for (const Array& part : parts) request.inputs.push_back(part.node());

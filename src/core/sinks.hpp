@@ -11,7 +11,7 @@ namespace kiln::core {
 
 /// Lays arrays of one shape and type end to end along an axis. One kernel computes all, and so shares their
 /// common work.
-Array join(int axis, std::span<const Array> parts);
+Array storeEndToEnd(int axis, std::span<const Array> parts);
 
 /// The running result, this element included. It starts afresh wherever `startsRun`, a b8 array of the same
 /// shape, is not zero.

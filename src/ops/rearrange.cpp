@@ -214,7 +214,7 @@ Array join(Index axis, std::span<const Array> parts) {
     constexpr std::size_t mostInOneKernel = 4;
     const auto isLikeFirst = [&](const Array& part) { return part.dims() == filled.front().dims(); };
     if (filled.size() <= mostInOneKernel && std::ranges::all_of(filled, isLikeFirst))
-        return core::join(joined, filled);
+        return core::storeEndToEnd(joined, filled);
 
     Array out = Array::allocate(device, filled.front().type(), dims);
     Layout region = Layout::dense(dims);

@@ -18,6 +18,7 @@ array head(const array& in, dim_t count) {
 array corner(const array& in) { return in.elements() < 9 ? in : in(seq(3), seq(3)); }
 array narrowed(const array& in) { return in.isempty() ? in : in.cols(0, 2); }
 array whole(const array& in) { return in.as(s32); }
+array inColour(const array& a, const array& b) { return join(2, a, b, a + 1); }
 array keys(const array& in, int axis) { return whole(head(in, in.dims(axis)) > 4); }
 array backwards(dim_t count) { return flip(range(dim4(count), 0, s32), 0); }
 array ascending(const array& in) { return accum(flat(in)); }
@@ -30,6 +31,8 @@ array number(double value) { return constant(value, 1, f64); }
 Results partsOf(const array& matrix) {
     return {sparseGetValues(matrix), sparseGetRowIdx(matrix), sparseGetColIdx(matrix)};
 }
+
+Results partsOf(const features& points) { return {points.getX(), points.getY(), points.getScore()}; }
 
 Results locatedAmongAll(void (*find)(float*, unsigned*, const array&), const array& in) {
     float value = 0;
@@ -325,6 +328,42 @@ const Family filters{"filters",
                          GIVES(approx2(a, a / 2, b / 2)),
                      }};
 
+const Family imageFilters{"imageFilters",
+                          {
+                              GIVES(dilate(a, corner(b) > 4), erode(a, b > 4), minfilt(a, 7, 5), maxfilt(a)),
+                              GIVES(dilate3(inColour(a, b), inColour(corner(b), corner(b)) > 4)),
+                              GIVES(sobel(a)),
+                              SETS(2, grad(out[0], out[1], a)),
+                              GIVES(histogram(a, 5), histEqual(a, head(b, 9))),
+                              GIVES(rgb2gray(inColour(a, b)), gray2rgb(a, 1, 2, 3)),
+                              GIVES(hsv2rgb(rgb2hsv(inColour(a, b))), ycbcr2rgb(rgb2ycbcr(inColour(a, b)))),
+                              GIVES(bilateral(a, 1, 4)),
+                              GIVES(anisotropicDiffusion(a, 0.125, 1, 2)),
+                              GIVES(dog(a, 2, 1)),
+                              GIVES(sat(a), moments(a)),
+                          }};
+
+const Family geometry{
+    "geometry",
+    {
+        GIVES(resize(a, 9, 4, AF_INTERP_BILINEAR), rotate(a, 0.5, false, AF_INTERP_BICUBIC)),
+        GIVES(translate(a, 1, -1), scale(a, 2, 2), skew(a, 0.25, 0.125)),
+        GIVES(transform(a, corner(b), 0, 0, AF_INTERP_BILINEAR, false),
+              transformCoordinates(corner(b), 2, 3)),
+        GIVES(wrap(unwrap(a, 3, 3, 2, 2), a.dims(0), a.dims(1), 3, 3, 2, 2)),
+    }};
+
+const Family vision{"vision",
+                    {
+                        GIVES(regions(a > 6)),
+                        GIVES(matchTemplate(a, corner(b))),
+                        SETS(2, nearestNeighbour(out[0], out[1], a, b, 0, 2)),
+                        SETS(2, hammingMatcher(out[0], out[1], a.as(u32), b.as(u32))),
+                        GIVES(partsOf(fast(a, 1))),
+                        GIVES(partsOf(harris(a, 9, 0, 0.5))),
+                        GIVES(partsOf(susan(a, 2, 1, 9, 1, 2))),
+                    }};
+
 const Family sparseMatrices{
     "sparse",
     {
@@ -402,9 +441,10 @@ std::vector<const Family*> everyFamilyOfWrites() { return {&assignments, &inPlac
 
 std::vector<const Family*> everyFamily() {
     std::vector families = everyFamilyOfWrites();
-    families.insert(families.end(), {&elementwise, &rearranging, &indexing, &reductions, &scans, &byKey,
-                                     &sorting, &statistics, &products, &factorizations, &systems, &transforms,
-                                     &filters, &sparseMatrices, &transfers});
+    families.insert(families.end(),
+                    {&elementwise, &rearranging, &indexing, &reductions, &scans, &byKey, &sorting,
+                     &statistics, &products, &factorizations, &systems, &transforms, &filters, &imageFilters,
+                     &geometry, &vision, &sparseMatrices, &transfers});
     return families;
 }
 

@@ -63,7 +63,7 @@ private:
     Array transfer_;
 };
 
-void checkPositive(double value, const char* name) {
+void checkFinitePositive(double value, const char* name) {
     if (!(value > 0 && std::isfinite(value)))
         fail(Status::argument, name, " is ", value, ", but must be finite and above 0");
 }
@@ -83,7 +83,7 @@ Array deconvolve(Array in, Array blur, const char* blurName, const auto& solve) 
 
 Array landweber(Array in, Array blur, Index iterations, double relaxation) {
     checkIterations(iterations);
-    checkPositive(relaxation, "relax_factor");
+    checkFinitePositive(relaxation, "relax_factor");
     // Each step takes a frequency the same share of the way to its inverse filter, so all are taken at once.
     return deconvolve(std::move(in), std::move(blur), "ker", [&](const Problem& problem) {
         const Array power = problem.power();
@@ -114,7 +114,7 @@ Array richardsonLucy(Array in, Array blur, Index iterations) {
 }
 
 Array tikhonov(Array in, Array blur, double gamma) {
-    checkPositive(gamma, "gamma");
+    checkFinitePositive(gamma, "gamma");
     return deconvolve(std::move(in), std::move(blur), "psf", [&](const Problem& problem) {
         return problem.filtered(problem.observed(),
                                 unary(Op::conj, problem.transfer()) * (1 / (problem.power() + gamma)));

@@ -7,10 +7,6 @@
 namespace kiln::ops {
 namespace {
 
-Offsets stepsAlong(int axis, Index along, Index across = 0) {
-    return axis == 0 ? Offsets{along, across} : Offsets{across, along};
-}
-
 Array slope(const Array& in, int axis) {
     const Array rise = neighbour(in, stepsAlong(axis, 1), Border::clamp) -
                        neighbour(in, stepsAlong(axis, -1), Border::clamp);

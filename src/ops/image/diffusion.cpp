@@ -14,7 +14,7 @@ namespace {
 
 /// The pixel so many steps along `axis` and along the other axis. Nothing flows through the border.
 Array beside(const Array& image, int axis, Index along, Index across = 0) {
-    return neighbour(image, axis == 0 ? Offsets{along, across} : Offsets{across, along}, Border::clamp);
+    return neighbour(image, stepsAlong(axis, along, across), Border::clamp);
 }
 
 /// One element: the reciprocal of the squared slope at which the conductance has fallen off.

@@ -7,6 +7,11 @@ namespace kiln::ops {
 
 using Offsets = std::array<Index, maxDims>;
 
+/// So many pixels along axis 0 or 1, and along the other of those.
+inline Offsets stepsAlong(int axis, Index along, Index across = 0) {
+    return axis == 0 ? Offsets{along, across} : Offsets{across, along};
+}
+
 /// Element x is that of `in` at x + offsets. A formula of up to some 30 neighbours is one kernel.
 Array neighbour(const Array& in, const Offsets& offsets, Border border);
 /// The same, with `fill` beyond the edges.

@@ -54,7 +54,7 @@ Array drawSamples(core::Device& device, Index count, Index samples,
         for (const Array& earlier : picks) pick = replaced(pick, binary(Op::equal, pick, earlier), last);
         picks.push_back(pick);
     }
-    return ops::join(2, picks);
+    return join(2, picks);
 }
 
 /// The first three points of each sample along axis 2, from each of their three starts, and the fourth.
@@ -65,7 +65,7 @@ struct Quadrangles {
                           graph::gather(points.y, positions.dims(), {positions})};
         };
         const Array triangle = slices(picks, 2, 0, 3);
-        const Array twice = ops::join(2, std::array{triangle, triangle});
+        const Array twice = join(2, std::array{triangle, triangle});
         corner = taken(triangle);
         next = taken(slices(twice, 2, 1, 3));
         previous = taken(slices(twice, 2, 2, 3));
@@ -77,12 +77,12 @@ struct Quadrangles {
 
     /// The equation of the side that faces each corner, along axis 0.
     Array sides() const {
-        return ops::join(0, std::array{next.y - previous.y, previous.x - next.x,
-                                       next.x * previous.y - previous.x * next.y});
+        return join(0, std::array{next.y - previous.y, previous.x - next.x,
+                                  next.x * previous.y - previous.x * next.y});
     }
 
     /// In homogeneous coordinates, along axis 1.
-    Array corners() const { return ops::join(1, std::array{corner.x, corner.y, filledLike(corner.x, 1)}); }
+    Array corners() const { return join(1, std::array{corner.x, corner.y, filledLike(corner.x, 1)}); }
 
     Points corner, next, previous, fourth;
 
@@ -160,7 +160,7 @@ Homography bestOfSamples(const Matches& matches, Estimator estimator, double thr
         const Array picks =
             drawSamples(*matches.from.x.device(), matches.count(), std::min(batch, samples - done), stream);
         // The best so far competes with each batch.
-        const Array maps = ops::join(3, std::array{best.matrix, mapsThrough(matches, picks)});
+        const Array maps = join(3, std::array{best.matrix, mapsThrough(matches, picks)});
         const Array errors = squaredErrors(matches, maps);
         const auto [cost, winner] = findExtremum(
             Reduction::min, isByMedian ? median(errors, 0) : consensusCost(errors, threshold * threshold), 3);

@@ -86,7 +86,7 @@ Neighbours nearestNeighbours(Array queries, Array train, Index axis, Index count
         positions.push_back(nearest.positions);
         distances.push_back(nearest.distances);
     });
-    return {ops::join(1, positions), ops::join(1, distances)};
+    return {join(1, positions), join(1, distances)};
 }
 
 }  // namespace kiln::ops

@@ -125,7 +125,7 @@ Array describe(const ScaleSpace& space, const Oriented& keypoints, double sigma,
         const Array histograms = matmul(inDirections, inCells, MatrixForm::transposed);
         parts.push_back(reshape(histograms, Dims(shape.cells * shape.directions, count)));
     });
-    return normalized(ops::join(1, parts)).contiguous();
+    return normalized(join(1, parts)).contiguous();
 }
 
 }  // namespace kiln::ops::sift

@@ -38,7 +38,7 @@ Array findExtrema(const ScaleSpace& space, double threshold) {
     std::vector<Array> screened;
     for (const ScaleSpace::Octave& octave : space.octaves())
         screened.push_back(screenOctave(space, octave, threshold));
-    Array places = ops::join(0, screened);
+    Array places = join(0, screened);
     if (places.isEmpty()) return places;
 
     const ScaleSpace::Sites sites = space.locate(places);
@@ -47,8 +47,8 @@ Array findExtrema(const ScaleSpace& space, double threshold) {
     };
     const Array centre = space.differenceAt(places).contiguous();
     const Array cube = space.differenceAt(sites.placesAt(steps(1), steps(2)) + steps(3) * space.layerSize());
-    const Array beaten =
-        reduceOver(Reduction::count, select(centre > 0, cube<centre, cube> centre), AxisSet(0b1110));
+    const Array isBeaten = select(centre > 0, cube < centre, centre < cube);
+    const Array beaten = reduceOver(Reduction::count, isBeaten, AxisSet(0b1110));
     const Array still = filledLike(places, 0);
     return core::compact((beaten >= 26) & sites.hasRoom(still, still, margin), places);
 }

@@ -34,7 +34,7 @@ Array histogramsOf(const ScaleSpace& space, const Array& places, double sigma) {
         const Array votes = replaced(weight, binary(Op::notEqual, bin, eachBin), 0);
         parts.push_back(reshape(reduce(Reduction::sum, votes, 0).contiguous(), Dims(bins, count)));
     });
-    return ops::join(1, parts);
+    return join(1, parts);
 }
 
 Array before(const Array& histograms) { return shift(histograms, {1}); }

@@ -89,8 +89,7 @@ Described findAndDescribe(const Array& image, const Settings& settings, Cells ce
         descriptors.push_back(describe(space, keypoints, space.sigmaOf(layer), cells));
     }
     if (described.empty()) return {};
-    return {featuresOf(space, {ops::join(0, described), ops::join(0, angles)}, zoom),
-            ops::join(1, descriptors)};
+    return {featuresOf(space, {join(0, described), join(0, angles)}, zoom), join(1, descriptors)};
 }
 
 }  // namespace kiln::ops::sift
