@@ -79,7 +79,7 @@ public:
     Window(af_window window);
     Window(const Window&) = delete;
     Window& operator=(const Window&) = delete;
-    ~Window();
+    ~Window();  // NOLINT(performance-trivially-destructible): programs link to it
 
     af_window get() const { return wnd; }
     /// Picks the cell that the next call draws in.

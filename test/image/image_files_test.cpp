@@ -183,7 +183,8 @@ TEST_P(ImageFiles, NoticesEveryCut) {
         const char* name = holding(file);
         for (std::size_t size = file.size() - 1; size >= 4; --size) {
             std::filesystem::resize_file(name, size);
-            ASSERT_TRUE(throws(AF_ERR_RUNTIME, {"upload\" is cut short"}, [&] { af::loadImage(name); })) << size;
+            ASSERT_TRUE(throws(AF_ERR_RUNTIME, {"upload\" is cut short"}, [&] { af::loadImage(name); }))
+                << size;
         }
     }
     EXPECT_TRUE(refuses("", "is empty"));

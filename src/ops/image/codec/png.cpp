@@ -51,10 +51,9 @@ private:
         info_ = png_create_info_struct(png_);
         if (!info_) throw std::bad_alloc();
         png_set_read_fn(png_, this, [](png_structp png, png_bytep target, std::size_t count) {
-            Reader& reader = *static_cast<Reader*>(png_get_io_ptr(png));
-            reader.file_.part(reader.position_, static_cast<Index>(count))
+            static_cast<Reader*>(png_get_io_ptr(png))
+                ->take(static_cast<Index>(count))
                 .copy(reinterpret_cast<char*>(target), count);
-            reader.position_ += static_cast<Index>(count);
         });
         png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
         // Texts and profiles are not used, and could inflate to any size.
@@ -63,6 +62,15 @@ private:
                                     reinterpret_cast<png_const_bytep>("eXIf"), 1);
         png_set_chunk_malloc_max(png_, file_.bytes.size());
         png_read_info(png_, info_);
+    }
+
+    std::string_view take(Index count) {
+        const std::string_view bytes = file_.part(position_, count);
+        position_ += count;
+        // libpng allocates the length that some chunks declare before it reads them.
+        if ((png_get_io_state(png_) & PNG_IO_CHUNK_HDR) != 0)
+            file_.part(position_, numberIn(bytes.substr(0, 4), ByteOrder::big));
+        return bytes;
     }
 
     void askForWholeSamples() {
