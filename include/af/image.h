@@ -8,16 +8,25 @@
 
 KILN_BEGIN_C
 
-// Files.
-/// f32 from 0 to 255, or to 65535 for 16 bits: one grey plane, or with `isColor` three. docs/files.md has the
-/// formats and their rules.
+// Files: PNG, JPEG, BMP, PGM and PPM. An image is turned upright as its Exif block says. A missing or damaged
+// file gives AF_ERR_RUNTIME, and another format AF_ERR_NOT_SUPPORTED.
+
+/// f32, in which white is 255, or 65535 if the file has more than 8 bits. One grey channel, or with `isColor`
+/// red, green, blue and, if the file has it, alpha.
 AFAPI af_err af_load_image(af_array* out, const char* filename, bool isColor);
+/// 8 bits of 1, 3 or 4 channels, in the format of the extension. White is 1 if every value is below 2, 255 if
+/// below 510, and else 65535. What lies beyond black or white is clipped, and NaN is black.
 AFAPI af_err af_save_image(const char* filename, af_array in);
+/// f32, with the image's own channels. `ptr` must come from af_save_image_memory.
 AFAPI af_err af_load_image_memory(af_array* out, const void* ptr);
+/// As af_save_image. Free the result with af_delete_image_memory.
 AFAPI af_err af_save_image_memory(void** ptr, af_array in, af_image_format format);
 AFAPI af_err af_delete_image_memory(void* ptr);
+/// u8 or u16, with the file's own channels: 1, 3 or 4.
 AFAPI af_err af_load_image_native(af_array* out, const char* filename);
+/// Writes u8, or u16 to PNG, PGM or PPM, without scaling it.
 AFAPI af_err af_save_image_native(const char* filename, af_array in);
+/// Whether Kiln was built with libpng and libjpeg. If not, these functions give AF_ERR_NOT_CONFIGURED.
 AFAPI af_err af_is_image_io_available(bool* out);
 
 // Geometry.

@@ -1,6 +1,6 @@
 # The manual's examples join the suite, and so run on every backend.
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/ExtractExamples.cmake)
-foreach(page guide numerics precision capture extending)
+foreach(page guide numerics images precision capture extending)
     set(text ${PROJECT_SOURCE_DIR}/docs/${page}.md)
     set(examples ${CMAKE_CURRENT_BINARY_DIR}/${page}_examples.inc)
     add_custom_command(OUTPUT ${examples}

@@ -61,6 +61,7 @@ KILN_SUITE(Guide, kiln::test::everyBackend());
 #include "capture_examples.inc"
 #include "extending_examples.inc"
 #include "guide_examples.inc"
+#include "images_examples.inc"
 #include "numerics_examples.inc"
 #include "precision_examples.inc"
 
