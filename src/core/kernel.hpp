@@ -1,6 +1,7 @@
 // What the scheduler hands to a backend: a program over an iteration space, and a sink for its values.
 #pragma once
 
+#include <bit>
 #include <boost/container/small_vector.hpp>
 #include <cstdlib>
 #include <optional>
@@ -58,7 +59,7 @@ struct Instruction {
     Shifts shifts{};
     Edge edge{};
 
-    bool isShifted() const { return shifts != Shifts{}; }
+    bool isShifted() const { return std::bit_cast<std::uint64_t>(shifts) != 0; }
 
     bool operator==(const Instruction&) const = default;
 };

@@ -4,6 +4,17 @@
 
 namespace kiln::core {
 
+Value ProgramBuilder::add(const Instruction& instruction) {
+    auto& program = kernel_.program;
+    // An equal one would come after the operands, which are mostly recent.
+    for (int value = std::ranges::max(instruction.operands) + 1; value < std::ssize(program); ++value) {
+        if (program[value].slot == instruction.slot && program[value] == instruction)
+            return static_cast<Value>(value);
+    }
+    program.push_back(instruction);
+    return static_cast<Value>(program.size() - 1);
+}
+
 Value ProgramBuilder::read(Action action, Type type, void* data, const IndexMap& map,
                            const Operands& operands) {
     return add({action, type, {}, indexOrAppend(kernel_.accesses, Access::of(data, type, map)), operands});

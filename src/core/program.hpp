@@ -21,7 +21,7 @@ class ProgramBuilder {
 public:
     explicit ProgramBuilder(Kernel& kernel) : kernel_(kernel) {}
 
-    Value add(const Instruction& instruction) { return indexOrAppend(kernel_.program, instruction); }
+    Value add(const Instruction& instruction);
     /// An instruction that reads through a map. `data` is null for a position.
     Value read(Action action, Type type, void* data, const IndexMap& map,
                const Operands& operands = noOperands);

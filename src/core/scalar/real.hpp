@@ -173,7 +173,8 @@ KILN_INLINE T min(T a, T b) {
 #ifdef __CUDA_ARCH__
     if constexpr (isSame<T, f32>) return ::fminf(a, b);  // One instruction, and not three.
 #endif
-    return b < a || isNan(a) ? b : a;
+    const T least = b < a ? b : a;
+    return isNan(a) ? b : least;
 }
 
 template <class T>
@@ -181,14 +182,18 @@ KILN_INLINE T max(T a, T b) {
 #ifdef __CUDA_ARCH__
     if constexpr (isSame<T, f32>) return ::fmaxf(a, b);
 #endif
-    return b > a || isNan(a) ? b : a;
+    const T greatest = b > a ? b : a;
+    return isNan(a) ? b : greatest;
 }
 
 /// The one that `min` leaves. Together they sort a pair, with NaN last.
 template <class T>
 KILN_INLINE T maxOrNan(T a, T b) {
-    if constexpr (isInteger<T>) return max(a, b);
-    return min(a, b) == a ? b : a;
+#ifdef __CUDA_ARCH__
+    if constexpr (isSame<T, f32>) return min(a, b) == a ? b : a;
+#endif
+    const T greatest = a > b ? a : b;
+    return isNan(a) ? a : greatest;
 }
 
 /// For an integer that a function branches on. Where all of a thread's points have the same one, NVRTC would

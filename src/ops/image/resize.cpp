@@ -10,17 +10,6 @@
 namespace kiln::ops {
 namespace {
 
-/// Below this, f32 holds a whole number and a half, and their product with a reciprocal errs by too little to
-/// reach the next quotient. That is much quicker than dividing integers.
-constexpr Index largestDividendInF32 = 1 << 22;
-
-/// (`dividend` + `extra`) / `divisor`, rounded down. All are whole, and none is negative.
-Array quotient(const Array& dividend, Index extra, Index divisor) {
-    if (!isFloating(dividend.type())) return (extra == 0 ? dividend : dividend + extra) / divisor;
-    const Array midway = dividend + (static_cast<double>(extra) + 0.5);
-    return unary(Op::floor, midway * (1 / static_cast<double>(divisor)));
-}
-
 /// In whole numbers, so that a place is exact at any size, and ties go the same way on every backend.
 Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation method) {
     const Index length = in.dims()[axis];
@@ -31,13 +20,13 @@ Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation met
     if (__builtin_mul_overflow(numerator + 1, dims[axis], &bound))
         fail(Status::size, "an extent of ", length, " and one of ", dims[axis], " are too long to resample");
 
-    const Type type = bound < largestDividendInF32 ? Type::f32 : sampleType(bound);
-    const Array steps = pixelCoordinates(*in.device(), dims, axis, type) * numerator;
+    const Array steps = pixelCoordinates(*in.device(), dims, axis, sampleType(bound)) * numerator;
+    const Array divisor = filledLike(steps, denominator);
     const bool isNearest = method == Interpolation::nearest;
-    const Array whole = quotient(steps, isNearest ? denominator / 2 : 0, denominator);
+    const Array whole = (isNearest ? steps + denominator / 2 : steps) / divisor;
     const Array sample = cast(whole, sampleType(length));
     if (isNearest) return {axis, binary(Op::min, sample, filledLike(sample, length - 1)), {}};
-    const Array remainder = cast(steps - whole * denominator, info(workingType(in.type())).part);
+    const Array remainder = cast(steps - whole * divisor, info(workingType(in.type())).part);
     return {axis, sample, remainder * (1 / static_cast<double>(denominator))};
 }
 
@@ -49,7 +38,8 @@ Array resize(const Array& in, Index rows, Index columns, Interpolation method) {
     checkHasPixels(in);
     const Dims dims = in.dims().with(0, rows).with(1, columns);
     checkDims(dims, "the result");
-    const std::array places{scaledPlace(in, dims, 0, method), scaledPlace(in, dims, 1, method)};
+    // Blending along axis 1 first leaves only one blend whose weights differ from pixel to pixel.
+    const std::array places{scaledPlace(in, dims, 1, method), scaledPlace(in, dims, 0, method)};
     return valuesAt(in, dims, places, method);
 }
 

@@ -24,11 +24,17 @@ Evaluator::Evaluator(const Plan& plan)
       scratch_(plan.scratchBytes, spare_),
       results_(plan.kernel.program.size()),
       prefetcher_(plan) {
-    const Tile first{{}, plan.tiling.box(), static_cast<int>(plan.tiling.box().points())};
-    run({plan.once.data(), plan.once.size()}, first);
+    if (!plan.tiling.hasBands())
+        runOnce({{}, plan.tiling.box(), static_cast<int>(plan.tiling.box().points())});
+}
+
+void Evaluator::runOnce(const Tile& first) {
+    hasStrips_ = false;
+    run({plan_.once.data(), plan_.once.size()}, first);
 }
 
 void Evaluator::evaluate(const Tile& tile) {
+    if (plan_.tiling.hasBands() && std::exchange(band_, tile.origin[0]) != tile.origin[0]) runOnce(tile);
     hasStrips_ = plan_.stripPoints > 0 && tile.points >= blockLength;
     if (hasStrips_) prefetcher_.aimBeyond(tile);
     run({plan_.eachTile.data(), plan_.eachTile.size()}, tile);
@@ -44,6 +50,11 @@ void Evaluator::run(Steps steps, const Tile& tile) {
     for (std::size_t i = 0; i < steps.size(); i += 1 + steps[i].bodySteps) {
         const Plan::Step& step = steps[i];
         const Steps body = steps.subspan(i + 1, step.bodySteps);
+        const std::byte* neighbours = step.instruction.isShifted() ? neighboursInPlace(step, tile) : nullptr;
+        if (neighbours != nullptr) {
+            publish(step, tile, neighbours);
+            continue;
+        }
         if (!step.isElementWise() && !step.readsInPlace) runQueued(tile);
         switch (step.instruction.action) {
             case Action::fold:
@@ -65,14 +76,16 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
     const auto inMemory = [&](core::Slot slot) {
         return addressOf(accesses[slot], accesses[slot].map(tile.origin));
     };
+    if (step.forwards) {
+        const auto [condition, whereTrue, whereFalse] = step.instruction.operands;
+        results_[step.value] =
+            results_[*static_cast<const scalar::b8*>(values(condition)) != 0 ? whereTrue : whereFalse];
+        return;
+    }
     const int count = countOf(step, tile);
     const bool fillsBlock = count >= blockLength;
     if (fillsBlock && step.readsInPlace) return publish(step, tile, inMemory(step.instruction.slot));
     if (fillsBlock && step.workOffset != none) return publish(step, tile, loadInLoop(step, tile));
-    if (fillsBlock && step.instruction.isShifted()) {
-        if (const std::byte* neighbours = neighboursInPlace(step, tile))
-            return publish(step, tile, neighbours);
-    }
 
     std::byte* out = step.target != none && fillsBlock ? inMemory(step.target) : scratch(step.scratchOffset);
     if (step.map != nullptr) {

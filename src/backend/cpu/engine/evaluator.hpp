@@ -43,6 +43,7 @@ private:
         int pitch;
     };
 
+    void runOnce(const Tile& first);
     void run(Steps steps, const Tile& tile);
     void execute(const Plan::Step& step, const Tile& tile);
     void enqueue(const Plan::Step& step, std::byte* out, const std::array<Source, 3>& operands);
@@ -74,6 +75,8 @@ private:
     Prefetcher prefetcher_;
     /// Whether this tile is worked in strips.
     bool hasStrips_ = false;
+    /// Where the band begins for which the steps that run once have run.
+    Index band_ = core::none;
 };
 
 /// Fills the rest of a block with the first value, so that no instruction ever sees a made-up one.

@@ -46,16 +46,19 @@ MapLoop selectLoop(core::Type type);
 /// a * b + c, for f32 and f64.
 MapLoop multiplyAddLoop(core::Type type);
 
-/// Two of add, sub and mul in one pass, for f32 and f64: outer(inner(a, b), c), outer(c, inner(a, b)), or the
-/// square of inner(a, b).
+/// Two of add, sub and mul, or two extremes, in one pass, for f32 and f64: outer(inner(a, b), c),
+/// outer(c, inner(a, b)), or the square of inner(a, b).
 struct OpPair {
     core::Op inner;
     core::Op outer;
     /// Which operands of `outer` the inner result is.
     enum Place : std::uint8_t { first, second, both } place;
 
-    static bool takes(core::Op op) {
+    static bool isArithmetic(core::Op op) {
         return op == core::Op::add || op == core::Op::sub || op == core::Op::mul;
+    }
+    static bool isExtreme(core::Op op) {
+        return op == core::Op::min || op == core::Op::max || op == core::Op::maxOrNan;
     }
 };
 MapLoop pairLoop(OpPair pair, core::Type type);

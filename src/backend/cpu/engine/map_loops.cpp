@@ -92,6 +92,19 @@ MapLoop withFunctionOf(core::Op op, Visit visit) {
                                  : visit(std::multiplies());
 }
 
+template <class Visit>
+MapLoop withExtremeOf(core::Op op, Visit visit) {
+    return op == core::Op::min   ? visit(core::FunctionOf<core::Op::min>())
+           : op == core::Op::max ? visit(core::FunctionOf<core::Op::max>())
+                                 : visit(core::FunctionOf<core::Op::maxOrNan>());
+}
+
+template <class Inner, class Outer>
+MapLoop pairedLoop(core::Type type) {
+    using Both = Paired<Inner, Outer>;
+    return type == core::Type::f32 ? map<Both, float, float, float> : map<Both, double, double, double>;
+}
+
 }  // namespace
 
 const char* instructionSet() { return hwy::TargetName(HWY_TARGET); }
@@ -123,15 +136,17 @@ MapLoop multiplyAddLoop(core::Type type) {
 }
 
 MapLoop pairLoop(OpPair pair, core::Type type) {
+    if (OpPair::isExtreme(pair.inner)) {
+        return withExtremeOf(pair.inner, [&]<class Inner>(Inner) {
+            return withExtremeOf(pair.outer,
+                                 [&]<class Outer>(Outer) { return pairedLoop<Inner, Outer>(type); });
+        });
+    }
     return withFunctionOf(pair.inner, [&]<class Inner>(Inner) -> MapLoop {
         if (pair.place == OpPair::both)
             return type == core::Type::f32 ? map<Squared<Inner>, float, float>
                                            : map<Squared<Inner>, double, double>;
-        const auto loop = [&]<class Outer>(Outer) -> MapLoop {
-            using Both = Paired<Inner, Outer>;
-            return type == core::Type::f32 ? map<Both, float, float, float>
-                                           : map<Both, double, double, double>;
-        };
+        const auto loop = [&]<class Outer>(Outer) { return pairedLoop<Inner, Outer>(type); };
         return pair.outer == core::Op::sub && pair.place == OpPair::second ? loop(SubtractFrom{})
                                                                            : withFunctionOf(pair.outer, loop);
     });

@@ -96,33 +96,28 @@ HWY_INLINE bool advanceBy(const Offset* offsets, Index step) {
     return misses == 0;
 }
 
-/// Resampling reads a vector's elements from a short stretch, which two loads and shuffles cover. Returns
-/// false, perhaps after writing a part of the block, if some vector does not.
+/// Resampling takes each vector's elements from a short stretch, which two loads and shuffles cover. Those
+/// read no further than `last`, an offset that is in use. Returns false, perhaps after writing a part of the
+/// block, if some vector is not like that.
 template <class T, class Offset>
-HWY_INLINE bool shuffleBlock([[maybe_unused]] T* to, [[maybe_unused]] const T* from,
-                             [[maybe_unused]] const Offset* offsets) {
-#if !HWY_MEM_OPS_MIGHT_FAULT && HWY_ARCH_X86
+HWY_INLINE bool shuffleBlock(T* to, const T* from, const Offset* offsets, Offset last) {
     if constexpr (std::is_same_v<T, std::uint32_t> && sizeof(Offset) == sizeof(T)) {
-        const hn::ScalableTag<T> lanes;
+        const hn::CappedTag<T, blockLength> lanes;
         const hn::RebindToSigned<decltype(lanes)> signedLanes;
-        constexpr T count = hn::MaxLanes(lanes);
-        for (T i = 0; i < blockLength; i += count) {
-            const T length = static_cast<T>(offsets[i + count - 1]) - static_cast<T>(offsets[i]) + 1;
-            const auto places =
-                hn::BitCast(lanes, hn::LoadU(signedLanes, offsets + i) - hn::Set(signedLanes, offsets[i]));
-            if (length > 2 * count || !hn::AllTrue(lanes, places < hn::Set(lanes, length))) return false;
-            const auto order = hn::IndicesFromVec(lanes, places & hn::Set(lanes, count - 1));
-            const auto shuffled = [&](T start) HWY_ATTR {
-                const auto isInStretch = hn::Iota(lanes, start) < hn::Set(lanes, length);
-                return hn::TableLookupLanes(hn::MaskedLoad(isInStretch, lanes, from + offsets[i] + start),
-                                            order);
-            };
-            hn::StoreU(hn::IfThenElse(places < hn::Set(lanes, count), shuffled(0), shuffled(count)), lanes,
-                       to + i);
+        const auto count = static_cast<int>(hn::Lanes(lanes));
+        for (int i = 0; i < blockLength; i += count) {
+            const auto places = hn::LoadU(signedLanes, offsets + i) - hn::Set(signedLanes, offsets[i]);
+            const auto beyond = hn::AndNot(hn::Set(signedLanes, 2 * count - 1), places);
+            if (last - offsets[i] < 2 * count || !hn::AllTrue(signedLanes, beyond == hn::Zero(signedLanes)))
+                return false;
+            const auto order = hn::IndicesFromVec(lanes, places & hn::Set(signedLanes, count - 1));
+            const auto first = hn::TableLookupLanes(hn::LoadU(lanes, from + offsets[i]), order);
+            const auto second = hn::TableLookupLanes(hn::LoadU(lanes, from + offsets[i] + count), order);
+            const auto isInFirst = hn::RebindMask(lanes, places < hn::Set(signedLanes, count));
+            hn::StoreU(hn::IfThenElse(isInFirst, first, second), lanes, to + i);
         }
         return true;
     }
-#endif
     return false;
 }
 
@@ -139,7 +134,8 @@ void gather(void* target, const void* source, Index stride, Source given, int co
             std::memcpy(to + done, from + (done * stride + offsets[done]), blockLength * sizeof(T));
             continue;
         }
-        if (end - done == blockLength && stride == 0 && shuffleBlock(to + done, from, offsets + done))
+        if (end - done == blockLength && stride == 0 &&
+            shuffleBlock(to + done, from, offsets + done, offsets[count - 1]))
             continue;
         for (int i = done; i < end; ++i) to[i] = from[i * stride + offsets[i]];
     }

@@ -5,7 +5,7 @@ namespace kiln::cpu {
 
 const std::byte* Evaluator::neighboursInPlace(const Plan::Step& step, const Tile& tile) const {
     const core::Access& access = plan_.kernel.accesses[step.instruction.slot];
-    if (!plan_.tiling.isDense(access.map)) return nullptr;
+    if (tile.points < blockLength || !plan_.tiling.isDense(access.map)) return nullptr;
     core::PerAxis origin = tile.origin;
     for (int axis = 0; axis < tile.shape.rank; ++axis) {
         origin[axis] += step.instruction.shifts[axis];

@@ -28,6 +28,8 @@ struct Facts {
     Each each = Each::point;
     /// Set if it has absorbed one of its operands, other than as a multiply-add.
     std::optional<OpPair> pair;
+    /// A select that hands on one of its operands as it is, and so keeps them alive.
+    bool forwards = false;
     core::SmallVector<Room, 2> rooms;
 };
 
@@ -104,7 +106,8 @@ private:
 
     bool canPair(Value value) const {
         const Instruction& instruction = program_[value];
-        return instruction.action == Action::apply && OpPair::takes(instruction.op) &&
+        return instruction.action == Action::apply &&
+               (OpPair::isArithmetic(instruction.op) || OpPair::isExtreme(instruction.op)) &&
                instruction.operands[2] == none && !facts_[value].pair &&
                info(instruction.type).kind == core::Kind::real;
     }
@@ -119,7 +122,8 @@ private:
             const bool squares = first == second && outer.op == core::Op::mul;
             const auto canAbsorb = [&](Value inner) {
                 return canPair(inner) && facts_[inner].readers == (squares ? 2 : 1) &&
-                       loops_[inner] == loops_[value];
+                       loops_[inner] == loops_[value] &&
+                       OpPair::isExtreme(program_[inner].op) == OpPair::isExtreme(outer.op);
             };
             const bool takesFirst = canAbsorb(first);
             if (!takesFirst && !canAbsorb(second)) continue;
@@ -169,6 +173,9 @@ private:
         }
         if (instruction.action == Action::foldRow) facts.each = Each::row;
         if (facts.each == Each::tile && facts.fillsTile) facts.each = Each::point;
+        facts.forwards = instruction.action == Action::select && facts.each == Each::point &&
+                         facts_[instruction.operands[0]].each == Each::tile && !facts.fillsTile &&
+                         loops_[value] == none;
         for (const Value operand : instruction.operands) {
             if (operand != none && facts.each == Each::point) facts_[operand].isReadAtPoints = true;
         }
@@ -254,12 +261,21 @@ private:
         }
     }
 
+    void releaseOperands(Value value) {
+        for (const Value operand : program_[value].operands) {
+            if (operand == none || --facts_[operand].uses > 0) continue;
+            dead_.push_back(operand);
+            if (facts_[operand].forwards) releaseOperands(operand);
+        }
+    }
+
     /// Adds the steps of one loop, or of none, which a tile runs `rounds` times.
     void addBody(int loop, Index rounds) {
         for (Value value = 0; value < length(); ++value) {
             if (facts_[value].uses == 0 || loops_[value] != loop) continue;
             const Instruction& instruction = program_[value];
             Plan::Step step{value, instruction, facts_[value].each};
+            step.forwards = facts_[value].forwards;
             chooseLoop(step);
             placeValue(step);
             const std::size_t index = plan_.eachTile.size();
@@ -269,9 +285,7 @@ private:
                 addBody(instruction.axis, rounds * plan_.kernel.space.extents[instruction.axis]);
                 plan_.eachTile[index].bodySteps = static_cast<int>(plan_.eachTile.size() - index - 1);
             }
-            for (const Value operand : instruction.operands) {
-                if (operand != none && --facts_[operand].uses == 0) dead_.push_back(operand);
-            }
+            if (!step.forwards) releaseOperands(value);
             if (instruction.action == Action::fold) freeRooms(instruction.axis);
             freeRooms(loop);
         }

@@ -28,6 +28,8 @@ struct Plan {
         Each each = Each::point;
         /// A load that needs no copy.
         bool readsInPlace = false;
+        /// A select whose condition holds for the whole tile or for none of it, and so needs no pass.
+        bool forwards = false;
         core::Slot target = core::none;
         /// Where in the scratch memory the value goes otherwise.
         Index scratchOffset = 0;
@@ -63,7 +65,7 @@ struct Plan {
 
     /// Where the arrays are too large for the cache: the accesses to prefetch. Element-wise steps then take
     /// turns on strips of a tile, and each turn asks for so many bytes.
-    core::SmallVector<core::Slot, 8> streams;
+    core::SmallVector<core::Access, 4> streams;
     int stripPoints = 0;
     Index bytesToFetch = 0;
 };

@@ -8,17 +8,24 @@ namespace {
 using core::none;
 
 /// Of a stencil's loads, only the foremost reaches memory that the cache does not hold yet.
-void addStream(Plan& plan, core::Slot slot) {
+void addStream(Plan& plan, const core::Access& access) {
     constexpr Index cachedBytes = 1 << 19;
-    const core::Access& access = plan.kernel.accesses[slot];
-    for (core::Slot& known : plan.streams) {
-        const core::Access& other = plan.kernel.accesses[known];
-        const auto lead = static_cast<Index>(numberOf(access.data) - numberOf(other.data));
-        if (other.type != access.type || other.map != access.map || std::abs(lead) > cachedBytes) continue;
-        if (lead > 0) known = slot;
+    for (core::Access& known : plan.streams) {
+        const auto lead = static_cast<Index>(numberOf(access.data) - numberOf(known.data));
+        if (known.type != access.type || known.map != access.map || std::abs(lead) > cachedBytes) continue;
+        if (lead > 0) known = access;
         return;
     }
-    plan.streams.push_back(slot);
+    plan.streams.push_back(access);
+}
+
+/// What a load reads away from the edges.
+core::Access accessOf(const core::Instruction& load, const core::Kernel& kernel) {
+    core::Access access = kernel.accesses[load.slot];
+    core::PerAxis shifts{};
+    std::ranges::copy(load.shifts, shifts.begin());
+    access.data = addressOf(access, access.map(shifts));
+    return access;
 }
 
 }  // namespace
@@ -34,12 +41,13 @@ void planPrefetching(Plan& plan) {
     if (steps < (std::holds_alternative<core::Store>(plan.kernel.sink) ? 2 : 1)) return;
 
     for (const Plan::Step& step : plan.eachTile) {
-        if (step.readsInPlace) addStream(plan, step.instruction.slot);
-        if (step.target != none) addStream(plan, step.target);
+        const core::Instruction& load = step.instruction;
+        if (load.action == core::Action::load && plan.tiling.isDense(plan.kernel.accesses[load.slot].map))
+            addStream(plan, accessOf(load, plan.kernel));
+        if (step.target != none) addStream(plan, plan.kernel.accesses[step.target]);
     }
     Index bytes = 0;
-    for (const core::Slot slot : plan.streams)
-        bytes += static_cast<Index>(sizeOf(plan.kernel.accesses[slot].type));
+    for (const core::Access& stream : plan.streams) bytes += static_cast<Index>(sizeOf(stream.type));
     if (bytes == 0) return;
 
     // A longer burst of requests would stall the core, and a shorter strip would not repay its call.

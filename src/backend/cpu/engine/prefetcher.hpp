@@ -17,7 +17,7 @@ public:
     /// on as this one lies from the last; a wrong guess only wastes some bandwidth.
     void aimBeyond(const Tile& tile) {
         for (std::size_t i = 0; i < streams_.size(); ++i) {
-            const core::Access& access = plan_.kernel.accesses[plan_.streams[i]];
+            const core::Access& access = plan_.streams[i];
             const std::uintptr_t start = numberOf(addressOf(access, access.map(tile.origin)));
             const std::uintptr_t bytes = tile.points * sizeOf(access.type);
             Stream& stream = streams_[i];

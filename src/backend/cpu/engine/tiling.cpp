@@ -15,6 +15,7 @@ constexpr Index loopBytes = 262144;
 /// Fewer neighbours than this do not pay for the call of a loop, or for the jump to the next ones.
 constexpr Index leastPoints = 256;
 constexpr Index operatorPoints = 4096;
+constexpr Index fewestTilesInBand = 8;
 
 Index pointsInTile(const core::Kernel& kernel) {
     std::size_t widest = sizeof(float);
@@ -34,6 +35,18 @@ Index pointsInTile(const core::Kernel& kernel) {
     const std::size_t least = streams(kernel) ? 2 * leastValueBytes : leastValueBytes;
     const auto points = static_cast<Index>(std::clamp(share, least, mostValueBytes) / widest);
     return std::min(points, std::max(leastPoints, loopBytes / keptBytes));
+}
+
+/// Whether a store finds what to gather from the coordinate along axis 0 alone, as a resize does. A band of
+/// tiles then shares that work.
+bool computesAlongFirstAxis(const core::Kernel& kernel) {
+    const auto gathers = [](const core::Instruction& each) { return each.action == core::Action::gather; };
+    const auto isCoordinate = [&](const core::Instruction& each) {
+        return each.action == core::Action::position &&
+               kernel.accesses[each.slot].map.strides == core::PerAxis{1};
+    };
+    return std::holds_alternative<core::Store>(kernel.sink) && std::ranges::any_of(kernel.program, gathers) &&
+           std::ranges::any_of(kernel.program, isCoordinate);
 }
 
 template <class Copy>
@@ -67,9 +80,15 @@ Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
         if (axis != row) room /= side;
     }
     cutsTwoAxes_ = (transposes && grid_.extents[0] > 1) || (row > 0 && keptTiles() > 1);
+    hasBands_ = !transposes && grid_.extents[0] > 1 && keptTiles() >= fewestTilesInBand * grid_.extents[0] &&
+                computesAlongFirstAxis(kernel);
 }
 
 Tile Tiling::tile(Index kept, Index combined) const {
+    if (hasBands_) {
+        const Index inBand = keptTiles() / grid_.extents[0];
+        kept = kept % inBand * grid_.extents[0] + kept / inBand;
+    }
     const core::PerAxis keptAt = grid_.coordinates(kept, kernel_.kept());
     const core::PerAxis combinedAt = grid_.coordinates(combined, kernel_.combined);
     Tile tile;
@@ -103,7 +122,7 @@ bool Tiling::isUniform(const core::IndexMap& map) const {
 }
 
 bool Tiling::isInvariant(const core::IndexMap& map) const {
-    for (int axis = 0; axis < box_.rank; ++axis) {
+    for (int axis = hasBands_ ? 1 : 0; axis < box_.rank; ++axis) {
         if (grid_.extents[axis] > 1 && map.strides[axis] != 0) return false;
     }
     return !cutsTwoAxes_ || isUniform(map);

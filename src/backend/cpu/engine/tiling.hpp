@@ -29,6 +29,9 @@ public:
     Index keptTiles() const { return grid_.points(kernel_.kept()); }
     Index combinedTiles() const { return grid_.points(kernel_.combined); }
 
+    /// Whether the tiles are numbered across axis 0 first, a band of one place along it after another.
+    bool hasBands() const { return hasBands_; }
+
     Tile tile(Index kept, Index combined = 0) const;
     /// A tile's values in rows along the leading group of axes.
     Rows rows(const Tile& tile, const void* values, const void* positions = nullptr) const;
@@ -37,7 +40,7 @@ public:
     bool isDense(const core::IndexMap& map) const;
     /// Whether the map gives one position for all the points of a tile.
     bool isUniform(const core::IndexMap& map) const;
-    /// Whether every tile sees what the first does, or the start of it.
+    /// Whether every tile sees what the first does, or the start of it; with bands, the first of its band.
     bool isInvariant(const core::IndexMap& map) const;
 
 private:
@@ -45,6 +48,7 @@ private:
     core::Space box_;
     core::Space grid_;
     bool cutsTwoAxes_ = false;
+    bool hasBands_ = false;
 };
 
 /// Calls `visit(at, done)` for each slab of the leading `slabAxes` axes, with the coordinates of its first
