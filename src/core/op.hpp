@@ -15,6 +15,8 @@
     ROW(div,         2, any,      same)     \
     ROW(min,         2, any,      same)     \
     ROW(max,         2, any,      same)     \
+    ROW(quickMin,    2, ordered,  same)     \
+    ROW(quickMax,    2, ordered,  same)     \
     ROW(maxOrNan,    2, ordered,  same)     \
     ROW(pow,         2, any,      same)     \
     ROW(mod,         2, ordered,  same)     \

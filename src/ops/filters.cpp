@@ -23,13 +23,14 @@ Array midpoint(const Array& low, const Array& high) {
 
 /// Each is the least, the middle or the greatest of three, with NaN last.
 Array least(const Array& a, const Array& b, const Array& c) {
-    return binary(Op::min, binary(Op::min, a, b), c);
+    return binary(Op::quickMin, binary(Op::quickMin, a, b), c);
 }
 Array greatest(const Array& a, const Array& b, const Array& c) {
     return binary(Op::maxOrNan, binary(Op::maxOrNan, a, b), c);
 }
 Array middle(const Array& a, const Array& b, const Array& c) {
-    return binary(Op::maxOrNan, binary(Op::min, a, b), binary(Op::min, binary(Op::maxOrNan, a, b), c));
+    return binary(Op::maxOrNan, binary(Op::quickMin, a, b),
+                  binary(Op::quickMin, binary(Op::maxOrNan, a, b), c));
 }
 
 /// Sorts each row of a 3 x 3 window, which leaves three candidates. Windows above each other share rows, and

@@ -167,30 +167,41 @@ KILN_INLINE T sigmoid(T x) {
     return (x < 0 ? small : T(1)) / (1 + small);
 }
 
-/// Skips NaN, as fmin does. Of two zeros it may give either.
+/// Skips NaN, as fmin does. Of equals it gives the first.
 template <class T>
 KILN_INLINE T min(T a, T b) {
-#ifdef __CUDA_ARCH__
-    if constexpr (isSame<T, f32>) return ::fminf(a, b);  // One instruction, and not three.
-#endif
     const T least = b < a ? b : a;
     return isNan(a) ? b : least;
 }
 
 template <class T>
 KILN_INLINE T max(T a, T b) {
-#ifdef __CUDA_ARCH__
-    if constexpr (isSame<T, f32>) return ::fmaxf(a, b);
-#endif
     const T greatest = b > a ? b : a;
     return isNan(a) ? b : greatest;
 }
 
-/// The one that `min` leaves. Together they sort a pair, with NaN last.
+/// These may give either of two zeros, which lets a GPU take one instruction and not three.
+template <class T>
+KILN_INLINE T quickMin(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (isSame<T, f32>) return ::fminf(a, b);
+#endif
+    return min(a, b);
+}
+
+template <class T>
+KILN_INLINE T quickMax(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (isSame<T, f32>) return ::fmaxf(a, b);
+#endif
+    return max(a, b);
+}
+
+/// The one that `quickMin` leaves. Together they sort a pair, with NaN last.
 template <class T>
 KILN_INLINE T maxOrNan(T a, T b) {
 #ifdef __CUDA_ARCH__
-    if constexpr (isSame<T, f32>) return min(a, b) == a ? b : a;
+    if constexpr (isSame<T, f32>) return quickMin(a, b) == a ? b : a;
 #endif
     const T greatest = a > b ? a : b;
     return isNan(a) ? a : greatest;

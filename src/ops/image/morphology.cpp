@@ -15,7 +15,7 @@ constexpr Index mostTaps = 27;
 constexpr Index growth = 8;
 
 Array better(Reduction extreme, const Array& a, const Array& b) {
-    return binary(extreme == Reduction::min ? Op::min : Op::max, a, b);
+    return binary(extreme == Reduction::min ? Op::quickMin : Op::quickMax, a, b);
 }
 
 /// What a pixel with nothing under its mask gets.

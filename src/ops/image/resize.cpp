@@ -1,5 +1,6 @@
 #include "ops/image/resize.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +10,15 @@
 
 namespace kiln::ops {
 namespace {
+
+/// `dividend` is not negative. Where it has 31 bits, a product is exact and much quicker (Granlund and
+/// Montgomery, 1994).
+Array quotient(const Array& dividend, Index divisor) {
+    if (dividend.type() != Type::s32) return dividend / divisor;
+    const auto shift = static_cast<int>(31 + std::bit_width<std::uint64_t>(divisor - 1));
+    const Array product = cast(dividend, Type::u64) * core::ceilDiv(Index{1} << shift, divisor);
+    return cast(binary(Op::shiftRight, product, filledLike(product, shift)), Type::s32);
+}
 
 /// In whole numbers, so that a place is exact at any size, and ties go the same way on every backend.
 Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation method) {
@@ -21,12 +31,12 @@ Place scaledPlace(const Array& in, const Dims& dims, int axis, Interpolation met
         fail(Status::size, "an extent of ", length, " and one of ", dims[axis], " are too long to resample");
 
     const Array steps = pixelCoordinates(*in.device(), dims, axis, sampleType(bound)) * numerator;
-    const Array divisor = filledLike(steps, denominator);
     const bool isNearest = method == Interpolation::nearest;
-    const Array whole = (isNearest ? steps + denominator / 2 : steps) / divisor;
+    const Array whole = quotient(isNearest ? steps + denominator / 2 : steps, denominator);
     const Array sample = cast(whole, sampleType(length));
     if (isNearest) return {axis, binary(Op::min, sample, filledLike(sample, length - 1)), {}};
-    const Array remainder = cast(steps - whole * divisor, info(workingType(in.type())).part);
+    if (method == Interpolation::lower) return {axis, sample, {}};
+    const Array remainder = cast(steps - whole * denominator, info(workingType(in.type())).part);
     return {axis, sample, remainder * (1 / static_cast<double>(denominator))};
 }
 
@@ -38,6 +48,8 @@ Array resize(const Array& in, Index rows, Index columns, Interpolation method) {
     checkHasPixels(in);
     const Dims dims = in.dims().with(0, rows).with(1, columns);
     checkDims(dims, "the result");
+    const bool landsOnPixels = in.dims()[0] % rows == 0 && in.dims()[1] % columns == 0;
+    if (landsOnPixels) method = Interpolation::lower;
     // Blending along axis 1 first leaves only one blend whose weights differ from pixel to pixel.
     const std::array places{scaledPlace(in, dims, 1, method), scaledPlace(in, dims, 0, method)};
     return valuesAt(in, dims, places, method);

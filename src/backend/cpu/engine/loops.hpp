@@ -58,7 +58,7 @@ struct OpPair {
         return op == core::Op::add || op == core::Op::sub || op == core::Op::mul;
     }
     static bool isExtreme(core::Op op) {
-        return op == core::Op::min || op == core::Op::max || op == core::Op::maxOrNan;
+        return op == core::Op::quickMin || op == core::Op::quickMax || op == core::Op::maxOrNan;
     }
 };
 MapLoop pairLoop(OpPair pair, core::Type type);

@@ -94,9 +94,9 @@ MapLoop withFunctionOf(core::Op op, Visit visit) {
 
 template <class Visit>
 MapLoop withExtremeOf(core::Op op, Visit visit) {
-    return op == core::Op::min   ? visit(core::FunctionOf<core::Op::min>())
-           : op == core::Op::max ? visit(core::FunctionOf<core::Op::max>())
-                                 : visit(core::FunctionOf<core::Op::maxOrNan>());
+    return op == core::Op::quickMin   ? visit(core::FunctionOf<core::Op::quickMin>())
+           : op == core::Op::quickMax ? visit(core::FunctionOf<core::Op::quickMax>())
+                                      : visit(core::FunctionOf<core::Op::maxOrNan>());
 }
 
 template <class Inner, class Outer>
