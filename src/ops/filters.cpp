@@ -102,7 +102,7 @@ Array medianFilter(const Array& in, Index rows, Index columns, Border border) {
     checkOrdered(in, "in");
     const Dims window(rows, columns);
     if (in.isEmpty() || window.elements() == 1) return in;
-    if (window == Dims(3, 3)) return mediansOfNine(in, border);
+    if (window == Dims(3, 3)) return mediansOfNine(copyIfLocked(in), border);
 
     // A long window can slide only along axis 0.
     if (columns >= core::RankFilter::longWindow

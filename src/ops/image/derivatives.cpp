@@ -8,8 +8,8 @@ namespace kiln::ops {
 namespace {
 
 Array slope(const Array& in, int axis) {
-    const Array rise = neighbour(in, stepsAlong(axis, 1), Border::clamp) -
-                       neighbour(in, stepsAlong(axis, -1), Border::clamp);
+    Array rise = neighbour(in, stepsAlong(axis, 1), Border::clamp) -
+                 neighbour(in, stepsAlong(axis, -1), Border::clamp);
     const Index length = in.dims()[axis];
     if (length <= 2) return rise;
     const Array isInterior = coordinates(*in.device(), in.dims(), axis, -1) < length - 2;
@@ -29,7 +29,7 @@ Array smoothedRise(const Array& in, int axis) {
 
 std::pair<Array, Array> gradient(const Array& in) {
     checkHasPixels(in, "in");
-    const Array values = inWorkingType(in);
+    const Array values = copyIfLocked(inWorkingType(in));
     return {slope(values, 0), slope(values, 1)};
 }
 
@@ -39,7 +39,7 @@ std::pair<Array, Array> sobel(const Array& in) {
     const Type type = isFloating(in.type())    ? workingType(in.type())
                       : sizeOf(in.type()) == 8 ? Type::s64
                                                : Type::s32;
-    const Array values = cast(in, type);
+    const Array values = copyIfLocked(cast(in, type));
     return {smoothedRise(values, 0), smoothedRise(values, 1)};
 }
 

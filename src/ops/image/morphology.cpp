@@ -55,6 +55,7 @@ Array inLine(Reduction extreme, Array in, int axis, Index length) {
 }
 
 Array inBox(Reduction extreme, Array in, Dims box) {
+    in = copyIfLocked(in);
     for (int axis = 0; axis < maxDims; ++axis) box[axis] = std::min(box[axis], 2 * in.dims()[axis] - 1);
     if (box.elements() <= mostTaps) {
         return bestOfTaps(extreme, box, [&](const Offsets& offsets, Index /*number*/) {
@@ -106,7 +107,7 @@ Array extremeUnder(Reduction extreme, Array in, Array mask, int rank) {
     if (const auto value = mask.constant(); value && value->as<double>() > 0)
         return orWorst(extreme, inBox(extreme, in, window));
 
-    return window.elements() <= mostTaps ? underSmallMask(extreme, in, mask)
+    return window.elements() <= mostTaps ? underSmallMask(extreme, copyIfLocked(in), copyIfLocked(mask))
                                          : underLargeMask(extreme, in, mask);
 }
 

@@ -12,6 +12,9 @@ inline Offsets stepsAlong(int axis, Index along, Index across = 0) {
     return axis == 0 ? Offsets{along, across} : Offsets{across, along};
 }
 
+/// What a stencil should read. Work on locked memory runs at once, so each of its taps would be stored.
+inline Array copyIfLocked(const Array& in) { return in.isLocked() ? in.copy() : in; }
+
 /// Element x is that of `in` at x + offsets. A formula of up to some 30 neighbours is one kernel.
 Array neighbour(const Array& in, const Offsets& offsets, Border border);
 /// The same, with `fill` beyond the edges.
