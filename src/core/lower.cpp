@@ -37,9 +37,10 @@ bool isWorthKeeping(const Node& node) {
 /// One attempt to lower a request over a given space. It ends early if it wants an axis split.
 class Lowering {
 public:
-    Lowering(const Request& request, DenseCopies copies, Lowered& out)
+    Lowering(const Request& request, DenseCopies copies, const NodePtr*& splitter, Lowered& out)
         : request_(request),
           copies_(copies),
+          splitter_(splitter),
           out_(out),
           program_(out.kernel),
           dense_(space().denseMap()),
@@ -114,6 +115,7 @@ private:
 
     const Space& space() const { return out_.kernel.space; }
     const Space& outerSpace() const { return gather_ ? gather_->source : axes_; }
+    bool isBelowNeighbour() const { return gather_ && gather_->expression().form == Form::neighbour; }
 
     Value valueOf(const NodePtr& root) {
         Value value = enter(root, dense_);
@@ -161,7 +163,9 @@ private:
     /// Gives the value if no operand has to be visited for it; else pushes a frame.
     Value enter(const NodePtr& node, const IndexMap& map) {
         Recorder::noteUse(*node);
-        const bool isScalar = node->isPending() && node->expression->form == Form::scalar;
+        // A constant's neighbours may be fills.
+        const bool isScalar =
+            node->isPending() && node->expression->form == Form::scalar && !isBelowNeighbour();
         Visit next{&node, map, gather_ ? gather_->number : 0, openLoop()};
         int otherMaps = 0;
         for (const Visit& visit : visits_) {
@@ -178,6 +182,7 @@ private:
         if (Recorder::isGiven(*node) && (!isFreeToRepeat(expression) || isWorthKeeping(*node)))
             return require(node);  // Once, and not in each replay.
         const std::optional<Shifts> shifts = shiftsOf(expression, map);
+        if (!shifts && isCutBySplitter(*node, map)) return require(*splitter_);
         if (!shifts || (gather_ && expression.readsElsewhere())) return refuse(formulaAround(node, map));
         if (!canFuse(*node, map) || (otherMaps > 0 && !canRepeat(*node, otherMaps + 1))) return refuse(node);
         const bool isRepeated = !isReduction && !isFreeToRepeat(expression) && isBroadcast(map);
@@ -276,7 +281,7 @@ private:
 
     bool canFuse(const Node& node, const IndexMap& map) const {
         const Expression& expression = *node.expression;
-        if (gather_ && gather_->expression().form == Form::neighbour) {
+        if (isBelowNeighbour()) {
             // A stencil would compute each element for each of its taps. A fill is not to be cast.
             return expression.onlyMoves() ||
                    (expression.form == Form::cast && gather_->expression().edge != Edge::fill);
@@ -299,7 +304,8 @@ private:
                !expression.reachesReduction && openLoop() == none;
     }
 
-    /// A neighbour's shifts along the kernel's axes, if each axis that it shifts is one of those, whole.
+    /// A neighbour's shifts along the kernel's axes, if each axis that it shifts is one of those, whole and
+    /// alone: a step along a diagonal moves along two.
     std::optional<Shifts> shiftsOf(const Expression& expression, const IndexMap& map) {
         Shifts shifts{};
         for (int axis = 0; axis < maxDims; ++axis) {
@@ -314,11 +320,19 @@ private:
             const auto own =
                 static_cast<int>(std::ranges::find(coordinate->strides, 1) - coordinate->strides.begin());
             if (own >= space().rank || *coordinate != space().denseMap(AxisSet().set(own)) ||
-                space().extents[own] != expression.space.extents[axis] || shifts[own] != 0)
+                space().extents[own] != expression.space.extents[axis] ||
+                map.strides[own] != expression.space.denseMap().strides[axis])
                 return std::nullopt;
             shifts[own] = expression.shifts[axis];
         }
         return shifts;
+    }
+
+    /// Whether a neighbour is read in order, but over axes that were split for a node that is no larger, such
+    /// as a tile. A formula around the neighbour may hold that node too, so storing it would not help.
+    bool isCutBySplitter(const Node& neighbour, const IndexMap& map) const {
+        return splitter_ != nullptr && !gather_ && map == dense_ && !isStoredInput(*splitter_) &&
+               (*splitter_)->dims.elements() <= neighbour.dims.elements();
     }
 
     /// The largest element-wise formula that is being read as this part of it is. Storing that takes one
@@ -386,6 +400,7 @@ private:
         const auto* split = std::get_if<Split>(&composed);
         if (split != nullptr && &outer == &axes_ && canSplit(split->axis)) {
             split_ = *split;
+            splitter_ = &node;
         } else {
             refuse(node);
         }
@@ -509,6 +524,8 @@ private:
 
     const Request& request_;
     DenseCopies copies_;
+    /// The latest node, in any attempt, whose map needed a split.
+    const NodePtr*& splitter_;
     Lowered& out_;
     ProgramBuilder program_;
     IndexMap dense_;
@@ -570,7 +587,8 @@ Lowered lower(const Request& request, DenseCopies copies) {
         lowered.combined[lowered.kernel.space.rank] = request.combined[axis];
         lowered.kernel.space.append(request.space.extents[axis]);
     }
-    while (const std::optional<Split> split = Lowering(request, copies, lowered).run())
+    const NodePtr* splitter = nullptr;
+    while (const std::optional<Split> split = Lowering(request, copies, splitter, lowered).run())
         restart(lowered, *split);
     return lowered;
 }

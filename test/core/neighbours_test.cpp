@@ -93,6 +93,21 @@ TEST_P(Neighbours, AreRightAlongAShortLineThatIsReduced) {
                         af::sum(model::sobel(f32, values, 0).upload() * 2)));
 }
 
+TEST_P(Neighbours, AreRightAlongADiagonal) {
+    const array image = Host::randomWhole(f32, {40, 40}, 11).upload();
+    for (const dim4& box : {dim4(3, 1), dim4(1, 3)}) {
+        const auto filtered = [&] { return af::maxfilt(image, box[0], box[1]); };
+        const array fused = af::diag(filtered()) * 2;
+        EXPECT_TRUE(matches(fused, af::diag(filtered().copy()) * 2));
+    }
+}
+
+TEST_P(Neighbours, OfAConstantAreFillsBeyondItsEdges) {
+    const array fives = af::constant(5, 3, 3);
+    EXPECT_TRUE(matches(fives + af::medfilt(fives, 3, 3, AF_PAD_ZERO),
+                        Host(f32, {3, 3}, {5, 10, 5, 10, 10, 10, 5, 10, 5})));
+}
+
 TEST_P(Neighbours, FuseWithCastsAndMovesBeforeThemAndWithAllThatFollows) {
     const array image = Host::randomWhole(u8, {200, 180}, 7, 0, 255).upload();
     const array mask = lopsidedMask().upload();
@@ -107,6 +122,24 @@ TEST_P(Neighbours, CostOneStoredArrayWhereTheyCannotFuse) {
     EXPECT_EQ(launchesOf([&] { return af::maxfilt(af::exp(image)); }), 2U);
     EXPECT_EQ(launchesOf([&] { return af::flip(af::maxfilt(image), 0); }), 2U);
     EXPECT_EQ(launchesOf([&] { return af::resize(af::maxfilt(image), 30, 20, AF_INTERP_BILINEAR); }), 2U);
+}
+
+TEST_P(Neighbours, CostOneStoredArrayBesideATile) {
+    const array image = Host::randomWhole(f32, {60, 50}, 12).upload();
+    const array strip = Host::randomWhole(f32, {15, 50}, 13).upload();
+    EXPECT_EQ(launchesOf([&] { return af::maxfilt(af::tile(strip, 4)); }), 2U);
+    EXPECT_EQ(launchesOf([&] { return ((af::maxfilt(image) + af::tile(strip, 4)) * 2 + 1) * 3; }), 2U);
+}
+
+TEST_P(Neighbours, OfALockedArrayCostOneCopy) {
+    const array image = Host::randomWhole(f32, {60, 50}, 14).upload();
+    const array mask = lopsidedMask().upload();
+    image.lock();
+    EXPECT_EQ(launchesOf([&] { return af::medfilt(image); }), 2U);
+    EXPECT_EQ(launchesOf([&] { return af::maxfilt(image); }), 2U);
+    EXPECT_EQ(launchesOf([&] { return af::sobel(image); }), 2U);
+    EXPECT_EQ(launchesOf([&] { return af::dilate(image, mask); }), 2U);
+    image.unlock();
 }
 
 KILN_SUITE(Channels, everyBackend());

@@ -286,6 +286,18 @@ private:
         }
     }
 
+    /// One for each rule at the edges. The median of a column is a library call, which the oracle lacks.
+    Value filtered(const Value& in) {
+        const auto& [name, array, bound] = in;
+        if (in.dims().ndims() > 1 && oneIn(2)) {
+            const af::borderType border = oneOf({AF_PAD_ZERO, AF_PAD_SYM});
+            return define(af::medfilt(array, 3, 3, border), bound, "medfilt", name, border);
+        }
+        const dim_t rows = within({1, 3});
+        const dim_t columns = within({1, 3});
+        return define(af::maxfilt(array, rows, columns), bound, "maxfilt", name, rows, columns);
+    }
+
     Value masked(const Value& in) {
         const Value other = partner(in.dims());
         const af::array kept = in.array(other.array != 1);
@@ -447,7 +459,8 @@ private:
 
     Value derived(const Value& in) {
         const dim_t choice = below(staysPending_ ? 24 : 32);
-        if (choice < 5) return moved(in);
+        if (choice < 4) return moved(in);
+        if (choice < 5) return filtered(in);
         if (choice < 8) return computed(in);
         if (choice < 9) return reduced(in, axisOf(in));
         if (choice < 13) return folded(in);
