@@ -90,6 +90,14 @@ af::array cleaned(const af::array& mask) {
     return af::erode(af::dilate(opened, square), square);
 }
 
+/// The regions of `mask` that reach into `cores`.
+af::array anchored(const af::array& mask, const af::array& cores) {
+    const af::array labels = af::flat(af::regions(mask, AF_CONNECTIVITY_8, s32));
+    const af::array none = af::constant(0, af::max<int>(labels) + 1, b8);
+    const af::array hasCore = kiln::scatter(none, labels, af::flat(cores), AF_BINARY_MAX, 0);
+    return mask && af::moddims(hasCore(labels), mask.dims());
+}
+
 /// The pixels that differ from the background, in any direction. The background is a quadratic surface for
 /// each channel, fitted first to the picture's edge and then to all that is clear of objects.
 af::array standsOut(const af::array& picture) {
@@ -114,7 +122,11 @@ af::array standsOut(const af::array& picture) {
         // Otsu's method splits even a blank picture, so an object must also rise above the noise.
         const double threshold = otsuThreshold(contrast);
         const double noise = af::mean<double>(contrast(contrast <= threshold));
-        mask = cleaned(af::moddims(contrast > std::max({threshold, 2.5 * noise, 1e-3}), size));
+        const auto above = [&](double level) {
+            return cleaned(af::moddims(contrast > std::max({level, 2.5 * noise, 1e-3}), size));
+        };
+        // The fainter parts of an object belong to it too, or a mottled one would fall to pieces.
+        mask = anchored(above(0.6 * threshold), above(threshold));
         isBackground =
             af::select(isEdge, !af::flat(mask), !af::flat(af::dilate(mask, af::constant(1, 15, 15, b8))));
     }

@@ -80,6 +80,14 @@ TEST_F(CountObjects, SeesThroughUnevenLightAndNoise) {
     EXPECT_EQ(countIn(light + 50 * shapes() + 16 * af::randu(60, 90)), knownAnswer);
 }
 
+TEST_F(CountObjects, KeepsAMottledObjectWhole) {
+    // A band across the frame, and a smudge by itself, that are each too faint to be an object.
+    array picture = 200 * shapes();
+    picture(seq(20, 49), seq(62, 66)) *= 0.45;
+    picture(seq(2, 7), seq(60, 65)) = 90;
+    EXPECT_EQ(countIn(picture), knownAnswer);
+}
+
 TEST_F(CountObjects, CountsACrowd) {
     array cell = af::constant(240, 10, 10);
     cell(seq(2, 7), seq(2, 7)) = 30;
