@@ -19,6 +19,10 @@ array corner(const array& in) { return in.elements() < 9 ? in : in(seq(3), seq(3
 array narrowed(const array& in) { return in.isempty() ? in : in.cols(0, 2); }
 array whole(const array& in) { return in.as(s32); }
 array inColour(const array& a, const array& b) { return join(2, a, b, a + 1); }
+/// A blob amid enough black for a descriptor's window.
+array spot(const array& in) {
+    return in.isempty() ? in : pad(corner(in), dim4(25, 25, 0, 0), dim4(25, 25, 0, 0), AF_PAD_ZERO);
+}
 array keys(const array& in, int axis) { return whole(head(in, in.dims(axis)) > 4); }
 array backwards(dim_t count) { return flip(range(dim4(count), 0, s32), 0); }
 array ascending(const array& in) { return accum(flat(in)); }
@@ -33,6 +37,21 @@ Results partsOf(const array& matrix) {
 }
 
 Results partsOf(const features& points) { return {points.getX(), points.getY(), points.getScore()}; }
+
+template <class Detector, class... Settings>
+Results describedBy(Detector detect, const array& image, Settings... settings) {
+    features points;
+    array descriptors;
+    detect(points, descriptors, image, settings...);
+    return {points.getX(), points.getOrientation(), descriptors};
+}
+
+Results mapBetween(const array& from, const array& to, af_homography_type estimator) {
+    array map;
+    int inliers = 0;
+    homography(map, inliers, from, to, from + to, 2 * to, estimator, 1, 8);
+    return {map, number(inliers)};
+}
 
 Results locatedAmongAll(void (*find)(float*, unsigned*, const array&), const array& in) {
     float value = 0;
@@ -338,10 +357,21 @@ const Family imageFilters{"imageFilters",
                               GIVES(rgb2gray(inColour(a, b)), gray2rgb(a, 1, 2, 3)),
                               GIVES(hsv2rgb(rgb2hsv(inColour(a, b))), ycbcr2rgb(rgb2ycbcr(inColour(a, b)))),
                               GIVES(bilateral(a, 1, 4)),
+                              GIVES(meanShift(a, 1, 4, 1)),
+                              GIVES(canny(a, AF_CANNY_THRESHOLD_AUTO_OTSU, 0.5, 1)),
                               GIVES(anisotropicDiffusion(a, 0.125, 1, 2)),
                               GIVES(dog(a, 2, 1)),
                               GIVES(sat(a), moments(a)),
                           }};
+
+const Family deconvolutions{
+    "deconvolutions",
+    {
+        GIVES(inverseDeconv(a, corner(b), 1, AF_INVERSE_DECONV_TIKHONOV)),
+        GIVES(iterativeDeconv(a, corner(b), 2, 1e-8F, AF_ITERATIVE_DECONV_LANDWEBER)),
+        GIVES(iterativeDeconv(a, corner(b), 1, 1, AF_ITERATIVE_DECONV_RICHARDSONLUCY)),
+    },
+    true};
 
 const Family geometry{
     "geometry",
@@ -356,12 +386,16 @@ const Family geometry{
 const Family vision{"vision",
                     {
                         GIVES(regions(a > 6)),
+                        GIVES(confidenceCC(a, head(b, 1) > 0, head(b, 1) > 0, 1, 1, 0, 1)),
                         GIVES(matchTemplate(a, corner(b))),
                         SETS(2, nearestNeighbour(out[0], out[1], a, b, 0, 2)),
                         SETS(2, hammingMatcher(out[0], out[1], a.as(u32), b.as(u32))),
                         GIVES(partsOf(fast(a, 1))),
                         GIVES(partsOf(harris(a, 9, 0, 0.5))),
                         GIVES(partsOf(susan(a, 2, 1, 9, 1, 2))),
+                        GIVES(describedBy(orb, spot(a), 1.F, 2U, 1.5F, 1U, true)),
+                        GIVES(describedBy(sift, spot(a), 1U, 1e-3F, 1e3F, 1.F, false, 1.F, 1.F)),
+                        GIVES(mapBetween(head(a, 9), head(b, 9), AF_HOMOGRAPHY_LMEDS)),
                     }};
 
 const Family sparseMatrices{
@@ -444,7 +478,7 @@ std::vector<const Family*> everyFamily() {
     families.insert(families.end(),
                     {&elementwise, &rearranging, &indexing, &reductions, &scans, &byKey, &sorting,
                      &statistics, &products, &factorizations, &systems, &transforms, &filters, &imageFilters,
-                     &geometry, &vision, &sparseMatrices, &transfers});
+                     &deconvolutions, &geometry, &vision, &sparseMatrices, &transfers});
     return families;
 }
 
