@@ -196,8 +196,10 @@ TEST_P(ImageWarp, PairsOrStretchesBatchesOfViews) {
 
 TEST_P(ImageWarp, GivesZerosForPlacesThatAreNotFinite) {
     const array in = picture({5, 4}).upload(), zeros = af::constant(0, 5, 4);
-    for (const float distance : {NAN, INFINITY, -1e30F})
-        EXPECT_TRUE(matches(af::translate(in, distance, 0, 0, 0, AF_INTERP_BILINEAR), zeros));
+    for (const float distance : {NAN, INFINITY, -1e30F}) {
+        const array matrix = affine({1, 0, distance, 0, 1, 0}).upload();
+        EXPECT_TRUE(matches(af::transform(in, matrix, 0, 0, AF_INTERP_BILINEAR), zeros));
+    }
     EXPECT_TRUE(matches(af::transform(in, af::constant(1, 3, 3), 0, 0, AF_INTERP_BILINEAR, false), zeros));
 }
 
@@ -216,6 +218,15 @@ TEST_P(ImageWarp, TranslatesScalesAndSkews) {
     expectMap(af::skew(image, 0.3F, 0.2F, 0, 0, false, method), {6, 5}, {1, b, 0, a, 1, 0});
     expectMap(af::skew(image, 0.3F, 0.2F, 0, 0, true, method), {6, 5}, {d, b * d, 0, a * d, d, 0});
     expectMap(af::skew(image, 0.3F, 0, 0, 0, true, method), {6, 5}, {1, a, 0, 0, 1, 0});
+}
+
+TEST_P(ImageWarp, ScalesToTheExtentsThatResizeGives) {
+    const array in = af::constant(1, 100, 100);
+    EXPECT_EQ(af::scale(in, 7, 0.9F).dims(), dim4(700, 90));
+    for (int tenths = 1; tenths < 100; ++tenths) {
+        const float factor = static_cast<float>(tenths) / 10;
+        EXPECT_EQ(af::scale(in, factor, factor).dims(), af::resize(factor, in).dims()) << factor;
+    }
 }
 
 TEST_P(ImageWarp, TranslatesTheFarEndOfALongColumn) {
@@ -261,6 +272,14 @@ TEST_P(ImageWarp, WritesIntoAGivenArray) {
                        af_transform_v2(&out, image.get(), map.get(), 5, 5, AF_INTERP_NEAREST, true)));
 }
 
+TEST_P(ImageWarp, WritesOverItsOwnInput) {
+    const Host in = picture({70, 60}), matrix = affine({1, 0, -1, 0, 1, -2});
+    const array image = in.upload();
+    af_array out = image.get();
+    check(af_transform_v2(&out, out, matrix.upload().get(), 0, 0, AF_INTERP_NEAREST, true));
+    EXPECT_TRUE(matches(image, warped(in, matrix, in.dims(), AF_INTERP_NEAREST)));
+}
+
 TEST_P(ImageWarp, MapsTheCornersOfARectangle) {
     for (const af::dtype type : {f32, f64}) {
         const Host matrix(type, {3, 3}, {2, 0, 1, 0, 1, -3, 0.25, 0, 1});
@@ -278,7 +297,16 @@ TEST_P(ImageWarp, RefusesBadArguments) {
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"transform", "pixels"}, [&] { af::transform(array(), matrix); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"translate", "odim0 is -1"}, [&] { af::translate(in, 1, 1, -1, 2); }));
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"scale", "scale0"}, [&] { af::scale(in, 0, 1); }));
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"rotate", "theta"}, [&] { af::rotate(in, NAN); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"scale", "odim0 is -1"}, [&] { af::scale(in, 2, 2, -1, 0); }));
+    for (const float bad : {NAN, INFINITY}) {
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"rotate", "theta"}, [&] { af::rotate(in, bad); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"translate", "trans0"}, [&] { af::translate(in, bad, 0); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"translate", "trans1"}, [&] { af::translate(in, 0, bad); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"scale", "scale0"}, [&] { af::scale(in, bad, 1, 4, 4); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"scale", "scale1"}, [&] { af::scale(in, 1, bad, 4, 4); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"skew", "skew0"}, [&] { af::skew(in, bad, 0); }));
+        EXPECT_TRUE(throws(AF_ERR_ARG, {"skew", "skew1"}, [&] { af::skew(in, 0, bad); }));
+    }
     EXPECT_TRUE(
         throws(AF_ERR_ARG, {"skew", "method"}, [&] { af::skew(in, 0, 0, 0, 0, true, AF_INTERP_LINEAR); }));
     EXPECT_TRUE(

@@ -81,7 +81,7 @@ af_err af_moments(af_array* out, af_array in, af_moment_type moment) {
 af_err af_moments_all(double* out, af_array in, af_moment_type moment) {
     return guard(__func__, [&] {
         REQUIRED(out);
-        ops::checkOnePlane(ARRAY(in), "in");
+        ops::checkGreyImage(ARRAY(in), Status::size);
         momentsOf(ARRAY(in), moment, Type::f64).copyToHost(out);
     });
 }

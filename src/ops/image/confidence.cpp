@@ -69,8 +69,7 @@ struct Spread {
 
 Array confidenceConnected(Array in, Array seedRows, Array seedColumns, Index radius, double multiplier,
                           Index iterations, double value) {
-    checkReal(in, "in");
-    if (in.dims().rank() > 2) fail(Status::argument, "in is ", in.dims(), ", but must be one grey image");
+    checkGreyImage(in, Status::argument);
     if (seedRows.isEmpty() || seedRows.elements() != seedColumns.elements()) {
         fail(Status::argument, "seedx is ", seedRows.dims(), " and seedy is ", seedColumns.dims(),
              ", but they must have one length, of at least 1");

@@ -1,6 +1,5 @@
 #include "ops/image/deconvolve.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include "ops/convolve.hpp"
@@ -63,11 +62,6 @@ private:
     Array transfer_;
 };
 
-void checkFinitePositive(double value, const char* name) {
-    if (!(value > 0 && std::isfinite(value)))
-        fail(Status::argument, name, " is ", value, ", but must be finite and above 0");
-}
-
 Array deconvolve(Array in, Array blur, const char* blurName, const auto& solve) {
     checkReal(in, "in");
     checkReal(blur, blurName);
@@ -83,7 +77,8 @@ Array deconvolve(Array in, Array blur, const char* blurName, const auto& solve) 
 
 Array landweber(Array in, Array blur, Index iterations, double relaxation) {
     checkIterations(iterations);
-    checkFinitePositive(relaxation, "relax_factor");
+    checkFinite(relaxation, "relax_factor");
+    checkPositive(relaxation, "relax_factor");
     // Each step takes a frequency the same share of the way to its inverse filter, so all are taken at once.
     return deconvolve(std::move(in), std::move(blur), "ker", [&](const Problem& problem) {
         const Array power = problem.power();
@@ -114,7 +109,8 @@ Array richardsonLucy(Array in, Array blur, Index iterations) {
 }
 
 Array tikhonov(Array in, Array blur, double gamma) {
-    checkFinitePositive(gamma, "gamma");
+    checkFinite(gamma, "gamma");
+    checkPositive(gamma, "gamma");
     return deconvolve(std::move(in), std::move(blur), "psf", [&](const Problem& problem) {
         return problem.filtered(problem.observed(),
                                 unary(Op::conj, problem.transfer()) * (1 / (problem.power() + gamma)));

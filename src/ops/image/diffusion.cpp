@@ -55,12 +55,12 @@ Array diffuse(const Array& in, double timestep, double conductance, Index iterat
               Diffusion equation) {
     checkReal(in, "in");
     checkIterations(iterations);
-    if (!std::isfinite(timestep)) fail(Status::argument, "timestep is ", timestep, ", but must be finite");
+    checkFinite(timestep, "timestep");
     if (!(std::abs(conductance) > 0))
         fail(Status::argument, "conductance is ", conductance, ", but must be a number other than 0");
     if (in.isEmpty()) return inWorkingType(in);
 
-    Array image = inWorkingType(in).contiguous();
+    Array image = copyIfLocked(inWorkingType(in)).contiguous();
     for (Index round = 0; round < iterations; ++round) {
         const Array resistance = resistanceOf(image, conductance);
         // Stored, since each flow serves the pixels on both of its sides.

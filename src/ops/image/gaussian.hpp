@@ -1,4 +1,4 @@
-// Gaussian weights, and smoothing by them.
+// Gaussian weights.
 #pragma once
 
 #include "ops/common.hpp"

@@ -1,6 +1,8 @@
 // The type rules and checks that operations on images share.
 #pragma once
 
+#include <cmath>
+
 #include "ops/arith.hpp"
 
 namespace kiln::ops {
@@ -24,9 +26,19 @@ inline void checkHasPixels(const Array& in, const char* argument = "in") {
     if (in.isEmpty()) fail(Status::size, argument, " is ", in.dims(), ", but must have pixels");
 }
 
-/// Throws Status::size if it has more than one plane.
-inline void checkOnePlane(const Array& in, const char* argument) {
-    if (in.dims().rank() > 2) fail(Status::size, argument, " is ", in.dims(), ", but must be one grey image");
+/// As checkReal, and throws `status` if it has more than one plane.
+inline void checkGreyImage(const Array& in, Status status) {
+    checkReal(in, "in");
+    if (in.dims().rank() > 2) fail(status, "in is ", in.dims(), ", but must be one grey image");
+}
+
+// These two throw Status::argument, as they do for NaN.
+inline void checkFinite(double value, const char* argument) {
+    if (!std::isfinite(value)) fail(Status::argument, argument, " is ", value, ", but must be finite");
+}
+
+inline void checkPositive(double value, const char* argument) {
+    if (!(value > 0)) fail(Status::argument, argument, " is ", value, ", but must be above 0");
 }
 
 }  // namespace kiln::ops

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ops/image/pixels.hpp"
+#include "ops/image/window.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
 
@@ -52,7 +53,7 @@ Array resize(const Array& in, Index rows, Index columns, Interpolation method) {
     if (landsOnPixels) method = Interpolation::lower;
     // Blending along axis 1 first leaves only one blend whose weights differ from pixel to pixel.
     const std::array places{scaledPlace(in, dims, 1, method), scaledPlace(in, dims, 0, method)};
-    return valuesAt(in, dims, places, method);
+    return valuesAt(copyIfLocked(in), dims, places, method);
 }
 
 Array pixelCoordinates(core::Device& device, const Dims& dims, int axis, Type type) {

@@ -161,7 +161,7 @@ Array bilateral(const Array& in, double spatialSigma, double chromaticSigma, IsC
     const Window window(spatialSigma, chromaticSigma);
     if (isColour == IsColour::yes && in.dims().rank() == 1)
         fail(Status::size, "in is ", in.dims(), ", but a colour image has at least 2 axes");
-    Array pixels = inWorkingType(in);
+    Array pixels = copyIfLocked(inWorkingType(in));
     if (in.isEmpty() || spatialSigma == 0 || chromaticSigma == 0) return pixels;
 
     // Capped, so that a tiny sigma gives the centre 0 times a number and not 0 times infinity.

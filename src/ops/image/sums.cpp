@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ops/image/pixels.hpp"
+#include "ops/image/window.hpp"
 #include "ops/operators.hpp"
 #include "ops/reduce.hpp"
 #include "ops/scan.hpp"
@@ -20,7 +21,7 @@ Array moments(const Array& in, MomentSet wanted) {
     const Dims dims(static_cast<Index>(wanted.count()), 1, in.dims()[2], in.dims()[3]);
     if (in.isEmpty()) return constant(Scalar(0).as(type), dims);
 
-    const Array pixels = countedAs(in, type);
+    const Array pixels = copyIfLocked(countedAs(in, type));
     std::vector<Array> sums;
     for (std::size_t k = 0; k < wanted.size(); ++k) {
         if (!wanted[k]) continue;

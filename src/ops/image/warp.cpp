@@ -6,6 +6,7 @@
 #include "core/graph.hpp"
 #include "ops/image/pixels.hpp"
 #include "ops/image/resize.hpp"
+#include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
@@ -29,12 +30,16 @@ Type coordinateType(const Array& in, const Dims& dims) {
     return std::max({in.dims()[0], in.dims()[1], dims[0], dims[1]}) > longestInF32 ? Type::f64 : Type::f32;
 }
 
-Dims resultDims(const Array& in, Canvas canvas, const Dims& matrices = Dims()) {
+void checkExtents(const Array& in, Canvas canvas) {
     checkHasPixels(in);
     if (canvas.rows < 0 || canvas.columns < 0) {
         fail(Status::size, "odim0 is ", canvas.rows, " and odim1 is ", canvas.columns,
              ", but neither may be negative");
     }
+}
+
+Dims resultDims(const Array& in, Canvas canvas, const Dims& matrices = Dims()) {
+    checkExtents(in, canvas);
     Dims dims = canvas.isGiven() ? in.dims().with(0, canvas.rows).with(1, canvas.columns) : in.dims();
     for (const int axis : {2, 3}) {
         if (dims[axis] == 1) dims[axis] = matrices[axis];
@@ -90,7 +95,7 @@ Array warp(const Array& in, const Dims& dims, const Coefficients& map, Interpola
         place.fraction = cast(place.fraction, info(workingType(in.type())).part);
         places.push_back(place);
     }
-    const Array images = stretch(in, dims.with(0, in.dims()[0]).with(1, in.dims()[1]));
+    const Array images = stretch(copyIfLocked(in), dims.with(0, in.dims()[0]).with(1, in.dims()[1]));
     const Array values = valuesAt(images, dims, places, method);
     return select(isInside[0] & isInside[1], values, filledLike(values, 0));
 }
@@ -122,17 +127,21 @@ Array transform(Array in, Array matrices, Canvas canvas, Interpolation method, I
 }
 
 Array translate(const Array& in, float down, float across, Canvas canvas, Interpolation method) {
+    checkFinite(down, "trans0");
+    checkFinite(across, "trans1");
     return warp(in, canvas, {1, 0, down, 0, 1, across}, method);
 }
 
 Array scale(const Array& in, float down, float across, Canvas canvas, Interpolation method) {
-    checkHasPixels(in);
+    checkExtents(in, canvas);
+    checkFinite(down, "scale0");
+    checkFinite(across, "scale1");
     const auto rows = static_cast<double>(in.dims()[0]);
     const auto columns = static_cast<double>(in.dims()[1]);
     float rowStep = 1 / down;
     float columnStep = 1 / across;
     if (!canvas.isGiven()) {
-        canvas = {wholePixels(rows / rowStep, "scale0"), wholePixels(columns / columnStep, "scale1")};
+        canvas = {wholePixels(rows * down, "scale0"), wholePixels(columns * across, "scale1")};
     } else if (down == 0 || across == 0) {
         rowStep = static_cast<float>(rows / static_cast<double>(canvas.rows));
         columnStep = static_cast<float>(columns / static_cast<double>(canvas.columns));
@@ -142,6 +151,8 @@ Array scale(const Array& in, float down, float across, Canvas canvas, Interpolat
 
 Array skew(const Array& in, float angle0, float angle1, Canvas canvas, Interpolation method,
            Inverse inverse) {
+    checkFinite(angle0, "skew0");
+    checkFinite(angle1, "skew1");
     float slope0 = std::tan(angle0);
     float slope1 = std::tan(angle1);
     // The interface's `inverse` does not invert: it trades a lone slope's axis, and rescales a pair.
@@ -152,7 +163,7 @@ Array skew(const Array& in, float angle0, float angle1, Canvas canvas, Interpola
 
 Array rotate(const Array& in, float angle, Crop crop, Interpolation method) {
     if (in.isEmpty()) return in;
-    if (!std::isfinite(angle)) fail(Status::argument, "theta is ", angle, ", but must be finite");
+    checkFinite(angle, "theta");
     const double cosine = std::cos(angle);
     const double sine = std::sin(angle);
     const auto extentOf = [&](int axis) {

@@ -1,7 +1,6 @@
 #include "ops/vision/corners.hpp"
 
 #include "core/graph.hpp"
-#include "ops/image/pixels.hpp"
 #include "ops/matrices.hpp"
 #include "ops/operators.hpp"
 #include "ops/rank.hpp"
@@ -9,16 +8,6 @@
 #include "ops/scan.hpp"
 
 namespace kiln::ops {
-
-void checkGreyImage(const Array& in, Status status) {
-    checkReal(in, "in");
-    if (!in.isEmpty() && in.dims().rank() != 2)
-        fail(status, "in is ", in.dims(), ", but must be one grey image of several columns");
-}
-
-void checkPositive(double value, const char* argument) {
-    if (!(value > 0)) fail(Status::argument, argument, " is ", value, ", but must be above 0");
-}
 
 void checkFeatureRatio(double ratio) {
     if (!(ratio > 0 && ratio <= 1))

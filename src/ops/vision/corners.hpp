@@ -13,10 +13,6 @@ struct Corners {
     Index count() const { return row.elements(); }
 };
 
-/// Throws `status` unless `in` is empty or one plane of several columns, and Status::type unless it is real.
-void checkGreyImage(const Array& in, Status status);
-/// Throws Status::argument unless it is above 0.
-void checkPositive(double value, const char* argument);
 /// Throws Status::argument unless it is above 0 and at most 1.
 void checkFeatureRatio(double ratio);
 

@@ -4,6 +4,7 @@
 
 #include "core/sinks.hpp"
 #include "ops/image/pixels.hpp"
+#include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
@@ -90,7 +91,8 @@ Features fast(const Array& in, const SegmentTest& test, double featureRatio) {
     checkFeatureRatio(featureRatio);
     checkGreyImage(in, Status::size);
     const float most = std::ceil(static_cast<float>(static_cast<double>(in.elements()) * featureRatio));
-    return featuresAt(strongest(fastCorners(inWorkingType(in), test), static_cast<Index>(most)));
+    const Array image = copyIfLocked(inWorkingType(in));
+    return featuresAt(strongest(fastCorners(image, test), static_cast<Index>(most)));
 }
 
 }  // namespace kiln::ops

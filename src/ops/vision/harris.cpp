@@ -6,6 +6,7 @@
 #include "ops/convolve.hpp"
 #include "ops/image/gaussian.hpp"
 #include "ops/image/pixels.hpp"
+#include "ops/image/window.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
 
@@ -52,7 +53,7 @@ Features harris(const Array& in, Index maxCorners, double minResponse, double si
     const double length = blockSize > 0 ? static_cast<double>(blockSize) : lengthFor(sigma);
     if (!hasInterior(in, std::floor(length / 2) + 2)) return {};
 
-    const Array image = inWorkingType(in);
+    const Array image = copyIfLocked(inWorkingType(in));
     image.evaluate();
     const Array weights = windowWeights(image, static_cast<Index>(length), sigma);
     const Array sums = convolveSeparably(slopeProducts(image), weights, weights, Extent::centred);

@@ -6,6 +6,7 @@
 #include "core/graph.hpp"
 #include "ops/failures.hpp"
 #include "ops/image/pixels.hpp"
+#include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
 #include "ops/operators.hpp"
 #include "ops/rank.hpp"
@@ -184,7 +185,7 @@ Homography findHomography(Points from, Points to, Estimator estimator, double th
     checkCoordinates(to.x, "x_dst", from.x);
     checkCoordinates(to.y, "y_dst", from.x);
     checkPositionsFit(from.x.elements(), "x_src");
-    if (!(threshold > 0)) fail(Status::argument, "inlier_thr is ", threshold, ", but must be above 0");
+    checkPositive(threshold, "inlier_thr");
     if (samples < 1) fail(Status::argument, "iterations is ", samples, ", but must be at least 1");
     if (type != Type::f32 && type != Type::f64)
         fail(Status::type, "otype is ", type, ", but must be f32 or f64");
@@ -193,7 +194,7 @@ Homography findHomography(Points from, Points to, Estimator estimator, double th
     core::Device& device = *colocate(coordinates);
     if (from.x.elements() < sampleSize)
         return {cast(graph::constant(device, Scalar(0.0), Dims(3, 3)), type), 0};
-    for (Array* each : coordinates) *each = cast(flat(*each), Type::f64).contiguous();
+    for (Array* each : coordinates) *each = copyIfLocked(cast(flat(*each), Type::f64)).contiguous();
     const auto [matrix, inliers] = bestOfSamples({from, to}, estimator, threshold, samples);
     return {cast(normalized(matrix), type), inliers};
 }

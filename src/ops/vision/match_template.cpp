@@ -4,6 +4,7 @@
 
 #include "core/graph.hpp"
 #include "ops/convolve.hpp"
+#include "ops/failures.hpp"
 #include "ops/image/pixels.hpp"
 #include "ops/image/window.hpp"
 #include "ops/matrices.hpp"
@@ -111,7 +112,7 @@ Array correlations(const Array& image, const Array& pattern, Fit fit) {
         modelVariance = modelVariance - modelMean * modelMean * pattern.elements();
     }
     // What is left of a flat window is rounding: that of its own sums, and that of the plane's transform.
-    const Array planeSquares = reduceOver(Reduction::sum, moments.finite * moments.finite, AxisSet{0b11});
+    const Array planeSquares = reduceOver(Reduction::sum, moments.finite * moments.finite, matrixAxes);
     const Array isFlat = (variance - moments.squares * 1e-13 <= planeSquares * 1e-24) |
                          (modelVariance <= modelSquares * 1e-13);
     const Array out = covariance / (unary(Op::sqrt, variance) * unary(Op::sqrt, modelVariance));

@@ -7,6 +7,7 @@
 #include "ops/image/gaussian.hpp"
 #include "ops/image/pixels.hpp"
 #include "ops/image/resize.hpp"
+#include "ops/image/window.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
 #include "ops/reduce.hpp"
@@ -173,7 +174,7 @@ std::pair<Features, Array> orb(const Array& in, double threshold, Index maxFeatu
     double shares = 0;
     for (const double scale : scales) shares += 1 / scale;
 
-    Array image = inWorkingType(in);
+    Array image = copyIfLocked(inWorkingType(in));
     const Tables tables(image);
     std::vector<Array> features;
     std::vector<Array> descriptors;

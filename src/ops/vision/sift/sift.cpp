@@ -20,21 +20,19 @@ constexpr Index mostIntervals = 64;
 constexpr double largestSigma = 32;
 
 void check(const Array& image, const Settings& settings) {
-    checkReal(image, "in");
-    if (image.dims().rank() > 2)
-        fail(Status::argument, "in is ", image.dims(), ", but must be one grey image");
+    checkGreyImage(image, Status::argument);
     const auto require = [](bool holds, const char* argument, auto given, const auto&... wanted) {
         if (!holds) fail(Status::argument, argument, " is ", given, ", but must be ", wanted...);
     };
     const auto& [intervals, contrast, edgeRatio, sigma, doublesInput, intensityScale, featureRatio] =
         settings;
     require(intervals >= 1 && intervals <= mostIntervals, "n_layers", intervals, "1 to ", mostIntervals);
-    require(contrast > 0, "contrast_thr", contrast, "above 0");
+    checkPositive(contrast, "contrast_thr");
     require(edgeRatio >= 1, "edge_thr", edgeRatio, "at least 1");
     require(sigma > blurOfInput && sigma <= largestSigma, "init_sigma", sigma, "above ", blurOfInput,
             " and at most ", largestSigma);
-    require(intensityScale > 0, "intensity_scale", intensityScale, "above 0");
-    require(featureRatio > 0, "feature_ratio", featureRatio, "above 0");
+    checkPositive(intensityScale, "intensity_scale");
+    checkPositive(featureRatio, "feature_ratio");
 }
 
 Array findKeypoints(const ScaleSpace& space, const Settings& settings) {
