@@ -1,15 +1,12 @@
-// Features, the detectors that find corners, and ORB's descriptors.
+// Features, and the detectors that find corners.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <numeric>
-#include <random>
 
-#include "support/support.hpp"
+#include "image/corner_scenes.hpp"
 
-namespace kiln::test {
+namespace kiln::test::corners {
 namespace {
 
 using af::array;
@@ -18,14 +15,6 @@ using af::features;
 
 /// Scores by row and column.
 using Points = std::map<std::pair<int, int>, double>;
-using Function = std::function<double(int, int)>;
-
-template <class T = float>
-std::vector<T> valuesOf(const array& in) {
-    std::vector<T> values(in.elements());
-    if (!values.empty()) in.host(values.data());
-    return values;
-}
 
 Points pointsAt(const array& rows, const array& columns, const array& scores) {
     const auto row = valuesOf(rows), column = valuesOf(columns), score = valuesOf(scores);
@@ -51,10 +40,6 @@ Points bestOf(Points points, std::size_t count) {
     while (points.size() > count)
         points.erase(std::ranges::min_element(points, {}, &Points::value_type::second));
     return points;
-}
-
-Function pixelsOf(const Host& image) {
-    return [&image](int row, int column) { return static_cast<double>(image(row, column).real()); };
 }
 
 /// Those of a positive score, with `before` rows and columns left out at the start and `after` at the end.
@@ -104,24 +89,6 @@ Function fastModel(const Function& pixel, double threshold, int arcLength) {
     };
 }
 
-Function harrisModel(const Function& pixel, const std::vector<double>& weights, double k) {
-    return [=](int row, int column) {
-        const int length = static_cast<int>(weights.size());
-        const double total = std::reduce(weights.begin(), weights.end());
-        double xx = 0, xy = 0, yy = 0;
-        for (int i = 0; i < length * length; ++i) {
-            const int r = row + i % length - (length - 1) / 2, c = column + i / length - (length - 1) / 2;
-            const double weight = weights[i % length] * weights[i / length] / (total * total);
-            const double x = (pixel(r, c + 1) - pixel(r, c - 1)) / 2,
-                         y = (pixel(r + 1, c) - pixel(r - 1, c)) / 2;
-            xx += weight * x * x;
-            xy += weight * x * y;
-            yy += weight * y * y;
-        }
-        return xx * yy - xy * xy - k * (xx + yy) * (xx + yy);
-    };
-}
-
 Function susanModel(const Function& pixel, int radius, double difference, double area) {
     return [=](int row, int column) {
         double shortfall = area;
@@ -134,51 +101,6 @@ Function susanModel(const Function& pixel, int radius, double difference, double
         }
         return shortfall;
     };
-}
-
-/// Places are x + iy from the middle of the image.
-using Place = std::complex<double>;
-
-struct Rectangle {
-    Place centre, halfSides, direction;
-    double brightness;
-};
-
-/// Turns the scene about its middle, then moves it, and draws it with smooth edges.
-Host drawn(const std::vector<Rectangle>& scene, dim_t side, double angle = 0, Place shift = {}) {
-    std::vector<double> pixels(side * side, 40);
-    const double middle = static_cast<double>(side - 1) / 2;
-    for (const auto& [centre, halfSides, direction, brightness] : scene) {
-        const Place at = centre * std::polar(1.0, angle) + shift + Place(middle, middle);
-        const Place back = std::conj(direction * std::polar(1.0, angle));
-        const auto bound = [&](double coordinate, double sign) {
-            return std::clamp<dim_t>(std::lround(coordinate + sign * (std::abs(halfSides) + 2)), 0, side);
-        };
-        for (dim_t x = bound(at.real(), -1), right = bound(at.real(), 1); x < right; ++x) {
-            for (dim_t y = bound(at.imag(), -1), bottom = bound(at.imag(), 1); y < bottom; ++y) {
-                const Place own = (Place(static_cast<double>(x), static_cast<double>(y)) - at) * back;
-                const double cover = std::clamp(halfSides.real() + 0.5 - std::abs(own.real()), 0.0, 1.0) *
-                                     std::clamp(halfSides.imag() + 0.5 - std::abs(own.imag()), 0.0, 1.0);
-                pixels[y + x * side] += cover * (brightness - pixels[y + x * side]);
-            }
-        }
-    }
-    return Host::generate(f32, dim4(side, side), [&](dim_t i) { return pixels[i]; });
-}
-
-std::vector<Rectangle> clutter() {
-    std::minstd_rand generator(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-    const auto within = [&](double low, double high) {
-        return low + (high - low) * static_cast<double>(generator() % 1000) / 1000;
-    };
-    std::vector<Rectangle> scene(90);
-    for (Rectangle& each : scene) {
-        each = {{within(-60, 60), within(-60, 60)},
-                {within(3, 12), within(3, 12)},
-                std::polar(1.0, within(0, 3)),
-                within(0, 255)};
-    }
-    return scene;
 }
 
 /// Rows 22 to 41 and columns 17 to 46 of 64 are bright.
@@ -258,15 +180,14 @@ TEST_P(CornerDetector, TakesOtherTypesAndViews) {
 TEST_P(CornerDetector, FindsNothingWhereThereIsNothing) {
     for (const double value : {7.0, std::nan("")})
         EXPECT_TRUE(subject().find(af::constant(value, 20, 20)).empty());
-    for (const dim_t rows : {1, 6, 7, 8})
-        EXPECT_TRUE(subject().find(Host::random(f32, dim4(rows, 30), 3, 0, 255).upload()).empty());
+    for (const dim4& dims : std::vector<dim4>{{1, 1}, {30, 1}, {1, 30}, {6, 30}, {7, 30}, {8, 30}})
+        EXPECT_TRUE(subject().find(Host::random(f32, dims, 3, 0, 255).upload()).empty()) << dims;
     EXPECT_TRUE(subject().find(array()).empty());
 }
 
 TEST_P(CornerDetector, RefusesWhatIsNoGreyImage) {
     const af_err code = subject().name == std::string("susan") ? AF_ERR_ARG : AF_ERR_SIZE;
     EXPECT_TRUE(throws(code, {subject().name, "9x9x3"}, [&] { subject().find(af::constant(0, 9, 9, 3)); }));
-    EXPECT_TRUE(throws(code, {"in is 9x1"}, [&] { subject().find(af::constant(0, 9)); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"c32"}, [&] { subject().find(af::constant(0, 9, 9, c32)); }));
 }
 
@@ -400,127 +321,5 @@ TEST_P(FeatureList, RefusesBadArguments) {
     EXPECT_EQ(af_release_features(nullptr), AF_SUCCESS);
 }
 
-struct Described {
-    explicit Described(const array& image, unsigned most = 150, unsigned levels = 2, bool blurs = true) {
-        af::orb(found, descriptors, image, 20, most, 1.5F, levels, blurs);
-    }
-
-    features found;
-    array descriptors;
-};
-
-/// In `drawn`'s terms.
-std::vector<Place> placesOf(const features& found, double side) {
-    const auto x = valuesOf(found.getX()), y = valuesOf(found.getY());
-    std::vector<Place> places(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i)
-        places[i] = Place(x[i], y[i]) - Place(side - 1, side - 1) / 2.0;
-    return places;
-}
-
-/// Which of `others` is fewest bits away from descriptor `number`.
-std::size_t nearestTo(const std::vector<unsigned>& own, std::size_t number,
-                      const std::vector<unsigned>& others) {
-    std::vector<int> distances(others.size() / 8);
-    for (std::size_t i = 0; i < others.size(); ++i)
-        distances[i / 8] += std::popcount(others[i] ^ own[number * 8 + i % 8]);
-    return std::ranges::min_element(distances) - distances.begin();
-}
-
-KILN_SUITE(Orb, everyBackend());
-
-TEST_P(Orb, MatchesATurnedAndShiftedScene) {
-    const Described first(drawn(clutter(), 192).upload());
-    const auto places = placesOf(first.found, 192);
-    const auto bits = valuesOf<unsigned>(first.descriptors);
-    const Place shift(4.3, -2.6);
-    for (const double angle : {0.0, 0.4, std::numbers::pi / 4, 2.7}) {
-        const Described second(drawn(clutter(), 192, angle, shift).upload());
-        const auto others = placesOf(second.found, 192);
-        const auto otherBits = valuesOf<unsigned>(second.descriptors);
-        int foundAgain = 0, matched = 0;
-        for (std::size_t i = 0; i < places.size(); ++i) {
-            const auto isIt = [&](Place other) {
-                return std::abs(places[i] * std::polar(1.0, angle) + shift - other) < 3;
-            };
-            foundAgain += std::ranges::any_of(others, isIt) ? 1 : 0;
-            matched += isIt(others[nearestTo(bits, i, otherBits)]) ? 1 : 0;
-        }
-        EXPECT_GT(foundAgain, 0.75 * 150) << "angle " << angle;
-        EXPECT_GT(matched, 0.7 * foundAgain) << "angle " << angle;
-    }
-}
-
-TEST_P(Orb, KeepsItsBitsUnderAWholeShift) {
-    const array image = af::round(drawn(clutter(), 192).upload());
-    const Described first(image, 40, 1, false), second(af::shift(image, 3, -2), 40, 1, false);
-    EXPECT_TRUE(matches(second.found.getX(), first.found.getX() - 2));
-    EXPECT_TRUE(matches(second.found.getY(), first.found.getY() + 3));
-    EXPECT_TRUE(matches(second.descriptors, first.descriptors));
-    EXPECT_TRUE(matches(Described(image.as(u8), 40, 1, false).descriptors, first.descriptors));
-}
-
-TEST_P(Orb, EveryBitIsInformative) {
-    const auto bits = valuesOf<unsigned>(Described(drawn(clutter(), 192).upload()).descriptors);
-    ASSERT_EQ(bits.size(), 8U * 150);
-    double bias = 0;
-    for (unsigned bit = 0; bit < 256; ++bit) {
-        int ones = 0;
-        for (std::size_t word = bit / 32; word < bits.size(); word += 8)
-            ones += static_cast<int>(bits[word] >> bit % 32 & 1U);
-        EXPECT_NEAR(ones, 75, 65) << "bit " << bit;
-        bias += std::abs(ones - 75) / 150.0 / 256;
-    }
-    EXPECT_LT(bias, 0.2);
-}
-
-TEST_P(Orb, PointsIntoARectangleFromItsCorners) {
-    const Host image = drawn({{0, {20, 20}, 1, 240}}, 96);
-    const Described orb(image.upload(), 10, 1);
-    const long double eighth = std::numbers::pi / 4;
-    EXPECT_TRUE(matches(orb.found.getX(), Host::column(f32, {28, 28, 67, 67})));
-    EXPECT_TRUE(matches(orb.found.getY(), Host::column(f32, {28, 67, 28, 67})));
-    EXPECT_TRUE(matches(orb.found.getOrientation(),
-                        Host::column(f32, {eighth, -eighth, 3 * eighth, -3 * eighth}), {.absolute = 1e-5}));
-    // The window is summed, not averaged, and a slope is the whole difference, in thousands.
-    const double score =
-        harrisModel(pixelsOf(image), std::vector(7, 1.0), 0.04)(28, 28) * std::pow(49 * 4e-6, 2);
-    EXPECT_TRUE(matches(orb.found.getScore(), af::constant(score, 4), {.relative = 1e-5}));
-}
-
-TEST_P(Orb, SharesItsFeaturesAmongTheLevels) {
-    const array image = drawn(clutter(), 192).upload();
-    const auto sizes = valuesOf(Described(image, 38, 3).found.getSize());
-    EXPECT_EQ(sizes.size(), 38U);
-    EXPECT_NEAR(static_cast<double>(std::ranges::count(sizes, 31.0F)), 18, 1);
-    EXPECT_NEAR(static_cast<double>(std::ranges::count(sizes, 46.5F)), 12, 1);
-    EXPECT_NEAR(static_cast<double>(std::ranges::count(sizes, 69.75F)), 8, 2);
-    EXPECT_EQ(Described(image, 1, ~0U).descriptors.dims(), dim4(8, 1));
-}
-
-TEST_P(Orb, SurvivesSmallImagesAndNan) {
-    for (const array& in : {array(), af::constant(1, 8, 8), af::constant(1, 96, 96)}) {
-        const Described none(in);
-        EXPECT_EQ(none.found.getNumFeatures(), 0U);
-        EXPECT_TRUE(none.descriptors.isempty());
-    }
-    Host image = drawn({{0, {20, 20}, 1, 240}}, 96);
-    image.set(image.indexOf({35, 35, 0, 0}), NAN);
-    EXPECT_EQ(Described(image.upload(), 10, 1).descriptors.dims(), dim4(8, 4));
-}
-
-TEST_P(Orb, RefusesBadParameters) {
-    const array in = af::constant(0, 64, 64);
-    features found;
-    array bits;
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"orb", "64x64x3"}, [&] { af::orb(found, bits, af::tile(in, 1, 1, 3)); }));
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"fast_thr"}, [&] { af::orb(found, bits, in, 0); }));
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"max_feat"}, [&] { af::orb(found, bits, in, 20, 0); }));
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"scl_fctr"}, [&] { af::orb(found, bits, in, 20, 9, NAN); }));
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"levels"}, [&] { af::orb(found, bits, in, 20, 9, 2, 0); }));
-    EXPECT_TRUE(
-        throws(AF_ERR_ARG, {"levels", "256"}, [&] { af::orb(found, bits, in, 20, ~0U, 1.000001F, ~0U); }));
-}
-
 }  // namespace
-}  // namespace kiln::test
+}  // namespace kiln::test::corners
