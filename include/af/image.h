@@ -15,7 +15,8 @@ KILN_BEGIN_C
 /// red, green, blue and, if the file has it, alpha.
 AFAPI af_err af_load_image(af_array* out, const char* filename, bool isColor);
 /// 8 bits of 1, 3 or 4 channels, in the format of the extension. White is 1 if every value is below 2, 255 if
-/// below 510, and else 65535. What lies beyond black or white is clipped, and NaN is black.
+/// below 510, and else 65535. What lies beyond black or white is clipped, and NaN is black; a value of 131070
+/// or more is an error.
 AFAPI af_err af_save_image(const char* filename, af_array in);
 /// f32, with the image's own channels. `ptr` must come from af_save_image_memory.
 AFAPI af_err af_load_image_memory(af_array* out, const void* ptr);
@@ -38,9 +39,9 @@ AFAPI af_err af_is_image_io_available(bool* out);
 /// their range.
 AFAPI af_err af_resize(af_array* out, af_array in, dim_t odim0, dim_t odim1, af_interp_type method);
 /// Pixel (i, j) is read at (i, j, 1) times `transform`, which is 3x2, or 3x3 with a last column that divides
-/// the others; f32 or f64. If `inverse` is false, the matrix is inverted first. A place outside `in` gives 0.
-/// Along axes 2 and 3, an extent of 1 in either array stretches. If `odim0` or `odim1` is 0, both are those
-/// of `in`.
+/// the others; f32 or f64. If `inverse` is false, the matrix is inverted first. A place outside `in` gives 0,
+/// and for AF_INTERP_NEAREST so does the second half of the last pixel. Along axes 2 and 3, an extent of 1 in
+/// either array stretches. If `odim0` or `odim1` is 0, both are those of `in`.
 AFAPI af_err af_transform(af_array* out, af_array in, af_array transform, dim_t odim0, dim_t odim1,
                           af_interp_type method, bool inverse);
 /// Unless `*out` is null, writes into that array, as af_gemm does.
@@ -57,7 +58,7 @@ AFAPI af_err af_rotate(af_array* out, af_array in, float theta, bool crop, af_in
 AFAPI af_err af_translate(af_array* out, af_array in, float trans0, float trans1, dim_t odim0, dim_t odim1,
                           af_interp_type method);
 /// Pixel (i, j) is read at (i / scale0, j / scale1). If an extent is 0 the factors give both, and if a factor
-/// is 0 the extents give both. A place outside `in` gives 0.
+/// is 0 the extents give both. Edges are as in af_transform, so af_resize is the better way to enlarge.
 AFAPI af_err af_scale(af_array* out, af_array in, float scale0, float scale1, dim_t odim0, dim_t odim1,
                       af_interp_type method);
 /// With a = tan(skew0) and b = tan(skew1), pixel (i, j) is read at (i + b j, a i + j). With `inverse`, that
@@ -98,7 +99,7 @@ AFAPI af_err af_histogram(af_array* out, af_array in, unsigned nbins, double min
 /// begin in memory. The rest is 0. Any real type will do for `in`, and for `ty` if it can hold the count.
 AFAPI af_err af_regions(af_array* out, af_array in, af_connectivity connectivity, af_dtype ty);
 /// Replaces each pixel, taken as the number of a bin of the vector `hist`, by the share of all counts after
-/// the first bin that lie up to there, times the last bin's number.
+/// the first bin that lie up to there, times the last bin's number. The result has the type of `in`.
 AFAPI af_err af_hist_equal(af_array* out, af_array in, af_array hist);
 /// Each element is the sum of its plane up to its own row and column, in the type of af_accum; b8 gives s32.
 AFAPI af_err af_sat(af_array* out, af_array in);
@@ -127,7 +128,8 @@ AFAPI af_err af_erode(af_array* out, af_array in, af_array mask);
 AFAPI af_err af_erode3(af_array* out, af_array in, af_array mask);
 /// The mean of the pixels up to 1.5 `spatial_sigma` away along each axis (at least 1), with Gaussian weights
 /// for their distance and for their difference in value. The border repeats, and each plane is filtered by
-/// itself, whatever `isColor` says. `spatial_sigma` is at most 64. Gives f64 for 64-bit types, else f32.
+/// itself: `isColor` only refuses a lone column. `spatial_sigma` is at most 64. A pixel that is not finite
+/// makes NaN of all whose window holds it. Gives f64 for 64-bit types, else f32.
 AFAPI af_err af_bilateral(af_array* out, af_array in, float spatial_sigma, float chromatic_sigma,
                           bool isColor);
 /// Moves each pixel's window, which is that of af_bilateral, and its value to the mean of the pixels in the
@@ -146,7 +148,6 @@ AFAPI af_err af_maxfilt(af_array* out, af_array in, dim_t wind_length, dim_t win
 AFAPI af_err af_sobel_operator(af_array* dx, af_array* dy, af_array img, unsigned ker_size);
 /// f32 weights that add up to 1. A sigma of 0 stands for a quarter of its extent.
 AFAPI af_err af_gaussian_kernel(af_array* out, int rows, int cols, double sigma_r, double sigma_c);
-/// (C++ form with `seeds`) `seeds` has a row for each seed: its row, and then its column.
 /// A b8 image of thin edges. It smooths by a 5 x 5 Gaussian with zeros beyond the border, so a light image
 /// has an edge there too, and keeps the ridges of Sobel's gradient that reach the low threshold and are
 /// connected to one that reaches the high. Manual thresholds are shares of the strongest ridge of all planes.
@@ -165,7 +166,8 @@ AFAPI af_err af_anisotropic_diffusion(af_array* out, af_array in, float timestep
 /// Undoes a convolution with `ker`, starting from `in`, whose border repeats. Landweber's method, the
 /// default, takes the same time for any number of steps, and converges if `relax_factor` is below 2 for a
 /// `ker` that is not negative and adds up to 1. Richardson and Lucy's ignores the factor, and needs pixels
-/// that are not negative. Axes 2 and 3 are a batch, and stretch. Gives f64 for 64-bit types, else f32.
+/// that are not negative. Axes 2 and 3 are a batch, and stretch. One NaN or infinity spoils its whole plane.
+/// Gives f64 for 64-bit types, else f32.
 AFAPI af_err af_iterative_deconv(af_array* out, af_array in, af_array ker, unsigned iterations,
                                  float relax_factor, af_iterative_deconv_algo algo);
 /// The same in one step, by Tikhonov's filter conj(P) / (|P|^2 + gamma), where P is the spectrum of `psf`.

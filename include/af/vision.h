@@ -27,7 +27,8 @@ AFAPI af_err af_harris(af_features* out, af_array in, unsigned max_corners, floa
 /// times smaller than the last. The orientation, in radians from x towards y, points to the centroid of a
 /// patch of 31 x 31, and the size is that patch's side in `in`. `desc` is u32, 8 x features: 256 comparisons
 /// of pixels, smoothed first if `blur_img`, for af_hamming_matcher. Kiln compares other pixels than ArrayFire
-/// or OpenCV, so do not mix their descriptors.
+/// or OpenCV, so do not mix their descriptors. No feature is within 22 pixels of its level's edge, and a NaN
+/// in a patch gives an orientation of NaN and a meaningless descriptor.
 AFAPI af_err af_orb(af_features* feat, af_array* desc, af_array in, float fast_thr, unsigned max_feat,
                     float scl_fctr, unsigned levels, bool blur_img);
 /// Lowe's keypoints of one grey image, and a column of 128 whole numbers from 0 to 255 (f32) for each. The
@@ -53,7 +54,7 @@ AFAPI af_err af_gloh(af_features* feat, af_array* desc, af_array in, unsigned n_
 AFAPI af_err af_susan(af_features* out, af_array in, unsigned radius, float diff_thr, float geom_thr,
                       float feature_ratio, unsigned edge);
 /// Each plane smoothed by af_gaussian_kernel of side 2 `radius1` + 1, less the same for `radius2`, with zeros
-/// beyond the edges. f64 for f64 and 64-bit integers, else f32.
+/// beyond the edges. A lone column is refused. f64 for f64 and 64-bit integers, else f32.
 AFAPI af_err af_dog(af_array* out, af_array in, int radius1, int radius2);
 
 // Matching them.
@@ -71,14 +72,15 @@ AFAPI af_err af_nearest_neighbour(af_array* idx, af_array* dist, af_array query,
 /// Compares the template with the window that starts at each pixel of each plane, with zeros beyond the
 /// edges. Both have one real type; the result is f64 for f64 and 64-bit integers, else f32. SAD and SSD sum
 /// absolute and squared differences: with Z after removing both means, with L after scaling the template to
-/// the window's mean. NCC and ZNCC are correlations from -1 to 1, largest at the best match, and 0 where
-/// either side is all zero (NCC) or flat (ZNCC). SHD counts the bits in which integers differ.
+/// the window's mean, for which its own must not be 0. NCC and ZNCC are correlations from -1 to 1, largest at
+/// the best match, and 0 where either side is all zero (NCC) or flat (ZNCC). SHD counts the bits in which
+/// integers differ.
 AFAPI af_err af_match_template(af_array* out, af_array search_img, af_array template_img,
                                af_match_type m_type);
 /// The projective map that takes most of the points (x_src, y_src) to (x_dst, y_dst): four real vectors of
 /// one length. `H` is 3x3, of `otype` (f32 or f64), and the row (x, y, 1) times `H` is the mapped point, up
-/// to a factor. Its last element is 1, unless that has to be 0. It is the best of the maps through
-/// `iterations` samples of four matches.
+/// to a factor. Its last element is 1, unless that has to be 0. It is the best of the maps through up to
+/// `iterations` samples of four matches: sampling stops once more would almost surely not help.
 ///
 /// RANSAC takes the map that brings most points within `inlier_thr`. LMedS takes the least median error,
 /// needs half the matches to be true, and sets its own threshold. If no sample determines a map, `H` and
