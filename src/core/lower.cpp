@@ -5,6 +5,7 @@
 #include "core/program.hpp"
 #include "core/random_stream.hpp"
 #include "core/recorder.hpp"
+#include "core/shifts.hpp"
 
 namespace kiln::core {
 namespace {
@@ -60,7 +61,10 @@ public:
 
         for (const Visit& visit : visits_) {
             const NodePtr& node = *visit.node;
-            if (node->isPending() && node.use_count() > 1) node->expression->consumed = true;
+            // What a formula shares only with itself, as a stencil does its taps, has no other reader.
+            if (node->isPending() &&
+                node.use_count() > (node->expression->reachesReduction ? 1 : visit.readers))
+                node->expression->consumed = true;
             if (!visit.isExtraOutput) continue;
             (visit.foldsRow ? out_.extraRowOutputs : out_.extraOutputs).push_back({node, visit.value});
         }
@@ -81,6 +85,7 @@ private:
         int foldAxis = none;
         bool foldsRow = false;
         Value value = none;
+        int readers = 1;
         bool isExtraOutput = false;
         /// A handle can still reach it, pending, once the kernel has run.
         bool survives = false;
@@ -168,7 +173,7 @@ private:
             node->isPending() && node->expression->form == Form::scalar && !isBelowNeighbour();
         Visit next{&node, map, gather_ ? gather_->number : 0, openLoop()};
         int otherMaps = 0;
-        for (const Visit& visit : visits_) {
+        for (Visit& visit : visits_) {
             if (*visit.node != node) continue;
             if (isScalar || (visit.map == map && visit.gather == next.gather)) return reuse(visit);
             otherMaps += visit.loop == next.loop ? 1 : 0;
@@ -181,9 +186,9 @@ private:
             fail(Status::notSupported, "the arguments of an operator have no values to evaluate or read");
         if (Recorder::isGiven(*node) && (!isFreeToRepeat(expression) || isWorthKeeping(*node)))
             return require(node);  // Once, and not in each replay.
-        const std::optional<Shifts> shifts = shiftsOf(expression, map);
-        if (!shifts && isCutBySplitter(*node, map)) return require(*splitter_);
-        if (!shifts || (gather_ && expression.readsElsewhere())) return refuse(formulaAround(node, map));
+        if (gather_ && expression.readsElsewhere()) return refuse(formulaAround(node, map));
+        const std::optional<Shifts> shifts = expression.form == Form::neighbour ? align(node, map) : Shifts{};
+        if (!shifts) return none;
         if (!canFuse(*node, map) || (otherMaps > 0 && !canRepeat(*node, otherMaps + 1))) return refuse(node);
         const bool isRepeated = !isReduction && !isFreeToRepeat(expression) && isBroadcast(map);
         if (isRepeated && !(expression.reachesReduction && mayFoldRow())) return require(node);
@@ -214,7 +219,8 @@ private:
         return none;
     }
 
-    Value reuse(const Visit& visit) {
+    Value reuse(Visit& visit) {
+        ++visit.readers;
         if (row_ != none && (*visit.node)->isPending() && (*visit.node)->expression->reachesReduction)
             ++rowUses_;
         return visit.value;
@@ -304,34 +310,22 @@ private:
                !expression.reachesReduction && openLoop() == none;
     }
 
-    /// A neighbour's shifts along the kernel's axes, if each axis that it shifts is one of those, whole and
-    /// alone: a step along a diagonal moves along two.
-    std::optional<Shifts> shiftsOf(const Expression& expression, const IndexMap& map) {
-        Shifts shifts{};
-        for (int axis = 0; axis < maxDims; ++axis) {
-            if (expression.shifts[axis] == 0) continue;
-            if (gather_) return std::nullopt;
-            const Composition composed =
-                compose(axes_, map, expression.space, expression.space.denseMap(AxisSet().set(axis)));
-            const auto* split = std::get_if<Split>(&composed);
-            if (split != nullptr && canSplit(split->axis)) split_ = *split;
-            const auto* coordinate = std::get_if<IndexMap>(&composed);
-            if (coordinate == nullptr) return std::nullopt;
-            const auto own =
-                static_cast<int>(std::ranges::find(coordinate->strides, 1) - coordinate->strides.begin());
-            if (own >= space().rank || *coordinate != space().denseMap(AxisSet().set(own)) ||
-                space().extents[own] != expression.space.extents[axis] ||
-                map.strides[own] != expression.space.denseMap().strides[axis])
-                return std::nullopt;
-            shifts[own] = expression.shifts[axis];
+    /// A neighbour's shifts along the kernel's axes. If it has none, asks for a split, or else for a store.
+    std::optional<Shifts> align(const NodePtr& neighbour, const IndexMap& map) {
+        const auto aligned = alignShifts(*neighbour->expression, map, space(), axes_);
+        if (const auto* shifts = std::get_if<Shifts>(&aligned)) return *shifts;
+        if (const auto* split = std::get_if<Split>(&aligned); split != nullptr && canSplit(split->axis)) {
+            split_ = *split;
+        } else {
+            isCutBySplitter(*neighbour, map) ? require(*splitter_) : refuse(formulaAround(neighbour, map));
         }
-        return shifts;
+        return std::nullopt;
     }
 
     /// Whether a neighbour is read in order, but over axes that were split for a node that is no larger, such
     /// as a tile. A formula around the neighbour may hold that node too, so storing it would not help.
     bool isCutBySplitter(const Node& neighbour, const IndexMap& map) const {
-        return splitter_ != nullptr && !gather_ && map == dense_ && !isStoredInput(*splitter_) &&
+        return splitter_ != nullptr && map == dense_ && !isStoredInput(*splitter_) &&
                (*splitter_)->dims.elements() <= neighbour.dims.elements();
     }
 

@@ -142,6 +142,13 @@ TEST_P(Neighbours, OfALockedArrayCostOneCopy) {
     image.unlock();
 }
 
+TEST_P(Neighbours, AreNotKeptWhenTheirFormulaIsReadAgain) {
+    const array wide = af::medfilt(Host::randomWhole(u8, {60, 50}, 8, 0, 255).upload()).as(c64);
+    const Meter meter;
+    for (const int factor : {2, 3, 4}) (wide * factor).eval();
+    EXPECT_EQ(meter.bytesStored() % wide.bytes(), 0U);
+}
+
 KILN_SUITE(Channels, everyBackend());
 
 TEST_P(Channels, GreyScalingAndAThresholdAfterAResizeAddNoLaunch) {

@@ -105,7 +105,7 @@ std::string Statements::packAt(Slot slot, const std::string& address) const {
 
 // A stencil's loads of one line spell the same addresses, so the compiler merges them.
 std::string Statements::neighboursOf(const Instruction& load) const {
-    const std::string edge = concat("Edge{", static_cast<int>(load.edge), "}");
+    const char* edge = std::array{"Edge::fill", "Edge::clamp", "Edge::mirror"}[static_cast<int>(load.edge)];
     std::string line = first(load.slot);
     std::string isInside = "true";
     for (int axis = 1; axis < kernel_.space.rank; ++axis) {
