@@ -92,7 +92,9 @@ void Evaluator::execute(const Plan::Step& step, const Tile& tile) {
         std::array<Source, 3> operands{};
         for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i) {
             const Result& operand = results_[step.instruction.operands[i]];
-            operands[i] = step.each == Each::row ? operand.atRows : operand.atPoints;
+            const Source& source = step.each == Each::row ? operand.atRows : operand.atPoints;
+            operands[i].data = source.data;
+            operands[i].positionMask = source.positionMask;
         }
         if (hasStrips_ && step.isElementWise()) {
             enqueue(step, out, operands);
@@ -112,9 +114,15 @@ void Evaluator::enqueue(const Plan::Step& step, std::byte* out, const std::array
     const auto pitchOf = [&](core::Value value) {
         return static_cast<int>(sizeOf(plan_.kernel.typeOf(value)));
     };
-    Queued& queued = queued_.emplace_back(Queued{step.map, out, operands, {}, pitchOf(step.value)});
-    for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i)
+    Queued& queued = queued_.emplace_back();
+    queued.map = step.map;
+    queued.out = out;
+    queued.pitch = pitchOf(step.value);
+    for (int i = 0; i < 3 && step.instruction.operands[i] != none; ++i) {
+        queued.operands[i].data = operands[i].data;
+        queued.operands[i].positionMask = operands[i].positionMask;
         queued.pitches[i] = pitchOf(step.instruction.operands[i]) & operands[i].positionMask;
+    }
 }
 
 void Evaluator::runQueued(const Tile& tile) {
@@ -135,7 +143,9 @@ void Evaluator::runQueued(const Tile& tile) {
 
 void Evaluator::publish(const Plan::Step& step, const Tile& tile, const void* values) {
     Result& result = results_[step.value];
-    result.atPoints = result.atRows = {values, step.each == Each::tile ? 0 : ~0};
+    // Copying one member to the other would wait for the stores that have just made it.
+    result.atPoints.data = result.atRows.data = values;
+    result.atPoints.positionMask = result.atRows.positionMask = step.each == Each::tile ? 0 : ~0;
     if (step.spreadOffset == none) return;
 
     std::byte* spread = scratch(step.spreadOffset);
@@ -179,10 +189,12 @@ void Evaluator::gather(const Plan::Step& step, const Tile& tile, std::byte* out)
     const core::Type offsetType = plan_.kernel.typeOf(instruction.operands[0]);
     const Source offsets = results_[instruction.operands[0]].atPoints;
     const GatherLoop loop = gatherLoop(access.type, offsetType);
+    const core::Value shared = instruction.operands[1];
+    const Index further = shared == none ? 0 : core::Scalar(offsetType, values(shared)).as<scalar::s64>();
     forEachRow(plan_.tiling, access.map, tile, [&](Index first, Index stride, int count, Index done) {
         const auto* ofRow =
             static_cast<const std::byte*>(offsets.data) + (done & offsets.positionMask) * sizeOf(offsetType);
-        loop(out + done * sizeOf(access.type), addressOf(access, first), stride,
+        loop(out + done * sizeOf(access.type), addressOf(access, first + further), stride,
              {ofRow, offsets.positionMask}, count);
     });
 }

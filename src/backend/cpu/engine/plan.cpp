@@ -56,6 +56,10 @@ public:
         for (Value value = 0; value < length(); ++value) {
             if (facts_[value].uses > 0) classify(value);
         }
+        for (Value value = 0; value < length(); ++value) {
+            if (facts_[value].uses > 0 && program_[value].action == Action::gather)
+                splitOffset(program_[value]);
+        }
         addBody(none, 1);
     }
 
@@ -179,6 +183,21 @@ private:
         for (const Value operand : instruction.operands) {
             if (operand != none && facts.each == Each::point) facts_[operand].isReadAtPoints = true;
         }
+    }
+
+    /// Makes the term of a gather's offset that a whole tile shares its second operand, which saves their
+    /// sum.
+    void splitOffset(Instruction& gather) {
+        const Value sum = gather.operands[0];
+        if (!applies(sum, core::Op::add) || facts_[sum].each != Each::point || facts_[sum].isInvariant)
+            return;
+        auto [own, shared, unused] = program_[sum].operands;
+        if (facts_[own].each == Each::tile) std::swap(own, shared);
+        if (facts_[shared].each != Each::tile || facts_[own].each != Each::point) return;
+        gather.operands = {own, shared, none};
+        if (--facts_[sum].uses == 0) return;
+        ++facts_[own].uses;
+        ++facts_[shared].uses;
     }
 
     void chooseLoop(Plan::Step& step) const {

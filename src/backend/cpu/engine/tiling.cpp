@@ -15,6 +15,7 @@ constexpr Index loopBytes = 262144;
 /// Fewer neighbours than this do not pay for the call of a loop, or for the jump to the next ones.
 constexpr Index leastPoints = 256;
 constexpr Index operatorPoints = 4096;
+constexpr Index resampledPoints = 8192;
 constexpr Index fewestTilesInBand = 8;
 
 Index pointsInTile(const core::Kernel& kernel) {
@@ -66,6 +67,9 @@ Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
     const core::Space& space = kernel.space;
     const bool transposes = std::holds_alternative<core::Store>(kernel.sink) && kernel.transposes();
     Index room = transposes ? transposedSide * transposedSide : pointsInTile(kernel);
+    // Within one row, what depends on the other axes is one value. Finding it takes many steps, however.
+    const bool resamples = !transposes && space.extents[0] >= leastPoints && computesAlongFirstAxis(kernel);
+    if (resamples) room = std::min(space.extents[0], resampledPoints);
     // The steps of an operator are many and short.
     if (std::holds_alternative<core::ScanWith>(kernel.sink)) room = std::max(room, operatorPoints);
     const int row = std::holds_alternative<core::StoreRows>(kernel.sink) ? kernel.combined.begin : core::none;
@@ -80,8 +84,7 @@ Tiling::Tiling(const core::Kernel& kernel) : kernel_(kernel) {
         if (axis != row) room /= side;
     }
     cutsTwoAxes_ = (transposes && grid_.extents[0] > 1) || (row > 0 && keptTiles() > 1);
-    hasBands_ = !transposes && grid_.extents[0] > 1 && keptTiles() >= fewestTilesInBand * grid_.extents[0] &&
-                computesAlongFirstAxis(kernel);
+    hasBands_ = resamples && grid_.extents[0] > 1 && keptTiles() >= fewestTilesInBand * grid_.extents[0];
 }
 
 Tile Tiling::tile(Index kept, Index combined) const {
