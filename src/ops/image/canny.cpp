@@ -19,12 +19,7 @@ namespace {
 constexpr Index smoothingTaps = 5;
 constexpr double smoothingSigma = 1.4;
 
-Array isInterior(const Array& image) {
-    const auto isInside = [&](int axis) {
-        return coordinates(*image.device(), image.dims(), axis, -1) < image.dims()[axis] - 2;
-    };
-    return isInside(0) & isInside(1);
-}
+Array isInterior(const Array& image) { return isBetweenEnds(image, 0) & isBetweenEnds(image, 1); }
 
 /// The size of the gradient where it is finite, and greater than on both sides along the gradient; else 0.
 Array ridgesOf(const Array& in, bool addsMagnitudes) {

@@ -10,11 +10,9 @@ namespace {
 Array slope(const Array& in, int axis) {
     Array rise = neighbour(in, stepsAlong(axis, 1), Border::clamp) -
                  neighbour(in, stepsAlong(axis, -1), Border::clamp);
-    const Index length = in.dims()[axis];
-    if (length <= 2) return rise;
-    const Array isInterior = coordinates(*in.device(), in.dims(), axis, -1) < length - 2;
+    if (in.dims()[axis] <= 2) return rise;
     // A complex product would make NaN of an infinity.
-    return select(isInterior, isComplex(in.type()) ? rise / 2 : rise * 0.5, rise);
+    return select(isBetweenEnds(in, axis), isComplex(in.type()) ? rise / 2 : rise * 0.5, rise);
 }
 
 Array smoothedRise(const Array& in, int axis) {

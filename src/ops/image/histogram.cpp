@@ -5,6 +5,7 @@
 #include "core/graph.hpp"
 #include "core/sinks.hpp"
 #include "ops/image/pixels.hpp"
+#include "ops/interpolate.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
 #include "ops/reduce.hpp"
@@ -24,8 +25,7 @@ Type typeOfBinning(Type pixels, Index bins, double low, double high) {
 
 /// The whole part, as one of 0 to `count` - 1.
 Array levelOf(const Array& value, Index count) {
-    return clamped(cast(value, count <= scalar::highest<scalar::s32>() ? Type::s32 : Type::s64), 0,
-                   count - 1);
+    return clamped(cast(value, sampleType(count)), 0, count - 1);
 }
 
 }  // namespace

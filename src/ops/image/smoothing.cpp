@@ -34,8 +34,8 @@ struct Window {
 
     /// The row and the column of each of its places, which lie along axis 3.
     std::pair<Array, Array> places(core::Device& device, Type type) const {
-        const Array place = coordinates(device, Dims(1, 1, 1, side * side), 3);
-        return {cast(place % side, type), cast(place / side, type)};
+        const auto [row, column] = placesInSquare(device, side, 3, Type::u32);
+        return {cast(row, type), cast(column, type)};
     }
 
     Index radius;

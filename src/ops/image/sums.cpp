@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ops/failures.hpp"
 #include "ops/image/pixels.hpp"
 #include "ops/image/window.hpp"
 #include "ops/operators.hpp"
@@ -30,7 +31,7 @@ Array moments(const Array& in, MomentSet wanted) {
             if (std::bitset<2>(k)[axis])
                 terms = terms * cast(coordinates(*in.device(), in.dims(), axis), type);
         }
-        sums.push_back(reduceOver(Reduction::sum, terms, only(0) | only(1)));
+        sums.push_back(reduceOver(Reduction::sum, terms, matrixAxes));
     }
     core::evaluate(sums);  // In one pass over the pixels.
     const Array row = coordinates(*in.device(), dims, 0);

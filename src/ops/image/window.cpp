@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "core/graph.hpp"
-#include "ops/create.hpp"
+#include "ops/operators.hpp"
 
 namespace kiln::ops {
 namespace {
@@ -85,6 +85,15 @@ Array windows(const Array& in, Index rows, Index columns, Index planes) {
     return core::graph::rearrange(
         in.contiguous(), dims, {7, {corners[0], corners[1], corners[2], corners[3], rows, columns, planes}},
         {0, {down, across, deep, batch, down, across, deep}});
+}
+
+std::pair<Array, Array> placesInSquare(core::Device& device, Index side, int axis, Type type) {
+    const Array place = cast(coordinates(device, Dims().with(axis, side * side), axis), type);
+    return {place % side, place / side};
+}
+
+Array isBetweenEnds(const Array& in, int axis) {
+    return coordinates(*in.device(), in.dims(), axis, -1) < in.dims()[axis] - 2;
 }
 
 }  // namespace kiln::ops

@@ -1,6 +1,8 @@
 // Reading the pixels around each pixel. All stay pending.
 #pragma once
 
+#include <utility>
+
 #include "ops/rearrange.hpp"
 
 namespace kiln::ops {
@@ -28,5 +30,11 @@ Array extended(const Array& in, const Dims& window, const Scalar& fill);
 /// the window's first element, axis 2 its plane among those of axes 2 and 3, and axis 3 the place in the
 /// window, rows fastest. Stores `in`, and takes no memory itself.
 Array windows(const Array& in, Index rows, Index columns, Index planes = 1);
+/// The row and the column of each place in a square window, in the same order, along `axis`. `type` is an
+/// integer.
+std::pair<Array, Array> placesInSquare(core::Device& device, Index side, int axis, Type type);
+
+/// Along one axis of `in`, whether an element has a neighbour on both sides. That axis has at least 2.
+Array isBetweenEnds(const Array& in, int axis);
 
 }  // namespace kiln::ops

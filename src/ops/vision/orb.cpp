@@ -59,9 +59,9 @@ Array comparedPairs(core::Device& device) {
 /// The offsets of the pixels of a square from its centre, as rows.
 struct Square {
     Square(core::Device& device, Index side) {
-        const Array place = cast(coordinates(device, Dims(1, side * side), 1), Type::s32);
-        down = place % side - side / 2;
-        across = place / side - side / 2;
+        const auto [row, column] = placesInSquare(device, side, 1, Type::s32);
+        down = row - side / 2;
+        across = column - side / 2;
         core::evaluate(std::array{down, across});
     }
 

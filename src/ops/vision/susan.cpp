@@ -16,9 +16,9 @@ Array similarArea(const Array& image, Index radius, double difference, Index edg
     const Array contrast = (around - interior(image, edge)) / difference;
     const Array square = contrast * contrast;
 
-    const Array place = cast(coordinates(*image.device(), around.dims(), 3), Type::s64);
-    const Array down = place % side - reach;
-    const Array across = place / side - reach;
+    const auto [row, column] = placesInSquare(*image.device(), side, 3, Type::s64);
+    const Array down = row - reach;
+    const Array across = column - reach;
     const Array isOutside = down * down + across * across >= radius * radius;
     isOutside.evaluate();
     return reduce(Reduction::sum, replaced(unary(Op::exp, -(square * square * square)), isOutside, 0), 3);

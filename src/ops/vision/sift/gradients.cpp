@@ -3,17 +3,17 @@
 #include <cmath>
 #include <numbers>
 
+#include "ops/image/window.hpp"
 #include "ops/operators.hpp"
 #include "ops/rearrange.hpp"
 
 namespace kiln::ops::sift {
 
 Window::Window(const ScaleSpace& space, Index reach) : radius(reach) {
-    const Index side = 2 * radius + 1;
-    const Array pixel =
-        cast(coordinates(*space.differences().device(), Dims(side * side), 0), space.placeType());
-    down = pixel % side - radius;
-    right = pixel / side - radius;
+    const auto [row, column] =
+        placesInSquare(*space.differences().device(), 2 * radius + 1, 0, space.placeType());
+    down = row - radius;
+    right = column - radius;
     core::evaluate(std::array{down, right});
 }
 
