@@ -4,6 +4,7 @@
 #include <kiln/kiln.h>
 
 #include <cstddef>
+#include <functional>
 
 #include "support/support.hpp"
 
@@ -40,5 +41,12 @@ private:
     Counters start_ = counters();
     Memory memory_;
 };
+
+/// To build a result and to evaluate it.
+inline std::size_t launchesOf(const std::function<af::array()>& compute) {
+    const Meter meter;
+    compute().eval();
+    return meter.launches();
+}
 
 }  // namespace kiln::test

@@ -32,12 +32,6 @@ void expectEachEdge(const Host& values, View view) {
     EXPECT_TRUE(batch.allMatch());
 }
 
-std::size_t launchesOf(const std::function<array()>& compute) {
-    const Meter meter;
-    compute().eval();
-    return meter.launches();
-}
-
 KILN_SUITE(Neighbours, everyBackendAndOracle());
 
 TEST_P(Neighbours, AreRightAtEveryEdgeOfAnyShape) {

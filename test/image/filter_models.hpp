@@ -30,19 +30,23 @@ inline Host extremes(const Host& in, const Host& mask, bool isGreatest) {
     });
 }
 
+/// Reflects about the first and the last element, as often as it takes.
+inline dim_t mirrored(dim_t place, dim_t extent) {
+    if (extent == 1) return 0;
+    const dim_t period = 2 * (extent - 1), phase = std::abs(place) % period;
+    return std::min(phase, period - phase);
+}
+
 /// Sobel's derivative along axis 0 or 1.
 inline Host sobel(af::dtype type, const Host& in, int axis) {
-    const auto mirrored = [&](dim_t place, int along) {
-        const dim_t last = in.dims()[along] - 1;
-        return last == 0 ? 0 : place > last ? 2 * last - place : std::abs(place);
-    };
+    const dim_t rows = in.dims()[0], columns = in.dims()[1];
     return Host::generate(type, in.dims(), [&](dim_t i) {
         const auto [x, y, z, w] = in.coordinatesOf(i);
         long double sum = 0;
         for (int k = 0; k < 9; ++k) {
             const std::array step{k % 3 - 1, k / 3 - 1};
             const int weight = step[axis] * (2 - std::abs(step[1 - axis]));
-            sum += weight * in(mirrored(x + step[0], 0), mirrored(y + step[1], 1), z, w).real();
+            sum += weight * in(mirrored(x + step[0], rows), mirrored(y + step[1], columns), z, w).real();
         }
         return sum;
     });

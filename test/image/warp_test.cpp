@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "support/support.hpp"
+#include "core/meter.hpp"
 
 namespace kiln::test {
 namespace {
@@ -68,12 +68,6 @@ Host warped(const Host& in, const Host& matrices, const dim4& dims, af::interpTy
 
 Host affine(const std::vector<Number>& columns) { return {f32, {3, 2}, columns}; }
 Host picture(const dim4& dims, af::dtype type = f32) { return Host::random(type, dims, 1, 0, 100); }
-
-std::uint64_t launchesOf(const std::function<array()>& compute) {
-    const auto before = counters().launches;
-    compute().eval();
-    return counters().launches - before;
-}
 
 KILN_SUITE(ImageResize, everyBackend());
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/filter_models.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {
@@ -8,18 +9,12 @@ namespace {
 
 using af::array;
 using af::dim4;
+using model::mirrored;
 
 constexpr std::array orderedTypes{b8, s8, u8, s16, u16, s32, u32, s64, u64, f16, f32, f64};
 
 /// Odd and even counts, on each side of the 64 elements up to which a GPU keeps a window in registers.
 const std::vector<dim4> windowOfEachKind{{3, 3}, {5, 3}, {2, 2}, {9, 9}, {7, 10}};
-
-/// Reflects about the first and the last element, as often as it takes.
-dim_t mirrored(dim_t place, dim_t extent) {
-    if (extent == 1) return 0;
-    const dim_t period = 2 * (extent - 1), phase = std::abs(place) % period;
-    return std::min(phase, period - phase);
-}
 
 long double medianOf(std::vector<long double>& values, af::dtype type) {
     const auto nans =
