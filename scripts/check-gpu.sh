@@ -16,7 +16,9 @@ export KILN_REQUIRE_GPU=1
 unsanitized='*AnyLength*:*EveryLength*:Huge.*:Repeatability.*:Soak.*:Pool.*'
 unsanitized+=':Loops.AMillion*:Loops.AChainOfReductions*:Capture.UsesMemoryAgain*'
 # These do their work in another process.
-unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:*Exit.*:*InAProcess*'
+unsanitized+=':CudaCache.*:CudaProcess.Says*:CudaUnavailable.*:*Exit.*:*InAProcess*:Fork.*'
+# The tools run one kernel at a time.
+unsanitized+=':CudaStreams.ACopyOverlaps*'
 # On Hopper, initcheck does not see what cuBLASLt's kernels write, and they fault under a racecheck that skips them.
 tensor_cores='*Linear.*:LinearRules.*:NarrowOperands.*:AddedTypes.*Sums*:Matmul.*:Gemm.*:Einsum.*:*/products_cuda'
 tensor_cores+=':ConvolveNNOfType.*f16*:MatmulOfType.*f16*:GemmOfType.*f16*:EinsumOfType.*f16*:LongAxis.Multiplies*'

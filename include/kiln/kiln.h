@@ -9,5 +9,7 @@
 
 #include <kiln/capture.h>
 #include <kiln/cuda_kernel.h>
+#include <kiln/dlpack.h>
 #include <kiln/operators.h>
+#include <kiln/stream.h>
 // clang-format on

@@ -2,7 +2,7 @@
 #include <af/graphics.h>
 
 #include "api/guard.hpp"
-#include "core/error.hpp"
+#include "core/environment.hpp"
 
 // A definition that differs from its declaration would otherwise be a new overload, and leave a symbol
 // missing.
@@ -12,17 +12,27 @@ namespace {
 
 af_err refuse(const char* function) {
     return kiln::api::guard(function, [] {
+        if (kiln::core::environmentFlag("AF_DISABLE_GRAPHICS")) return;
         kiln::core::fail(kiln::core::Status::noGraphics,
-                         "Kiln has no graphics: saveImage writes a picture to a file");
+                         "Kiln has no graphics: saveImage writes a picture to a file, and with "
+                         "AF_DISABLE_GRAPHICS=1 this call does nothing");
     });
+}
+
+/// Where graphics are disabled, a window is null and closed.
+template <class T>
+af_err answer(const char* function, T* out, T value) {
+    const af_err code = refuse(function);
+    if (code == AF_SUCCESS && out != nullptr) *out = value;
+    return code;
 }
 
 }  // namespace
 
 #define NO_GRAPHICS refuse(__func__)
-#define THROW_NO_GRAPHICS kiln::api::throwFailure(__func__, NO_GRAPHICS)
+#define THROW_NO_GRAPHICS kiln::api::check(__func__, NO_GRAPHICS)
 
-af_err af_create_window(af_window*, int, int, const char*) { return NO_GRAPHICS; }
+af_err af_create_window(af_window* out, int, int, const char*) { return answer(__func__, out, af_window{}); }
 af_err af_set_position(af_window, unsigned, unsigned) { return NO_GRAPHICS; }
 af_err af_set_title(af_window, const char*) { return NO_GRAPHICS; }
 af_err af_set_size(af_window, unsigned, unsigned) { return NO_GRAPHICS; }
@@ -68,7 +78,7 @@ af_err af_set_axes_label_format(af_window, const char*, const char*, const char*
     return NO_GRAPHICS;
 }
 af_err af_show(af_window) { return NO_GRAPHICS; }
-af_err af_is_window_closed(bool*, af_window) { return NO_GRAPHICS; }
+af_err af_is_window_closed(bool* out, af_window) { return answer(__func__, out, true); }
 af_err af_set_visibility(af_window, bool) { return NO_GRAPHICS; }
 af_err af_destroy_window(af_window) { return NO_GRAPHICS; }
 
@@ -110,7 +120,7 @@ void Window::setAxesTitles(const char*, const char*, const char*) { THROW_NO_GRA
 void Window::setAxesLabelFormat(const char*, const char*, const char*) { THROW_NO_GRAPHICS; }
 void Window::grid(int, int) { THROW_NO_GRAPHICS; }
 void Window::show() { THROW_NO_GRAPHICS; }
-bool Window::close() { THROW_NO_GRAPHICS; }
+bool Window::close() { return THROW_NO_GRAPHICS, true; }
 void Window::setVisibility(bool) { THROW_NO_GRAPHICS; }
 Window::~Window() = default;
 

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <new>
 
-#include "core/error.hpp"
+#include "core/environment.hpp"
 
 namespace kiln::api {
 namespace {
@@ -50,6 +50,8 @@ af_err recordFailure(const char* function) noexcept {
         lastFailure.function = function;
         std::snprintf(lastFailure.cause.data(), lastFailure.cause.size(), "%s%s", cause,
                       stackTrace().c_str());
+        if (core::environmentFlag("AF_PRINT_ERRORS"))
+            std::fprintf(stderr, "%s: %s\n", function, lastFailure.cause.data());
         return code;
     };
     try {

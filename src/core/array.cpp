@@ -2,9 +2,11 @@
 
 #include <cstdint>
 
+#include "core/compose.hpp"
 #include "core/graph.hpp"
 #include "core/recorder.hpp"
 #include "core/scheduler.hpp"
+#include "core/write_through.hpp"
 
 namespace kiln::core {
 namespace {
@@ -53,8 +55,7 @@ Nodes sharersOf(const NodePtr& node) {
 /// out instead: the temporary `a(i)` of `a(i) = a(i) + 1` is still alive when the assignment runs.
 bool takeBuffer(const NodePtr& node) {
     std::unique_lock lock(graphMutex());
-    if (node.use_count() > 1 || node->layout.offset != 0 || !node->layout.isContiguous(node->dims))
-        return false;
+    if (node.use_count() > 1 || node->buffer->isReadOnly) return false;
     const Nodes sharers = sharersOf(node);
     const Node* locker = node->buffer->locker;
     lock.unlock();
@@ -66,7 +67,19 @@ bool takeBuffer(const NodePtr& node) {
     if (sharerIsLocked || (sharedBytes >= node->bytes() && locker != node.get())) return false;
     std::ranges::for_each(sharers, detach);
     lock.lock();
-    return hasOnlyUses(node->buffer, 1);  // More means a kernel or a library call of another thread.
+    // More means a kernel or a library call of another thread.
+    return hasOnlyUses(node->buffer, 1 + node->buffer->borrowers);
+}
+
+/// Whether other libraries see its memory as this array. Needs the graph's mutex.
+bool isWhatOthersShare(const Node& node) {
+    return node.buffer && node.buffer->isShared() && node.buffer->locker == &node;
+}
+
+/// Whether a stored node can be written as a dense array where it is.
+bool isDenseInPlace(const Node& node) {
+    const std::scoped_lock lock(graphMutex());
+    return node.layout.isContiguous(node.dims) && (node.layout.offset == 0 || isWhatOthersShare(node));
 }
 
 bool reads(const NodePtr& value, const NodePtr& target) {
@@ -115,9 +128,7 @@ Array Array::copyOf(Device& device, Type type, const Dims& dims, const void* ele
 
 Array Array::adopt(Device& device, Type type, const Dims& dims, void* elements) {
     if (dims.elements() == 0) return empty(type, dims);
-    // A GPU would fault, and stay unusable.
-    if (reinterpret_cast<std::uintptr_t>(elements) % sizeOf(type) != 0)
-        fail(Status::argument, "data is not aligned to the ", sizeOf(type), " bytes that ", type, " needs");
+    checkAligned(elements, type, "data");
     const auto buffer = std::make_shared<Buffer>(device, dims.elements() * sizeOf(type), elements);
     Array adopted = stored(type, dims, buffer);
     if (device.pool().isLocked(elements)) buffer->locker = adopted.node_.get();
@@ -144,13 +155,17 @@ std::optional<Scalar> Array::constant() const {
 
 void Array::evaluate() const { core::evaluate(Nodes{node_}); }
 
-Storage Array::storage() const {
+Storage Array::storage(Use use) const {
     if (isEmpty()) return {nullptr, node_->layout};
     evaluate();
-    const std::scoped_lock lock(graphMutex());
+    std::unique_lock lock(graphMutex());
     Recorder::noteUse(*node_);
     if (Recorder* recorder = Recorder::active()) recorder->retain(node_->buffer);
-    return {{node_->buffer, node_->first()}, node_->layout};
+    Storage storage{{node_->buffer, node_->first()}, node_->layout};
+    Buffer& buffer = *node_->buffer;
+    lock.unlock();
+    buffer.noteUse(use);
+    return storage;
 }
 
 Array::Placement Array::placement() const {
@@ -179,15 +194,19 @@ void Array::copyToHost(void* elements) const {
     device()->queue().copy(elements, contiguous().storage().data(), bytes(), Transfer::toHost);
 }
 
-Storage Array::makeWritable() {
-    evaluate();
+bool Array::takeMemory() {
     if (tookLock_ && node_.use_count() > 1 && isLocked()) {
         const Layout layout = storage().layout;
         *this = Array(succeed(node_, dims(), layout));
         tookLock_ = true;
     }
-    if (!isEmpty() && !takeBuffer(node_)) *this = copy();
-    return storage();
+    return takeBuffer(node_);
+}
+
+Storage Array::makeWritable() {
+    evaluate();
+    if (!isEmpty() && !(isDenseInPlace(*node_) && takeMemory())) *this = copy();
+    return storage(Use::write);
 }
 
 Storage Array::makeWritable(std::initializer_list<Array> sources) {
@@ -201,15 +220,40 @@ Storage Array::makeWritable(std::initializer_list<Array> sources) {
 void Array::assign(const Layout& region, const Array& value) {
     if (value.type() != type())
         fail(Status::internal, "cannot store ", value.type(), " in an array of ", type());
-    const Array source = value;  // NOLINT(performance-unnecessary-copy-initialization): it may be this handle
-    storeInto(makeWritable({source}).data(), IndexMap::of(region), source.node_);
+    // A copy of the handle, since it may be this one. Two libraries' arrays may overlap unknown to Kiln.
+    const Array source = isLocked() && value.isLocked() ? value.copy() : value;
+    if (isSharedWithStrides() && takeMemory()) {
+        const Storage memory = storage(Use::write);
+        const Composition inMemory = compose(Space::of(source.dims()), IndexMap::of(region),
+                                             Space::of(dims()), IndexMap::of({0, memory.layout.strides}));
+        if (const auto* map = std::get_if<IndexMap>(&inMemory))
+            return storeInto(memory.data(), *map, source.node_);
+    }
+    update([&](Array& dense) {
+        storeInto(dense.makeWritable({source}).data(), IndexMap::of(region), source.node_);
+    });
+}
+
+bool Array::isSharedWithStrides() const {
+    const std::scoped_lock lock(graphMutex());
+    return isWhatOthersShare(*node_) && !node_->layout.isContiguous(node_->dims) &&
+           !mayRepeatElements(node_->dims, node_->layout.strides);
+}
+
+void Array::update(const std::function<void(Array&)>& change) {
+    if (!isSharedWithStrides() || !takeMemory()) return change(*this);
+    Array dense = copy();
+    change(dense);
+    const Storage memory = storage(Use::write);
+    storeInto(memory.data(), IndexMap::of({0, memory.layout.strides}), dense.node_);
 }
 
 void Array::lock() const {
     Recorder::forbid("locks an array, or takes its address; launch kernels through kiln::CudaKernel");
     evaluate();
     if (const BufferPtr buffer = bufferOf(*node_)) {
-        buffer->device.pool().lock(buffer->data);
+        buffer->noteUse(Use::write);
+        if (!buffer->isBorrowed()) buffer->device.pool().lock(buffer->data);
         buffer->locker = node_.get();
         tookLock_ = true;
     }
@@ -217,20 +261,26 @@ void Array::lock() const {
 
 void Array::unlock() const {
     if (const BufferPtr buffer = bufferOf(*node_)) {
-        buffer->device.pool().unlock(buffer->data);
-        buffer->locker = nullptr;
+        // The user's own work on it has been queued by now.
+        if (buffer->locker != nullptr) buffer->noteUse(Use::write);
+        if (!buffer->isBorrowed()) buffer->device.pool().unlock(buffer->data);
+        if (!buffer->isShared()) buffer->locker = nullptr;
     }
 }
 
 bool Array::isLocked() const {
     const BufferPtr buffer = bufferOf(*node_);
-    // Freeing its pointer unlocks a block behind the array's back, so the pool has the last word.
-    return buffer && buffer->locker != nullptr && buffer->device.pool().isLocked(buffer->data);
+    return buffer && buffer->isLocked();
 }
 
 bool Array::hasKnownAddress() const {
     const BufferPtr buffer = bufferOf(*node_);
     return (buffer && buffer->wasAdopted) || isLocked();
+}
+
+bool Array::isReadOnly() const {
+    const BufferPtr buffer = bufferOf(*node_);
+    return buffer && buffer->isReadOnly;
 }
 
 void* Array::expose() {
@@ -242,7 +292,8 @@ void* Array::expose() {
 
 std::size_t Array::allocatedBytes() const {
     const BufferPtr buffer = bufferUnder(*node_);
-    return buffer ? buffer->device.pool().sizeOf(buffer->data) : 0;
+    if (!buffer) return 0;
+    return buffer->isBorrowed() ? buffer->bytes : buffer->device.pool().sizeOf(buffer->data);
 }
 
 int Array::bufferUses() const {
@@ -254,10 +305,23 @@ int Array::bufferUses() const {
     return static_cast<int>(uses);
 }
 
+void checkAligned(const void* elements, Type type, const char* argument) {
+    if (reinterpret_cast<std::uintptr_t>(elements) % sizeOf(type) != 0)
+        fail(Status::argument, argument, " is not aligned to the ", sizeOf(type), " bytes that ", type,
+             " needs");
+}
+
 void evaluate(std::span<const Array> arrays) {
     Nodes nodes;
     for (const Array& array : arrays) nodes.push_back(array.node());
     evaluate(nodes);
+}
+
+void evaluateForUser(std::span<const Array> arrays) {
+    evaluate(arrays);
+    for (const Array& array : arrays) {
+        if (Device* device = array.device()) device->streams().checkpoint();
+    }
 }
 
 }  // namespace kiln::core

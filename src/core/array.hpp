@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -58,7 +59,7 @@ public:
 
     void evaluate() const;
     /// Evaluates. The strides may be anything, negative included.
-    Storage storage() const;
+    Storage storage(Use use = Use::read) const;
     struct Placement {
         Layout layout;
         /// The memory was allocated for this array.
@@ -80,14 +81,21 @@ public:
     Storage makeWritable(std::initializer_list<Array> sources);
     /// Overwrites the elements that `region` picks, in dense positions, with `value`, of the same type.
     void assign(const Layout& region, const Array& value);
+    /// It lies in memory that another library shares, and which `makeWritable` would leave for its strides.
+    bool isSharedWithStrides() const;
+    /// Calls `change` on this array, or on a dense copy that then goes back into such memory.
+    void update(const std::function<void(Array&)>& change);
 
     /// While locked, the buffer keeps its address and outlives its handles, and work that reads it runs at
     /// once.
     void lock() const;
     void unlock() const;
+    /// Memory that another library shares counts as locked.
     bool isLocked() const;
     /// It is locked, or lies in memory that its user has handed over.
     bool hasKnownAddress() const;
+    /// It lies in another library's memory, which Kiln must not write.
+    bool isReadOnly() const;
     /// Gives dense memory that nothing else reads, and locks it. Of two handles on one value, this one moves.
     void* expose();
 
@@ -96,18 +104,29 @@ public:
     /// How many handles and pending results use that buffer. Does not evaluate.
     int bufferUses() const;
 
+    /// Makes this the handle that stays in its shared memory when it is written.
+    void claimAddress() const { tookLock_ = true; }
+
 private:
+    /// Tries to leave this handle, which is stored, alone in its memory.
+    bool takeMemory();
+
     std::shared_ptr<Node> node_;
     /// Its user may hold the address. Copies of the handle share the memory, but not this claim on it.
     mutable bool tookLock_ = false;
 };
 
+/// Throws Status::argument for a user's pointer on which a GPU would fault, and stay unusable.
+void checkAligned(const void* elements, Type type, const char* argument);
+
 /// Evaluates arrays together, so that those of one shape share a kernel and their common work.
 void evaluate(std::span<const Array> arrays);
+/// The same, between operations: another stream that needs them will wait for no later work.
+void evaluateForUser(std::span<const Array> arrays);
 
 /// Evaluates the reductions and draws that live arrays have pending on a device.
 void queueDeferred(Device& device);
-/// The same, and waits for the device.
+/// The same, and waits for all of the device's streams.
 void finish(Device& device);
 
 /// While one exists, this thread's reductions and draws are queued at the call, so that timing them is true.

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Kernel;
 class Library;
 
 /// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
-inline constexpr std::uint32_t backendVersion = 7;
+inline constexpr std::uint32_t backendVersion = 8;
 
 /// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
 using Workspace = std::shared_ptr<void>;
@@ -48,6 +49,7 @@ public:
 
     /// Returns once the work before it is done.
     virtual void wait() const = 0;
+    virtual bool isDone() const = 0;
 };
 
 /// Takes work for one device, in order.
@@ -68,15 +70,17 @@ struct Command {
     std::vector<std::size_t> after;
 };
 
-/// Queues a recorded step once more.
-using Replay = std::function<void()>;
+class Queue;
+
+/// Queues a recorded step once more, on any queue of its device.
+using Replay = std::function<void(Queue&)>;
 
 /// A device's work and memory. Any thread may call it, and several at once.
 class Queue : public Executor {
 public:
     /// Aligned to 256 bytes; null when memory has run out.
     virtual void* allocate(std::size_t bytes) = 0;
-    /// Queued work may still be using the block.
+    /// The work of any of the device's queues may still be using the block.
     virtual void free(void* block) = 0;
     /// Host memory that the device copies at full speed; null when it has run out.
     virtual void* allocatePinned(std::size_t bytes) = 0;
@@ -86,8 +90,8 @@ public:
 
     /// It may run the commands to get ready. Their memory outlives the result.
     virtual Replay prepareReplay(std::vector<Command> commands) {
-        return [this, commands = std::move(commands)] {
-            for (const Command& command : commands) command.run(*this);
+        return [commands = std::move(commands)](Queue& queue) {
+            for (const Command& command : commands) command.run(queue);
         };
     }
 
@@ -101,6 +105,13 @@ public:
     virtual void* nativeHandle() { return nullptr; }
     /// Makes users' own calls to the device's runtime, on this thread, go to this device.
     virtual void makeCurrent() {}
+
+    virtual bool hasStreams() const { return false; }
+    /// Another queue of the device, whose work may overlap with this one's: on a native handle of the user's,
+    /// or else a new one. Its destructor waits for its work.
+    virtual std::unique_ptr<Queue> openStream(std::optional<void*> /*native*/) { return nullptr; }
+    /// Later work on one native handle of the device waits for the work so far on another.
+    virtual void orderNative(void* /*earlier*/, void* /*later*/) {}
 };
 
 struct DeviceInfo {

@@ -8,7 +8,9 @@ namespace {
 /// Less retained memory than this is not worth a launch, or a count.
 constexpr std::size_t negligibleBytes = 1 << 20;
 
-int mostNodes() { return std::min(pendingNodeLimit.load(std::memory_order_relaxed), maxPendingNodes); }
+int mostNodes(const Node& node) {
+    return std::min(pendingNodeLimit.load(std::memory_order_relaxed), node.device->pendingNodeLimit());
+}
 
 bool retainsTooMuch(std::size_t bytes, const Expression& expression) {
     return bytes > negligibleBytes && bytes > maxRetainedArrays * expression.largestBytes;
@@ -20,7 +22,7 @@ struct Census {
         const std::uint64_t mark = beginWalk();
         walk(root, [&](const NodePtr& node) {
             ++nodes;
-            if (node->isPending() && (node == root || node->expression->size >= mostNodes() / 4))
+            if (node->isPending() && (node == root || node->expression->size >= mostNodes(*root) / 4))
                 considerAsCut(node, node != root && node->isHeld());
             const BufferPtr& buffer = node->isPending() ? node->expression->reserved : node->buffer;
             if (!buffer || std::exchange(buffer->lastWalk, mark) == mark) return;
@@ -72,12 +74,13 @@ void estimateBounds(Node& node) {
 NodePtr chooseCut(const NodePtr& root) {
     if (!root->isPending()) return nullptr;
     Expression& expression = *root->expression;
-    if (expression.size <= mostNodes() && !retainsTooMuch(expression.inputBytes, expression)) return nullptr;
+    if (expression.size <= mostNodes(*root) && !retainsTooMuch(expression.inputBytes, expression))
+        return nullptr;
 
     const Census census(root);
     expression.size = census.nodes;
     expression.inputBytes = census.inputBytes;
-    if (census.nodes > mostNodes()) return census.cut;
+    if (census.nodes > mostNodes(*root)) return census.cut;
     return retainsTooMuch(census.retainedBytes, expression) ? root : nullptr;
 }
 

@@ -62,7 +62,7 @@ void queueDeferred(Device& device) {
 
 void finish(Device& device) {
     queueDeferred(device);
-    device.queue().wait();
+    device.streams().waitForAll();
 }
 
 EagerScope::EagerScope() { ++eagerScopes; }

@@ -1,5 +1,7 @@
 #include "core/device.hpp"
 
+#include "core/bounds.hpp"
+#include "core/environment.hpp"
 #include "core/recorder.hpp"
 #include "core/runtime.hpp"
 #include "core/scheduler.hpp"
@@ -19,19 +21,24 @@ Device::Device(BackendId id, Backend& backend, int ordinal, Counters& counters)
       backend_(backend),
       ordinal_(ordinal),
       counters_(counters),
+      pendingNodeLimit_(
+          environmentCount(concat("AF_", backend.name(), "_MAX_JIT_LEN").c_str()).value_or(maxPendingNodes)),
       pool_(*this, MemoryKind::device, backend.describe(ordinal).memory / idleShare),
       pinnedPool_(*this, MemoryKind::pinned, idlePinnedBytes),
-      queue_(backend.openQueue(ordinal, *this)) {}
+      streams_(backend.openQueue(ordinal, *this)) {}
 
 Queue& Device::queue() const {
     Recorder* recorder = Recorder::activeFor(*this);
-    return recorder != nullptr ? *recorder : *queue_;
+    return recorder != nullptr ? *recorder : streams_.current().queue();
 }
 
 Workspace Device::workspace(std::size_t bytes) {
     if (bytes == 0) return nullptr;
+    StintPtr stint = streams_.stint();
     return {pool_.allocate({.count = bytes, .alignment = workspaceAlignment}),
-            [this](void* block) { pool_.release(block); }};
+            [this, stint = std::move(stint)](void* block) {
+                pool_.release(block, stint ? Stints{stint} : Stints{});
+            }};
 }
 
 void Device::countCompilation() { ++counters_.compilations; }

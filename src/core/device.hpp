@@ -6,6 +6,7 @@
 
 #include "core/backend.hpp"
 #include "core/pool.hpp"
+#include "core/stream.hpp"
 
 namespace kiln::core {
 
@@ -23,8 +24,8 @@ struct Counters {
     std::atomic<std::uint64_t> allocations;
 };
 
-/// One device of one backend, with its queue and memory. A real one is never destroyed: users keep arrays in
-/// statics.
+/// One device of one backend, with its queues and memory. A real one is never destroyed: users keep arrays
+/// in statics.
 class Device final : public Services {
 public:
     Device(BackendId id, Backend& backend, int ordinal, Counters& counters);
@@ -33,9 +34,12 @@ public:
     Backend& backend() const { return backend_; }
     int ordinal() const { return ordinal_; }
     Counters& counters() const { return counters_; }
-    /// Where work goes: to the backend, by way of this thread's recorder if it has one.
+    /// From AF_CPU_MAX_JIT_LEN and the like.
+    int pendingNodeLimit() const { return pendingNodeLimit_; }
+    /// Where this thread's work goes: to its current stream, or by way of its recorder to the device's own.
     Queue& queue() const;
-    Queue& ownQueue() const { return *queue_; }
+    Queue& ownQueue() const { return streams_.own()->queue(); }
+    Streams& streams() { return streams_; }
     Pool& pool(MemoryKind kind = MemoryKind::device) {
         return kind == MemoryKind::pinned ? pinnedPool_ : pool_;
     }
@@ -51,9 +55,10 @@ private:
     Backend& backend_;
     int ordinal_;
     Counters& counters_;
+    int pendingNodeLimit_;
     Pool pool_;
     Pool pinnedPool_;
-    std::unique_ptr<Queue> queue_;
+    Streams streams_;
 };
 
 }  // namespace kiln::core

@@ -16,14 +16,22 @@ inline std::string_view environmentText(const char* variable) {
     return value != nullptr ? value : "";
 }
 
-/// Nothing if it is empty or not set. Throws Status::argument unless it is a positive whole number.
-inline std::optional<int> environmentCount(const char* variable) {
+/// True unless it is empty, 0 or not set.
+inline bool environmentFlag(const char* variable) {
+    const std::string_view text = environmentText(variable);
+    return !text.empty() && text != "0";
+}
+
+/// Nothing if it is empty or not set. Throws Status::argument unless it is a whole number from `least` on.
+inline std::optional<int> environmentCount(const char* variable, int least = 1) {
     const std::string_view text = environmentText(variable);
     if (text.empty()) return std::nullopt;
     const char* end = text.data() + text.size();
-    int count = 0;
-    if (std::from_chars(text.data(), end, count).ptr != end || count < 1)
-        fail(Status::argument, variable, " is '", text, "', but must be a positive whole number");
+    int count = -1;
+    if (std::from_chars(text.data(), end, count).ptr != end || count < least) {
+        fail(Status::argument, variable, " is '", text, "', but must be a ", least > 0 ? "positive " : "",
+             "whole number");
+    }
     return count;
 }
 

@@ -51,4 +51,13 @@ template <class... Parts>
     throw Error(status, concat(parts...));
 }
 
+/// For destructors, which have nobody to tell.
+template <class Action>
+void quietly(const Action& action) noexcept {
+    try {
+        action();
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+}
+
 }  // namespace kiln::core

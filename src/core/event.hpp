@@ -10,7 +10,7 @@ namespace kiln::core {
 /// The latest point that was marked in any device's work. Several threads may use one at once.
 class Event {
 public:
-    /// Covers all that `finish` would wait for.
+    /// Covers the work of this thread's stream, with the reductions and draws that are pending.
     void mark(Device& device);
     /// Makes the device's later work wait.
     void holdUp(Device& device) const;

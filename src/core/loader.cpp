@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/environment.hpp"
+#include "core/trace.hpp"
 
 namespace kiln::core {
 namespace {
@@ -25,6 +25,7 @@ std::vector<fs::path> searchPath() {
     std::vector<fs::path> directories;
     std::istringstream list{std::string(environmentText("KILN_BACKEND_PATH"))};
     for (std::string directory; std::getline(list, directory, ':');) directories.emplace_back(directory);
+    directories.emplace_back(environmentText("AF_BUILD_LIB_CUSTOM_PATH"));
     directories.push_back(*ownDirectory.path);
     std::erase_if(directories, [](const fs::path& directory) { return !directory.is_absolute(); });
     return directories;
@@ -53,6 +54,8 @@ std::unique_ptr<Backend> loadBackend(std::string_view name) {
         fail(Status::loadLibrary, path, " has plug-in version ", plugin->version,
              ", but this libkiln needs version ", backendVersion);
     }
+    trace(Topic::unified, "loaded ", path);
+    if (environmentFlag("AF_SHOW_LOAD_PATH")) std::printf("Using %s\n", path.c_str());
     return plugin->create();
 }
 

@@ -21,13 +21,9 @@ void call(const char* name, const Callback& callback, Arguments... arguments) {
     if (callback) checkCallback(callback(arguments...), name);
 }
 
-/// For destructors, which have nobody to tell.
 template <class Callback, class... Arguments>
 void callQuietly(const Callback& callback, Arguments... arguments) noexcept {
-    try {
-        if (callback) callback(arguments...);
-    } catch (...) {  // NOLINT(bugprone-empty-catch)
-    }
+    if (callback) quietly([&] { callback(arguments...); });
 }
 
 std::size_t bytesToAlign(const void* block, std::size_t alignment) {
@@ -45,6 +41,7 @@ public:
 private:
     std::scoped_lock<std::recursive_mutex> lock_;
     ActiveScope scope_;
+    Streams::Midway midway_;
 };
 
 std::shared_ptr<Tenure> Manager::appoint(const Role& role) {
@@ -92,6 +89,8 @@ std::shared_ptr<Loan> Manager::lend(Device& device, const Pool::Demand& demand) 
         block = ask(padded);
     }
     if (block == nullptr) return nullptr;
+    // A manager knows of one queue, so its blocks change hands on the device's own.
+    Stint(device.streams().own()).holdUp(device.streams().current());
     return std::make_shared<Loan>(*this, device, block, demand.alignment,
                                   Loan::Use{!demand.isForUser, demand.isForUser});
 }
@@ -204,8 +203,9 @@ void Loan::lock() {
 // One of the manager's two claims has to cover the block for as long as either use lasts: the user's stands
 // in for an array that took over the user's allocation, and the arrays' for a lock that the manager knows
 // nothing of.
-void Loan::report(Use use) noexcept {
+void Loan::report(Use use, const Stints& users) noexcept {
     const Manager::Turn turn(*manager_, device_);
+    for (const StintPtr& user : users) quietly([&] { user->holdUp(*device_.streams().own()); });
     if (!told_.byArrays && !told_.byUser) return;  // A later report of another thread came first.
     const Manager::Callbacks& callbacks = manager_->callbacks_;
     const auto untilTold = std::exchange(tenure_, use.byArrays ? manager_->tenure_.lock() : nullptr);

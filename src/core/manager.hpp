@@ -118,8 +118,9 @@ public:
 
     /// The user is locking it. Throws if the manager refuses.
     void lock();
-    /// Tells the manager of the uses that have ended. It goes back with the last.
-    void report(Use use) noexcept;
+    /// Tells the manager of the uses that have ended. It goes back with the last. `users` may still be at
+    /// work.
+    void report(Use use, const Stints& users) noexcept;
 
 private:
     std::shared_ptr<Manager> manager_;

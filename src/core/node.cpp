@@ -15,16 +15,36 @@ void* takeBlock(Device& device, std::size_t count, std::size_t elementSize) {
 }  // namespace
 
 Buffer::Buffer(Device& owningDevice, std::size_t count, std::size_t elementSize)
-    : device(owningDevice), bytes(count * elementSize), data(takeBlock(device, count, elementSize)) {}
+    : device(owningDevice), bytes(count * elementSize), data(takeBlock(device, count, elementSize)) {
+    noteUse(Use::write);
+}
 
 Buffer::Buffer(Device& owningDevice, std::size_t size, void* block)
     : device(owningDevice), bytes(size), data(block), wasAdopted(true) {
+    noteUse(Use::write);
     device.pool().adopt(block, size);
 }
 
+Buffer::Buffer(Device& owningDevice, std::size_t size, void* block, std::function<void()> itsGiveBack)
+    : device(owningDevice), bytes(size), data(block), giveBack(std::move(itsGiveBack)) {}
+
 Buffer::~Buffer() {
+    if (isBorrowed()) {
+        // Its owner may use it again at once, on any stream.
+        graphMutex().whenReleased([users = uses.remaining(), done = std::move(giveBack)] {
+            for (const StintPtr& user : users) quietly([&] { user->wait(); });
+            const Streams::Midway midway;
+            done();
+        });
+        return;
+    }
     if (Recorder* recorder = Recorder::active()) recorder->giveBack(data);
-    device.pool().release(data);
+    device.pool().release(data, uses.remaining());
+}
+
+// Freeing its pointer unlocks a block behind the array's back, so the pool has the last word.
+bool Buffer::isLocked() const {
+    return locker != nullptr && (isBorrowed() || isShared() || device.pool().isLocked(data));
 }
 
 bool hasOnlyUses(const BufferPtr& buffer, long count) {

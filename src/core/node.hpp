@@ -20,23 +20,40 @@ struct Node;
 using NodePtr = std::shared_ptr<Node>;
 using Nodes = SmallVector<NodePtr, 4>;
 
-/// A block of a device's pool.
+/// A block of a device's pool, or of another library.
 struct Buffer {
     Buffer(Device& owningDevice, std::size_t count, std::size_t elementSize);
     Buffer(Device& owningDevice, Type type, Index count) : Buffer(owningDevice, count, sizeOf(type)) {}
     /// Takes over `block`.
     Buffer(Device& owningDevice, std::size_t size, void* block);
+    /// Borrows `block`.
+    Buffer(Device& owningDevice, std::size_t size, void* block, std::function<void()> itsGiveBack);
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
     ~Buffer();
+
+    /// Comes before each piece of work on it is queued.
+    void noteUse(Use use) { uses.note(device.streams(), use); }
+    bool isBorrowed() const { return giveBack != nullptr; }
+    /// Another library may read or write it at any time.
+    bool isShared() const { return lenderMayWrite || borrowers > 0; }
+    bool isLocked() const;
 
     Device& device;
     const std::size_t bytes;
     void* const data;
     /// It was the user's, who knows its address.
     const bool wasAdopted = false;
+    Uses uses;
 
-    /// The node through which the user has locked it, if any. Only compared, never followed.
+    /// Set if it is borrowed. It is called once all work on the memory is done.
+    std::function<void()> giveBack;
+    bool lenderMayWrite = false;
+    bool isReadOnly = false;
+    /// The libraries that it is lent to, each of which has a reference. Changes under the graph's mutex.
+    std::atomic<int> borrowers = 0;
+
+    /// The node through which it is locked or shared, if any. Only compared, never followed.
     std::atomic<const Node*> locker = nullptr;
     /// The node that it was allocated for, and those that share it: slices and reshapes.
     std::weak_ptr<Node> owner;

@@ -3,11 +3,28 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "core/graph_mutex.hpp"
 #include "core/manager.hpp"
+#include "core/trace.hpp"
 
 namespace kiln::core {
+namespace {
+
+void addUser(Stints& users, const StintPtr& user) {
+    if (std::ranges::count(users, user) > 0) return;
+    users.erase(std::remove_if(users.begin(), users.end(), std::mem_fn(&Stint::isDone)), users.end());
+    users.push_back(user);
+}
+
+}  // namespace
+
+Pool::Pool(Device& device, MemoryKind kind, std::size_t idleLimit)
+    : device_(device),
+      kind_(kind),
+      idleLimit_(environmentFlag("AF_MEM_DEBUG") ? 0 : idleLimit),
+      mostIdleBlocks_(environmentCount("AF_MAX_BUFFERS").value_or(std::numeric_limits<int>::max())) {}
 
 void* Pool::allocate(const Demand& demand) {
     const std::size_t bytes = demand.bytes();
@@ -15,6 +32,7 @@ void* Pool::allocate(const Demand& demand) {
     const std::shared_ptr<Tenure> managed = tenure();
     const bool canRound = bytes <= std::numeric_limits<std::size_t>::max() / 4;
     Block block{.bytes = bytes, .holders = demand.isForUser ? 0 : 1, .locked = demand.isForUser};
+    if (demand.isForUser) noteUser(block);
     if (managed && canRound) block.loan = managed->manager().lend(device_, demand);
 
     const std::scoped_lock lock(mutex_);
@@ -47,11 +65,12 @@ void Pool::adopt(void* block, std::size_t bytes) {
     record(block, {.bytes = bytes, .adopted = true, .loan = loan});
 }
 
-void Pool::release(void* block) {
+void Pool::release(void* block, const Stints& users) {
     Lock lock(mutex_);
     const auto entry = used_.find(block);
     if (entry == used_.end()) return;
     --entry->second.holders;
+    for (const StintPtr& user : users) addUser(entry->second.users, user);
     settle(entry, lock);
 }
 
@@ -71,6 +90,7 @@ bool Pool::unlock(void* block) {
     const auto entry = used_.find(block);
     if (entry == used_.end()) return false;
     entry->second.locked = false;
+    noteUser(entry->second);
     settle(entry, lock);
     return true;
 }
@@ -131,12 +151,15 @@ void Pool::setTenure(std::shared_ptr<Tenure> tenure) {
 void* Pool::allocateNative(std::size_t bytes) const {
     ++device_.counters().allocations;
     Queue& queue = device_.ownQueue();
-    return kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
+    void* block = kind_ == MemoryKind::pinned ? queue.allocatePinned(bytes) : queue.allocate(bytes);
+    trace(Topic::mem, "allocated ", bytes, " bytes at ", block);
+    return block;
 }
 
 void Pool::freeNative(void* block) const {
     Queue& queue = device_.ownQueue();
     kind_ == MemoryKind::pinned ? queue.freePinned(block) : queue.free(block);
+    trace(Topic::mem, "freed ", block);
 }
 
 void Pool::failToAllocate(std::size_t bytes) const {
@@ -163,10 +186,19 @@ void Pool::checkHasStep() const {
     if (isManaged_) fail(Status::notSupported, "there is no step size while a memory manager is set");
 }
 
+/// Users queue their own work on the stream that is current when they take a block, or when they let it go.
+void Pool::noteUser(Block& block) const {
+    if (const StintPtr stint = device_.streams().stint()) addUser(block.users, stint);
+}
+
 // The newest block of the size is the likeliest to be in a cache.
 void* Pool::reuse(std::size_t bytes) {
+    const Stream& stream = device_.streams().current();
+    const auto isOutOfTheWay = [&](const StintPtr& user) { return user->isOn(stream) || user->isDone(); };
     auto entry = idleBySize_.upper_bound(bytes);
-    if (entry == idleBySize_.begin() || (--entry)->first != bytes) return nullptr;
+    do {
+        if (entry == idleBySize_.begin() || (--entry)->first != bytes) return nullptr;
+    } while (!std::ranges::all_of(entry->second->users, isOutOfTheWay));
     void* block = entry->second->block;
     idleByAge_.erase(entry->second);
     idleBySize_.erase(entry);
@@ -191,21 +223,22 @@ void* Pool::record(void* address, Block block) {
 void Pool::settle(Blocks::iterator block, Lock& lock) {
     const std::shared_ptr<Loan> loan = block->second.loan;
     const Loan::Use use{block->second.holders > 0, block->second.locked};
+    const Stints users = loan ? std::exchange(block->second.users, {}) : Stints{};
     if (!use.byArrays && !use.byUser) retire(block);
     lock.unlock();
-    if (loan) graphMutex().whenReleased([loan, use] { loan->report(use); });
+    if (loan) graphMutex().whenReleased([loan, use, users] { loan->report(use, users); });
 }
 
 void Pool::retire(Blocks::iterator block) {
     void* const address = block->first;
-    const Block state = std::move(block->second);
+    Block state = std::move(block->second);
     used_.erase(block);
     usedBytes_ -= state.bytes;
     if (state.loan) return;
     // An adopted block may be less aligned than the pool promises, and a manager has no use for idle ones.
     if (state.adopted || tenure_) return freeNative(address);
 
-    const auto idle = idleByAge_.insert(idleByAge_.end(), {address, state.bytes, {}});
+    const auto idle = idleByAge_.insert(idleByAge_.end(), {address, state.bytes, std::move(state.users), {}});
     idle->bySize = idleBySize_.emplace(state.bytes, idle);
     idleBytes_ += state.bytes;
     // An array that keeps growing never asks for the same size twice, and would fill any fixed limit.
@@ -214,7 +247,7 @@ void Pool::retire(Blocks::iterator block) {
 }
 
 void Pool::trimIdle(std::size_t limit) {
-    while (idleBytes_ > limit) {
+    while (idleBytes_ > limit || idleByAge_.size() > mostIdleBlocks_) {
         const Idle& oldest = idleByAge_.front();
         freeNative(oldest.block);
         idleBytes_ -= oldest.bytes;

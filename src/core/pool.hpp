@@ -9,6 +9,8 @@
 #include <memory_resource>
 #include <mutex>
 
+#include "core/uses.hpp"
+
 namespace kiln::core {
 
 class Device;
@@ -18,7 +20,8 @@ class Tenure;
 enum class MemoryKind { device, pinned };
 
 /// All the memory of one kind that a device has given out. It comes from the user's manager while one is set.
-/// Otherwise freed blocks are kept for reuse, so that steady state never asks the system for memory.
+/// Otherwise freed blocks are kept for reuse, so that steady state never asks the system for memory. A stream
+/// can reuse its own at once, and another's when that has finished with them.
 class Pool {
 public:
     struct Usage {
@@ -39,8 +42,7 @@ public:
         std::size_t bytes() const { return count * elementSize; }
     };
 
-    Pool(Device& device, MemoryKind kind, std::size_t idleLimit)
-        : device_(device), kind_(kind), idleLimit_(idleLimit) {}
+    Pool(Device& device, MemoryKind kind, std::size_t idleLimit);
 
     /// Null for no bytes. Throws Status::noMemory once freeing the idle blocks has not helped.
     void* allocate(const Demand& demand);
@@ -50,7 +52,8 @@ public:
     /// Takes over a block that its user got from the device, the manager or `allocate`. Refuses a part of a
     /// block, and more than a block.
     void adopt(void* block, std::size_t bytes);
-    void release(void* block);
+    /// `users` may still be at work on it.
+    void release(void* block, const Stints& users);
 
     /// A block that the user has locked stays in use, whether released or not, until it is unlocked.
     void lock(void* block);
@@ -81,10 +84,12 @@ private:
         bool adopted = false;
         /// Set if it is a manager's.
         std::shared_ptr<Loan> loan{};
+        Stints users{};
     };
     struct Idle {
         void* block;
         std::size_t bytes;
+        Stints users;
         std::pmr::multimap<std::size_t, std::pmr::list<Idle>::iterator>::iterator bySize;
     };
     using Blocks = std::pmr::map<void*, Block>;
@@ -93,6 +98,7 @@ private:
     [[noreturn]] void failToAllocate(std::size_t bytes) const;
     void checkAdoptable(void* block, std::size_t bytes) const;
     void checkHasStep() const;
+    void noteUser(Block& block) const;
     void* reuse(std::size_t bytes);
     void* record(void* address, Block block);
     void settle(Blocks::iterator block, Lock& lock);
@@ -102,6 +108,7 @@ private:
     Device& device_;
     MemoryKind kind_;
     std::size_t idleLimit_;
+    std::size_t mostIdleBlocks_;
     /// Never held while a manager is called.
     mutable std::mutex mutex_;
     std::shared_ptr<Tenure> tenure_;

@@ -72,8 +72,7 @@ void Recorder::noteNode(const NodePtr& node) {
 
 void Recorder::retain(const BufferPtr& buffer) {
     // Its user may write to it at any time, and it has to keep its address.
-    if (buffer->locker != nullptr && device_.pool().isLocked(buffer->data))
-        refuse("reads a locked array that is not in its list");
+    if (buffer->isLocked()) refuse("reads a locked array that is not in its list");
     recording_.memory.try_emplace(buffer->data, buffer);
 }
 

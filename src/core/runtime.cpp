@@ -7,18 +7,22 @@
 
 #include "core/environment.hpp"
 #include "core/loader.hpp"
+#include "core/trace.hpp"
 
 namespace kiln::core {
 namespace {
 
 constexpr std::size_t backendCount = std::size(allBackends);
 constexpr std::array<const char*, backendCount> pluginNames{"cpu", "cuda", "opencl", "oneapi"};
+constexpr std::array<const char*, backendCount> defaultDeviceVariables{
+    "AF_CPU_DEFAULT_DEVICE", "AF_CUDA_DEFAULT_DEVICE", "AF_OPENCL_DEFAULT_DEVICE",
+    "AF_ONEAPI_DEFAULT_DEVICE"};
 
 std::size_t indexOf(BackendId id) {
     const auto bit = static_cast<unsigned>(id);
-    if (!std::has_single_bit(bit) || bit >= 1U << backendCount)
-        fail(Status::argument, bit, " is not a backend");
-    return std::countr_zero(bit);
+    const std::size_t index = std::countr_zero(bit);
+    if (!std::has_single_bit(bit) || index >= backendCount) fail(Status::argument, bit, " is not a backend");
+    return index;
 }
 
 /// A backend, loaded on first use, or the reason why it cannot be.
@@ -32,6 +36,7 @@ public:
             devices_.resize(backend_->deviceCount());
         } catch (const Error& error) {
             failure_ = concat("the ", name, " backend is unavailable: ", error.what());
+            trace(Topic::unified, *failure_);
         }
         return backend_.get();
     }
@@ -44,6 +49,9 @@ public:
         if (!device) {
             device = std::make_unique<Device>(id, *backend_, ordinal, counters());
             for (const auto& [kind, tenure] : tenures_) device->pool(kind).setTenure(tenure);
+            const DeviceInfo info = backend_->describe(ordinal);
+            trace(Topic::platform, "opened ", backend_->name(), " device ", ordinal, ": ", info.name, ", ",
+                  info.details);
         }
         return *device;
     }
@@ -89,7 +97,7 @@ Backend* tryLoad(BackendId id) { return runtime().slots[indexOf(id)].tryLoad(plu
 
 struct ThreadChoice {
     std::optional<BackendId> backend;
-    std::array<int, backendCount> ordinals{};
+    std::array<std::optional<int>, backendCount> ordinals{};
     Device* device = nullptr;
 };
 thread_local ThreadChoice active;
@@ -106,13 +114,21 @@ bool isAvailable(BackendId id) { return tryLoad(id) != nullptr; }
 
 BackendId defaultBackend() { return isAvailable(BackendId::cuda) ? BackendId::cuda : BackendId::cpu; }
 
-int checkOrdinal(BackendId id, int ordinal) {
+int checkOrdinal(BackendId id, int ordinal, const char* argument) {
     const Backend& loaded = backend(id);
     if (ordinal < 0 || ordinal >= loaded.deviceCount()) {
-        fail(Status::device, "device is ", ordinal, ", but the ", loaded.name(), " backend has devices 0 to ",
-             loaded.deviceCount() - 1);
+        fail(Status::device, argument, " is ", ordinal, ", but the ", loaded.name(),
+             " backend has devices 0 to ", loaded.deviceCount() - 1);
     }
     return ordinal;
+}
+
+int ordinalOfNative(BackendId id, int nativeId, const char* argument) {
+    const Backend& loaded = backend(id);
+    for (int ordinal = 0; ordinal < loaded.deviceCount(); ++ordinal) {
+        if (loaded.nativeId(ordinal) == nativeId) return ordinal;
+    }
+    fail(Status::device, argument, " is ", nativeId, ", which is no GPU that Kiln can use");
 }
 
 Device& device(BackendId id, int ordinal) {
@@ -140,7 +156,13 @@ void setActiveBackend(BackendId id) {
     active.device = nullptr;
 }
 
-int activeOrdinal(BackendId id) { return active.ordinals[indexOf(id)]; }
+int activeOrdinal(BackendId id) {
+    std::optional<int>& ordinal = active.ordinals[indexOf(id)];
+    if (ordinal) return *ordinal;
+    const char* variable = defaultDeviceVariables[indexOf(id)];
+    const std::optional<int> named = environmentCount(variable, 0);
+    return ordinal.emplace(named ? checkOrdinal(id, *named, variable) : 0);
+}
 
 void setActiveOrdinal(BackendId id, int ordinal) {
     device(id, ordinal).ownQueue().makeCurrent();
@@ -169,6 +191,7 @@ ActiveScope::~ActiveScope() {
 std::filesystem::path kernelCacheDirectory() {
     const std::scoped_lock lock(runtime().cacheMutex);
     std::filesystem::path named = environmentText("KILN_KERNEL_CACHE");
+    if (named.empty()) named = environmentText("AF_JIT_KERNEL_CACHE_DIRECTORY");
     if (!named.empty() && !runtime().cacheOverridesEnvironment) return named;
     if (!runtime().cacheDirectory.empty()) return runtime().cacheDirectory;
     if (const std::filesystem::path cache = environmentText("XDG_CACHE_HOME"); cache.is_absolute())

@@ -19,7 +19,9 @@ bool isAvailable(BackendId id);
 BackendId defaultBackend();
 
 /// Throws Status::device for an ordinal that does not exist.
-int checkOrdinal(BackendId id, int ordinal);
+int checkOrdinal(BackendId id, int ordinal, const char* argument = "device");
+/// From the number that the device's own runtime has for it.
+int ordinalOfNative(BackendId id, int nativeId, const char* argument);
 /// Opens the device on first use.
 Device& device(BackendId id, int ordinal);
 /// Of all backends.
@@ -30,7 +32,7 @@ void setTenure(BackendId id, MemoryKind kind, std::shared_ptr<Tenure> tenure);
 
 BackendId activeBackend();
 void setActiveBackend(BackendId id);
-/// Each thread has an active device on each backend.
+/// Each thread has an active device on each backend: at first 0, or what AF_CUDA_DEFAULT_DEVICE says.
 int activeOrdinal(BackendId id);
 void setActiveOrdinal(BackendId id, int ordinal);
 Device& activeDevice();
@@ -46,10 +48,10 @@ public:
 private:
     std::optional<BackendId> previousBackend_;
     BackendId id_;
-    int previousOrdinal_;
+    std::optional<int> previousOrdinal_;
 };
 
-/// KILN_KERNEL_CACHE, else what was set here, else the user's cache directory.
+/// The one that the environment names, else what was set here, else the user's cache directory.
 std::filesystem::path kernelCacheDirectory();
 void setKernelCacheDirectory(const std::filesystem::path& path, bool overridesEnvironment);
 

@@ -110,9 +110,12 @@ struct Launch {
     void run() {
         Device& device = *outputs.front().node->device;
         for (Output& output : outputs) {
-            if (!output.buffer)
-                output.buffer =
-                    std::make_shared<Buffer>(device, output.node->type, output.node->dims.elements());
+            const Node& node = *output.node;
+            if (output.buffer) {
+                output.buffer->noteUse(Use::write);
+            } else {
+                output.buffer = std::make_shared<Buffer>(device, node.type, node.dims.elements());
+            }
             lowered.kernel.accesses[output.slot].data = output.buffer->data;
         }
         launch(device, lowered);
@@ -335,6 +338,7 @@ void launch(Device& device, Lowered& lowered) {
     if (Recorder* recorder = Recorder::active()) {
         for (const BufferPtr& buffer : lowered.buffers) recorder->retain(buffer);
     }
+    for (const BufferPtr& buffer : lowered.buffers) buffer->noteUse(Use::read);
     device.queue().run(lowered.kernel);
     ++device.counters().launches;
 }

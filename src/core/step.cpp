@@ -75,6 +75,9 @@ Array arrayIn(const BufferPtr& block, Type type, const Dims& dims) {
 
 Step::Step(Device& device, const std::vector<Variable>& variables, const std::function<void()>& body)
     : device_(device) {
+    // The graph's libraries belong to the queue that prepares it, and no other is sure to last.
+    const StreamScope onOwnQueue(device.streams(), device.streams().own());
+    const Streams::Midway midway;
     std::vector<Array> originals;
     originals.reserve(variables.size());
     for (const Variable& variable : variables) originals.push_back(variable.get());
@@ -181,6 +184,7 @@ void Step::prepareReplays() {
     for (auto& [address, buffer] : recording_.memory) {
         if (!buffer->belongsToStep) continue;
         const auto copy = std::make_shared<Buffer>(device_, buffer->bytes, std::size_t{1});
+        buffer->noteUse(Use::read);
         device_.queue().copy(copy->data, buffer->data, buffer->bytes, Transfer::onDevice);
         relocation.move(*buffer, *copy);
         buffer = copy;
@@ -243,6 +247,7 @@ void Step::fill(const Slot& slot) const {
     if (!slot.before || fills(value, slot.before)) return;
     const Array source = value;  // So that it too moves out, if it lies there in another order.
     vacate(slot.before, value, slot.references());
+    slot.before->noteUse(Use::write);
     storeInto(slot.before->data, Space::of(slot.dims).denseMap(), source.node());
     // The user of a locked array may fill it again.
     if (!source.isLocked()) value = arrayIn(slot.before, slot.type, slot.dims);
@@ -257,6 +262,19 @@ void Step::makeReady() const {
     }
 }
 
+void Step::noteUses() {
+    for (const Slot& slot : slots_) {
+        if (slot.before) slot.before->noteUse(slot.overwritesBefore ? Use::write : Use::read);
+        if (slot.changes()) slot.after->noteUse(Use::write);
+    }
+    // Only replays write to the rest, so it is enough that they follow each other.
+    const StintPtr now = device_.streams().stint();
+    if (now == lastReplay_) return;
+    if (lastReplay_) lastReplay_->holdUp(device_.streams().current());
+    for (const auto& [address, buffer] : recording_.memory) buffer->noteUse(Use::read);
+    lastReplay_ = now;
+}
+
 void Step::replay() {
     Recorder::forbid("replays another");
     const std::size_t listed = slots_.size() - 2 * followers_.size();
@@ -264,7 +282,8 @@ void Step::replay() {
     for (Follower& follower : followers_) follow(follower);
     try {
         makeReady();
-        replays_[0]();
+        noteUses();
+        replays_[0](device_.queue());
     } catch (...) {
         std::ranges::for_each(followers_, retreat);
         throw;

@@ -76,11 +76,14 @@ private:
     void fill(const Slot& slot) const;
     /// Puts the variables into their blocks, and moves all else out of those that will be overwritten.
     void makeReady() const;
+    /// Puts the next replay in order with the work of other streams.
+    void noteUses();
 
     Device& device_;
     Recording recording_;
     std::deque<Slot> slots_;
     std::deque<Follower> followers_;
+    StintPtr lastReplay_;
     /// The next one first. They come last, since they use the rest.
     std::array<Replay, 2> replays_;
 };

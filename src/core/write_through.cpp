@@ -30,8 +30,9 @@ NodePtr parentOf(const NodePtr& node) {
     return parent;
 }
 
-/// Lets the pending slices of a stored node's buffer share it, and gives its other readers copies. That takes
-/// no more memory than they read, whereas a reader itself may be a broadcast too large to store.
+}  // namespace
+
+// Copies take no more memory than is read, whereas a reader itself may be a broadcast too large to store.
 void releaseFromReaders(const Node& stored) {
     std::unordered_map<NodePtr, NodePtr> copies;
     std::unique_lock lock(graphMutex());
@@ -64,7 +65,6 @@ void releaseFromReaders(const Node& stored) {
     while (buffer->readersUnderway > 0) std::this_thread::yield();
 }
 
-/// False only if each axis steps over all that the axes of shorter strides reach.
 bool mayRepeatElements(const Dims& dims, const Strides& strides) {
     std::array<std::pair<Index, Index>, maxDims> axes;
     for (int axis = 0; axis < maxDims; ++axis) axes[axis] = {std::abs(strides[axis]), dims[axis] - 1};
@@ -77,17 +77,17 @@ bool mayRepeatElements(const Dims& dims, const Strides& strides) {
     return false;
 }
 
-}  // namespace
-
 Storage openForWriting(const Array& target) {
     // Left to itself, the scheduler would compute only the part in view of a large constant.
     const NodePtr parent = parentOf(target.node());
     evaluate(Nodes{parent});
+    if (Array(parent).isReadOnly()) detach(parent);
     releaseFromReaders(*parent);
 
-    if (mayRepeatElements(target.dims(), target.storage().layout.strides)) detach(target.node());
+    if (mayRepeatElements(target.dims(), target.storage().layout.strides) || target.isReadOnly())
+        detach(target.node());
     if (!shareMemory(target, Array(parent))) releaseFromReaders(*target.node());
-    return target.storage();
+    return target.storage(Use::write);
 }
 
 void writeThrough(const Array& target, const Array& value) {

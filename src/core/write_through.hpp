@@ -18,4 +18,10 @@ bool shareMemory(const Array& a, const Array& b);
 /// Every new pending node comes here, so that the readers of a buffer can be found. Needs the graph's mutex.
 void rememberPending(const std::shared_ptr<Node>& node);
 
+/// Lets the pending slices of a stored node's buffer share it, and gives its other readers copies.
+void releaseFromReaders(const Node& stored);
+
+/// False only if each axis steps over all that the axes of shorter strides reach.
+bool mayRepeatElements(const Dims& dims, const Strides& strides);
+
 }  // namespace kiln::core

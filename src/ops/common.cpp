@@ -87,6 +87,16 @@ core::Device* colocate(std::span<Array* const> operands) {
     return home;
 }
 
+int axesToShow(const Dims& dims, int ndims) {
+    int fewest = maxDims;
+    while (fewest > 0 && dims[fewest - 1] == 1) --fewest;
+    if (ndims == -1) return std::max(fewest, 1);
+    if (ndims < fewest || ndims > maxDims)
+        fail(Status::argument, "ndims is ", ndims, "; for a ", dims, " array it must be -1, or ", fewest,
+             " to 4");
+    return ndims;
+}
+
 Array moveTo(const Array& in, core::Device& device) {
     if (in.isEmpty() || in.device() == &device) return in;
     if (device.backendId() == core::BackendId::cpu) {

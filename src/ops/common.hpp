@@ -41,6 +41,10 @@ std::optional<int> vectorAxis(const Dims& dims);
 /// What a `dim` of -1 stands for: the first axis that is longer than 1, or else 0.
 int firstLongAxis(const Dims& dims);
 
+/// The dimensions that another library is to see: `ndims`, or for -1 the first and all up to the last that is
+/// not 1. Throws Status::argument if that would leave out an extent other than 1.
+int axesToShow(const Dims& dims, int ndims);
+
 /// Puts operands on one device and returns it, or null if all are empty. Operands on several devices of a
 /// backend move to its active one; operands on two backends throw Status::backendMismatch.
 core::Device* colocate(std::initializer_list<Array*> operands);

@@ -57,8 +57,10 @@ void write(Array& target, const void* data, std::size_t bytes, core::Transfer tr
         fail(Status::size, "bytes is ", bytes, ", but the array holds ", target.bytes());
     if (bytes == 0) return;
     checkData(data);
-    const core::Storage storage = target.makeWritable();
-    target.device()->queue().copy(storage.data(), data, bytes, transfer);
+    target.update([&](Array& dense) {
+        const core::Storage storage = dense.makeWritable();
+        dense.device()->queue().copy(storage.data(), data, bytes, transfer);
+    });
 }
 
 void overwrite(Array& target, Array value) {

@@ -59,7 +59,9 @@ StoredMatrices withOneStride(const Array& in);
 core::Matrices matricesOf(const Array& dense);
 
 /// Whether a function that is asked to work in place can afford a copy, and so to fail or start again.
-inline bool affordsCopy(const Array& in) { return in.bytes() <= std::size_t{1} << 28U; }
+inline bool affordsCopy(const Array& in) {
+    return in.bytes() <= std::size_t{1} << 28U || in.isSharedWithStrides();
+}
 
 /// Lets `work` overwrite the elements of `target`, dense and its alone, and returns its result. If a copy can
 /// be afforded, a failure leaves `target` as it was.

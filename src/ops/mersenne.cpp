@@ -153,7 +153,7 @@ Array MersenneTwister::wordsAt(Index first, Index count) const {
 
 // What is stored never overlaps what it reads. An assignment cannot know that, and would make a copy first.
 void MersenneTwister::store(Index first, const Array& words) {
-    core::storeInto(words_.storage().data(), {first, {1}}, words.node());
+    core::storeInto(words_.storage(core::Use::write).data(), {first, {1}}, words.node());
 }
 
 }  // namespace kiln::ops

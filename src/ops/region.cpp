@@ -160,7 +160,8 @@ void Region::write(Array& whole, Array values, std::optional<core::Combiner> com
         offsets = offsets ? binary(Op::add, *offsets, term) : term;
     }
     if (!offsets) return whole.assign(affine, values);
-    core::scatter(whole, {affine, stretch(*offsets, dims_), areDistinct_}, values, combiner);
+    const core::Destinations destinations{affine, stretch(*offsets, dims_), areDistinct_};
+    whole.update([&](Array& dense) { core::scatter(dense, destinations, values, combiner); });
 }
 
 }  // namespace kiln::ops

@@ -5,10 +5,7 @@
 #include <af/cuda.h>
 #include <af/internal.h>
 
-#include <atomic>
-#include <chrono>
-#include <thread>
-
+#include "cuda/delay.hpp"
 #include "cuda/gpu_test.hpp"
 
 namespace kiln::test {
@@ -19,15 +16,6 @@ using af::array;
 class CudaInterop : public GpuTest {
 protected:
     static cudaStream_t stream() { return afcu::getStream(af::getDevice()); }
-
-    /// Keeps a stream busy for far longer than the host takes to queue more, and then sets `isOver`.
-    static void delay(cudaStream_t on, std::atomic<bool>& isOver) {
-        const auto sleep = [](void* flag) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(50));
-            *static_cast<std::atomic<bool>*>(flag) = true;
-        };
-        ASSERT_EQ(cudaLaunchHostFunc(on, sleep, &isOver), cudaSuccess);
-    }
 };
 
 TEST_F(CudaInterop, UsersWorkOnTheStreamIsInOrderWithKilns) {
@@ -66,6 +54,22 @@ TEST_F(CudaInterop, AnEventWaitsForTheStream) {
     const BackendScope elsewhere(AF_BACKEND_CPU);
     event.enqueue();
     EXPECT_TRUE(isOver);
+}
+
+TEST_F(CudaInterop, SynchronousCallsWaitInAProcessThatAsks) {
+    expectInProcessWith("AF_SYNCHRONOUS_CALLS", "1", [] {
+        array a = Host::random(f32, {8, 8}, 1).upload();
+        const Step step = capture({&a}, [&] { a = af::matmul(a, a); });
+        for (const auto& call :
+             std::vector<std::function<void()>>{[&] { (a + 1).eval(); }, [&] { af::matmul(a, a); }, step}) {
+            call();
+            std::atomic<bool> isOver = false;
+            delay(stream(), isOver);
+            call();
+            EXPECT_TRUE(isOver);
+            af::sync();
+        }
+    });
 }
 
 TEST_F(CudaInterop, AnArrayFreesAUsersPointerUnlessItIsLocked) {

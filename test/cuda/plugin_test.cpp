@@ -95,6 +95,18 @@ TEST_F(CudaCache, IsNotUsedWhileOthersCanWriteToIt) {
     EXPECT_EQ(compilationsWith(scratch.path()), kernels);
 }
 
+TEST_F(CudaCache, ShowsItsWorkToArrayFiresVariables) {
+    const VariableScope cache("KILN_KERNEL_CACHE", scratch.path() / "cache");
+    EXPECT_PRED_FORMAT2(IsSubstring, ".cu is compiled for ", runChild("AF_TRACE", "jit"));
+    EXPECT_PRED_FORMAT2(IsSubstring, ".cu comes from the cache", runChild("AF_TRACE", "all"));
+    EXPECT_PRED_FORMAT2(IsSubstring, "#include", runChild("AF_JIT_KERNEL_TRACE", "stdout"));
+    runChild("AF_JIT_KERNEL_TRACE", scratch.path());
+    EXPECT_TRUE(std::ranges::any_of(fs::directory_iterator(scratch.path()),
+                                    [](const fs::path& file) { return file.extension() == ".cu"; }));
+    EXPECT_PRED_FORMAT2(IsSubstring, "AF_JIT_KERNEL_TRACE is",
+                        runChild("AF_JIT_KERNEL_TRACE", scratch.path() / "no"));
+}
+
 TEST_F(CudaProcess, CompilesEachKernelOfAStepOnce) {
     // No other test has these kernels, so they are compiled together unless the disk has them.
     const af::array x = af::range(af::dim4(500, 400), 0, s16);

@@ -58,6 +58,7 @@ std::vector<std::string> kiln::emulator::loadedTargets(int device) {
 }
 
 CUresult cuCtxGetCurrent(CUcontext* context) { return *context = &contextOf(currentDevice()), CUDA_SUCCESS; }
+CUresult cuStreamGetCtx(CUstream, CUcontext* context) { return cuCtxGetCurrent(context); }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
     auto& [mutex, modules] = contextOf(currentDevice());

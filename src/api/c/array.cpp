@@ -70,7 +70,7 @@ af_err af_get_scalar(void* output_value, af_array arr) {
     });
 }
 
-af_err af_eval(af_array in) { return GUARD(HANDLE(in).values().evaluate()); }
+af_err af_eval(af_array in) { return GUARD(core::evaluateForUser({&HANDLE(in).values(), 1})); }
 
 af_err af_eval_multiple(int num, af_array* arrays) {
     return guard(__func__, [&] {
@@ -78,7 +78,7 @@ af_err af_eval_multiple(int num, af_array* arrays) {
         boost::container::small_vector<Array, 8> values;
         for (int i = 0; i < num; ++i)
             values.push_back(handleOf(REQUIRED(arrays)[i], "one of arrays").values());
-        core::evaluate({values.data(), values.size()});
+        core::evaluateForUser({values.data(), values.size()});
     });
 }
 

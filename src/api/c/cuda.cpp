@@ -16,14 +16,6 @@ constexpr core::BackendId cuda = core::BackendId::cuda;
 int ordinalOf(int id) { return core::checkOrdinal(cuda, id == -1 ? core::activeOrdinal(cuda) : id); }
 core::Queue& queueOf(int id) { return core::device(cuda, ordinalOf(id)).queue(); }
 
-int ordinalOfNative(int nativeId) {
-    const core::Backend& backend = core::backend(cuda);
-    for (int ordinal = 0; ordinal < backend.deviceCount(); ++ordinal) {
-        if (backend.nativeId(ordinal) == nativeId) return ordinal;
-    }
-    fail(Status::device, "nativeid is ", nativeId, ", which is no GPU that Kiln can use");
-}
-
 }  // namespace
 
 af_err afcu_get_stream(cudaStream_t* stream, int id) { return PRODUCE(stream, queueOf(id).nativeHandle()); }
@@ -31,6 +23,6 @@ af_err afcu_get_native_id(int* nativeid, int id) {
     return PRODUCE(nativeid, core::backend(cuda).nativeId(ordinalOf(id)));
 }
 af_err afcu_set_native_id(int nativeid) {
-    return GUARD(core::setActiveOrdinal(cuda, ordinalOfNative(nativeid)));
+    return GUARD(core::setActiveOrdinal(cuda, core::ordinalOfNative(cuda, nativeid, "nativeid")));
 }
 af_err afcu_cublasSetMathMode(cublasMath_t mode) { return GUARD(queueOf(-1).library().setMathMode(mode)); }

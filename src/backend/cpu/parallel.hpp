@@ -17,6 +17,7 @@ void parallelFor(core::Index count, core::Index grain, const Run& run) {
 /// Calls both, on two threads if a second is free.
 template <class First, class Second>
 void parallelInvoke(const First& first, const Second& second) {
+    if (threadCount() == 1) return first(), second();
     runSideBySide(std::cref(first), std::cref(second));
 }
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "core/environment.hpp"
+#include "core/fork.hpp"
 
 // Null unless the program runs under ThreadSanitizer.
 extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
@@ -67,7 +68,8 @@ tbb::task_arena& arena() {
 
 int threadCount() {
     static const int count = readThreadCount();
-    return count;
+    // The threads of oneTBB and FFTW stay with the parent.
+    return core::isForked() ? 1 : count;
 }
 
 void shareOut(core::Index count, core::Index grain,

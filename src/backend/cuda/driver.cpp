@@ -17,9 +17,10 @@ Driver openDriver() {
         entry = reinterpret_cast<Entry>(dlsym(library, name));
         if (!entry) fail(Status::driver, "the NVIDIA driver has no function ", name);
     };
-    // Each of these has had one signature since CUDA 9, so its symbol carries no version.
+    // Each of these has had one signature since CUDA 9.2, so its symbol carries no version.
     Driver entries{};
     find(entries.currentContext, "cuCtxGetCurrent");
+    find(entries.streamContext, "cuStreamGetCtx");
     find(entries.loadModule, "cuModuleLoadData");
     find(entries.unloadModule, "cuModuleUnload");
     find(entries.getFunction, "cuModuleGetFunction");

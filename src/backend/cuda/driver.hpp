@@ -9,6 +9,7 @@ namespace kiln::cuda {
 
 struct Driver {
     decltype(&cuCtxGetCurrent) currentContext;
+    PFN_cuStreamGetCtx_v9020 streamContext;
     decltype(&cuModuleLoadData) loadModule;
     decltype(&cuModuleUnload) unloadModule;
     decltype(&cuModuleGetFunction) getFunction;

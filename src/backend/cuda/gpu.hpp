@@ -15,6 +15,8 @@ struct Gpu {
     /// How many stay loaded in each of its caches.
     std::size_t kernelsKept;
     core::DeviceInfo info;
+    /// Each call waits for its work, so that a fault shows where it arises.
+    bool isSynchronous = false;
 };
 
 }  // namespace kiln::cuda

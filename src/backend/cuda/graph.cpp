@@ -119,7 +119,7 @@ private:
 };
 
 Graph::Graph(const Context& context, Runner& runner, const std::vector<core::Command>& commands)
-    : stream_(context.stream), stage_(std::make_unique<Stage>(context, runner)) {
+    : stage_(std::make_unique<Stage>(context, runner)) {
     stage_->warmUp(commands);
     const OwnedGraph graph = stage_->capture(commands);
     cudaGraphExec_t executable = nullptr;
@@ -130,6 +130,8 @@ Graph::Graph(const Context& context, Runner& runner, const std::vector<core::Com
 
 Graph::~Graph() = default;
 
-void Graph::launch() const { check(cudaGraphLaunch(executable_.get(), stream_), "cudaGraphLaunch"); }
+void Graph::launch(cudaStream_t stream) const {
+    check(cudaGraphLaunch(executable_.get(), stream), "cudaGraphLaunch");
+}
 
 }  // namespace kiln::cuda

@@ -6,8 +6,8 @@
 
 namespace kiln::cuda {
 
-/// A graph in which commands wait only for those that they have to follow. It is launched on the context's
-/// stream, with its device current.
+/// A graph in which commands wait only for those that they have to follow. It is made and launched with
+/// its device current.
 class Graph {
 public:
     /// Runs the commands once.
@@ -17,12 +17,11 @@ public:
     /// No launch may still be running.
     ~Graph();
 
-    void launch() const;
+    void launch(cudaStream_t stream) const;
 
 private:
     class Stage;
 
-    cudaStream_t stream_;
     std::unique_ptr<Stage> stage_;
     Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
 };

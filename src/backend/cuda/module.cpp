@@ -1,11 +1,14 @@
 #include "backend/cuda/module.hpp"
 
+#include <fstream>
 #include <future>
+#include <iostream>
 #include <map>
 
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/cuda/jit/user_source.hpp"
+#include "core/trace.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -19,6 +22,21 @@ CUresult makingRoom(core::Services& services, Call call) {
     return call();
 }
 
+/// Writes it where AF_JIT_KERNEL_TRACE says, if anywhere, and returns the name that it has there.
+std::string showSource(const Compilation& compilation) {
+    const std::string& source = compilation.source;
+    std::string name = core::concat("kernel_", std::hex, std::hash<std::string>{}(source), ".cu");
+    const std::string_view place = core::environmentText("AF_JIT_KERNEL_TRACE");
+    if (place == "stdout" || place == "stderr") {
+        (place == "stdout" ? std::cout : std::cerr) << core::concat("// ", name, '\n', source, '\n');
+    } else if (!place.empty() &&
+               !(std::ofstream(std::filesystem::path(place) / name) << source << std::flush)) {
+        core::fail(core::Status::argument, "AF_JIT_KERNEL_TRACE is '", place,
+                   "', but must be stdout, stderr or a folder that can be written");
+    }
+    return name;
+}
+
 /// Gives `load(i, compiled)` each one's code: from the cache, unless the driver refuses that, or else
 /// compiled.
 template <class Load>
@@ -26,8 +44,12 @@ void obtain(std::span<const Compilation> wanted, Target target, const DiskCache&
             core::Services& services, const Load& load) {
     std::map<std::size_t, std::future<Image>> compilations;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const std::string name = showSource(wanted[i]);
         const auto cached = cache.find(compilationKey(wanted[i], target));
-        if (cached && load(i, *cached) == CUDA_SUCCESS) continue;
+        const bool isLoaded = cached && load(i, *cached) == CUDA_SUCCESS;
+        core::trace(core::Topic::jit, name, isLoaded ? " comes from the cache" : " is compiled", " for ",
+                    target);
+        if (isLoaded) continue;
         // This thread compiles the first itself.
         const auto policy =
             compilations.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
@@ -76,10 +98,10 @@ void Function::prepareFor(dim3 block, unsigned sharedBytes) const {
     }
 }
 
-ModuleLoader::ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueue)
+ModuleLoader::ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueues)
     : target_(gpu.target),
       services_(services),
-      awaitQueue_(std::move(awaitQueue)),
+      awaitQueues_(std::move(awaitQueues)),
       modules_(gpu.kernelsKept),
       userKernels_(gpu.kernelsKept) {}
 
@@ -88,7 +110,7 @@ CUresult ModuleLoader::loadImage(Module& module, const Image& image) {
     const CUresult result = makingRoom(services_, [&] { return driver().loadModule(&loaded, image.data()); });
     if (result != CUDA_SUCCESS) return result;
     module.reset(loaded, [this](CUmodule unused) {
-        if (awaitQueue_()) driver().unloadModule(unused);
+        if (awaitQueues_()) driver().unloadModule(unused);
     });
     return result;
 }

@@ -18,7 +18,8 @@
 
 namespace kiln::cuda {
 
-/// One source's code on one device. Letting go of the last copy waits for the queue, and unloads it.
+/// One source's code on one device. Letting go of the last copy waits for the device's queues, and unloads
+/// it.
 using Module = std::shared_ptr<CUmod_st>;
 
 /// A kernel, which keeps its module loaded.
@@ -42,8 +43,8 @@ private:
 /// One for each device.
 class ModuleLoader {
 public:
-    /// `awaitQueue` makes the device current and waits for its work. It gives false if CUDA cannot be used.
-    ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueue);
+    /// `awaitQueues` makes the device current and waits for its work. It gives false if CUDA cannot be used.
+    ModuleLoader(const Gpu& gpu, core::Services& services, std::function<bool()> awaitQueues);
 
     // These take the code from the disk cache or else compile it (see compiler.hpp). The loader's device must
     // be current. They are thread-safe, and hold no lock while they compile.
@@ -60,7 +61,7 @@ private:
 
     Target target_;
     core::Services& services_;
-    std::function<bool()> awaitQueue_;
+    std::function<bool()> awaitQueues_;
     KernelCache<std::string, Module> modules_;
     KernelCache<std::string, std::shared_ptr<const core::UserKernel>> userKernels_;
 };

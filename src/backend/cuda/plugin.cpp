@@ -60,6 +60,7 @@ Gpu examine(int ordinal, Version toolkit) {
 /// Apart from `examine`, whose failure would quietly send the program to the CPU.
 Gpu withSettings(Gpu gpu) {
     gpu.kernelsKept = core::environmentCount("KILN_KERNELS_KEPT").value_or(gpu.kernelsKept);
+    gpu.isSynchronous = core::environmentFlag("AF_SYNCHRONOUS_CALLS");
     if (const std::optional<int> forced = core::environmentCount("KILN_CUDA_PTX")) {
         gpu.target = forcePtx(*forced, supportedCapabilities(), gpu.capability);
         gpu.capability = *forced;

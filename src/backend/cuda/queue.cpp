@@ -1,36 +1,14 @@
 #include "backend/cuda/queue.hpp"
 
-#include <atomic>
-#include <cstdlib>
-
-#include "backend/cuda/driver.hpp"
+#include "backend/cuda/card.hpp"
 #include "backend/cuda/graph.hpp"
 #include "backend/cuda/library/library.hpp"
-#include "backend/cuda/module.hpp"
-#include "backend/cuda/runner.hpp"
 #include "backend/cuda/status.hpp"
 
 namespace kiln::cuda {
 namespace {
 
-/// Arrays in users' statics are released after CUDA has shut down, when any call to it is undefined.
-std::atomic<bool> exiting = false;
-
-CUcontext currentContext() {
-    CUcontext context = nullptr;
-    check(driver().currentContext(&context), "cuCtxGetCurrent");
-    return context;
-}
-
-/// Starts the device, and makes it current.
-CUcontext openContext(int ordinal) {
-    check(cudaSetDevice(ordinal), "cudaSetDevice");
-    // Handlers run in reverse order, so this one runs before those that CUDA has just registered.
-    std::atexit([] { exiting = true; });
-    return currentContext();
-}
-
-cudaStream_t openStream() {
+cudaStream_t newStream() {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreate(&stream), "cudaStreamCreate");
     return stream;
@@ -52,34 +30,67 @@ cudaMemcpyKind kindOf(core::Transfer transfer) {
     return transfer == core::Transfer::toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
 }
 
+/// Python's DLPack protocol passes -1 for a stream that is not to be waited for.
+bool isUnordered(void* stream) { return reinterpret_cast<std::intptr_t>(stream) == -1; }
+
+/// The legacy default stream is in order with each thread's own.
+cudaStream_t forAnyThread(void* stream) {
+    return stream == cudaStreamPerThread ? cudaStreamLegacy : static_cast<cudaStream_t>(stream);
+}
+
 /// An event of the device that is current when it is made.
 class Marker final : public core::Marker {
 public:
-    Marker() { check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "cudaEventCreateWithFlags"); }
+    explicit Marker(cudaStream_t stream) : Marker() {
+        check(cudaEventRecord(event_, stream), "cudaEventRecord");
+    }
     Marker(const Marker&) = delete;
     Marker& operator=(const Marker&) = delete;
     // CUDA keeps the event for as long as queued work needs it.
     ~Marker() override {
-        if (!exiting && cudaEventDestroy(event_) != cudaSuccess) cudaGetLastError();
+        if (!isCudaGone() && cudaEventDestroy(event_) != cudaSuccess) cudaGetLastError();
     }
 
-    cudaEvent_t event() const { return event_; }
-    void wait() const override { check(cudaEventSynchronize(event_), "cudaEventSynchronize"); }
+    void holdUp(cudaStream_t stream) const {
+        if (!isCudaGone())
+            check(cudaStreamWaitEvent(stream, event_, cudaEventWaitDefault), "cudaStreamWaitEvent");
+    }
+    void wait() const override {
+        if (!isCudaGone()) check(cudaEventSynchronize(event_), "cudaEventSynchronize");
+    }
+    // A device that has failed is done too, and the next other call says so.
+    bool isDone() const override { return isCudaGone() || cudaEventQuery(event_) != cudaErrorNotReady; }
 
 private:
+    Marker() { check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "cudaEventCreateWithFlags"); }
+
     cudaEvent_t event_ = nullptr;
 };
 
 class Queue final : public core::Queue {
 public:
-    Queue(const Gpu& gpu, core::Services& services)
-        : gpu_(gpu),
-          context_(openContext(gpu.ordinal)),
-          stream_(openStream()),
-          loader_(gpu, services, [this] { return isIdle(); }),
-          runner_(loader_, gpu),
-          forLibraries_{gpu_, stream_, services, loader_, mathMode_},
-          library_(makeLibrary(forLibraries_)) {}
+    /// The card is current.
+    Queue(std::shared_ptr<Card> card, std::optional<void*> native)
+        : card_(std::move(card)),
+          stream_(native ? static_cast<cudaStream_t>(*native) : newStream()),
+          ownsStream_(!native),
+          context_(card_->contextOf(stream_)),
+          library_(makeLibrary(context_)) {
+        card_->add(stream_);
+    }
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+
+    ~Queue() override {
+        const bool isUsable = card_->drain(stream_);
+        card_->remove(stream_);
+        if (!isUsable) {
+            std::ignore = library_.release();
+            return;
+        }
+        library_.reset();
+        if (ownsStream_) cudaStreamDestroy(stream_);
+    }
 
     void* allocate(std::size_t bytes) override {
         makeCurrent();
@@ -101,12 +112,13 @@ public:
         if (bytes == 0) return;
         makeCurrent();
         check(cudaMemcpyAsync(to, from, bytes, kindOf(transfer), stream_), "cudaMemcpyAsync");
-        if (transfer != core::Transfer::onDevice) wait();
+        if (transfer != core::Transfer::onDevice || context_.gpu.isSynchronous) wait();
     }
 
     void run(const core::Kernel& kernel) override {
         makeCurrent();
-        runner_.run(kernel, stream_, forLibraries_.services);
+        card_->runner().run(kernel, stream_, context_.services);
+        if (context_.gpu.isSynchronous) wait();
     }
 
     core::Library& library() override {
@@ -121,66 +133,61 @@ public:
 
     core::Replay prepareReplay(std::vector<core::Command> commands) override {
         makeCurrent();
-        const std::shared_ptr<const Graph> graph(new Graph(forLibraries_, runner_, commands),
+        const std::shared_ptr<const Graph> graph(new Graph(context_, card_->runner(), commands),
                                                  [this](const Graph* old) {
-                                                     if (isIdle()) delete old;
+                                                     if (card_->drain()) delete old;
                                                  });
-        return [this, graph] {
+        return [this, graph](core::Queue& queue) {
             makeCurrent();
-            graph->launch();
+            graph->launch(static_cast<cudaStream_t>(queue.nativeHandle()));
+            if (context_.gpu.isSynchronous) queue.wait();
         };
     }
 
     std::unique_ptr<core::Marker> mark() override {
+        if (isCudaGone()) return nullptr;
         makeCurrent();
-        auto marker = std::make_unique<Marker>();
-        check(cudaEventRecord(marker->event(), stream_), "cudaEventRecord");
-        return marker;
+        return std::make_unique<Marker>(stream_);
     }
 
     void waitFor(const core::Marker& marker) override {
-        makeCurrent();
-        check(cudaStreamWaitEvent(stream_, static_cast<const Marker&>(marker).event(), cudaEventWaitDefault),
-              "cudaStreamWaitEvent");
+        if (!isCudaGone()) makeCurrent();
+        static_cast<const Marker&>(marker).holdUp(stream_);
     }
 
     void* nativeHandle() override { return stream_; }
+    void makeCurrent() override { card_->makeCurrent(); }
 
-    /// Asks every time, since the user's own code may have changed it. Asking costs less than setting.
-    void makeCurrent() override {
-        if (currentContext() != context_) check(cudaSetDevice(gpu_.ordinal), "cudaSetDevice");
+    bool hasStreams() const override { return true; }
+
+    std::unique_ptr<core::Queue> openStream(std::optional<void*> native) override {
+        makeCurrent();
+        if (native) card_->checkOwns(static_cast<cudaStream_t>(*native));
+        return std::make_unique<Queue>(card_, native);
+    }
+
+    void orderNative(void* earlier, void* later) override {
+        if (earlier == later || isUnordered(earlier) || isUnordered(later) || isCudaGone()) return;
+        makeCurrent();
+        Marker(forAnyThread(earlier)).holdUp(forAnyThread(later));
     }
 
 private:
-    // Destructors call these, so they do not throw. If the device has failed, the next other call says so.
-
-    /// Waits, since CUDA does not promise to wait for the work that uses what it frees.
-    bool isIdle() const {
-        if (exiting) return false;
-        if (cudaSetDevice(gpu_.ordinal) == cudaSuccess && cudaStreamSynchronize(stream_) == cudaSuccess)
-            return true;
-        cudaGetLastError();
-        return false;
-    }
-
     void release(void* block, cudaError_t (*deallocate)(void*)) const {
-        if (isIdle() && deallocate(block) != cudaSuccess) cudaGetLastError();
+        if (card_->drain() && deallocate(block) != cudaSuccess) cudaGetLastError();
     }
 
-    Gpu gpu_;
-    CUcontext context_;
+    std::shared_ptr<Card> card_;
     cudaStream_t stream_;
-    ModuleLoader loader_;
-    Runner runner_;
-    std::atomic<int> mathMode_ = CUBLAS_DEFAULT_MATH;  // It has no TF32.
-    Context forLibraries_;
+    bool ownsStream_;
+    Context context_;
     std::unique_ptr<core::Library> library_;
 };
 
 }  // namespace
 
 std::unique_ptr<core::Queue> makeQueue(const Gpu& gpu, core::Services& services) {
-    return std::make_unique<Queue>(gpu, services);
+    return std::make_unique<Queue>(std::make_shared<Card>(gpu, services), std::nullopt);
 }
 
 }  // namespace kiln::cuda

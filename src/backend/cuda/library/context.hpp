@@ -25,6 +25,11 @@ struct Context {
     std::atomic<int>& mathMode;
     bool isForGraph = false;
 
+    /// A fault stays with the device, and so the next call reports it.
+    void afterCall() const {
+        if (gpu.isSynchronous && !isForGraph) cudaStreamSynchronize(stream);
+    }
+
     /// Returns the status of `make`. Libraries allocate outside the pool, which may be holding the memory.
     template <class Make>
     auto retrying(const Make& make) const {

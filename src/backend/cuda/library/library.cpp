@@ -34,7 +34,9 @@ public:
         std::unique_lock<std::mutex> lock;
         Wrapper* wrapper;
         ProfilerRange range;
+        const Context& context;
 
+        ~Loan() { context.afterCall(); }
         Wrapper* operator->() const { return wrapper; }
     };
 
@@ -44,7 +46,7 @@ public:
         std::unique_lock lock(mutex_);
         check(cudaSetDevice(context_.gpu.ordinal), "cudaSetDevice");
         if (!wrapper_) wrapper_.emplace(context_);
-        return {std::move(lock), &*wrapper_, ProfilerRange(name_)};
+        return {std::move(lock), &*wrapper_, ProfilerRange(name_), context_};
     }
 
 private:
@@ -208,6 +210,7 @@ public:
                 const_cast<void*>(bytes.empty() ? static_cast<const void*>(&array) : bytes.data()));
         function.launch(dim3(grid.blocks[0], grid.blocks[1], grid.blocks[2]), block, context_.stream,
                         values.data(), grid.sharedBytes);
+        context_.afterCall();
     }
 
 private:
