@@ -4,10 +4,8 @@
 #include <limits>
 #include <tuple>
 #include <utility>
-#include <vector>
 
-#include "core/runtime.hpp"
-#include "ops/file.hpp"
+#include "ops/file_elements.hpp"
 
 namespace kiln::ops {
 namespace {
@@ -45,15 +43,6 @@ T readValue(const File& file, Offset offset) {
 template <class T>
 void writeValue(File& file, Offset offset, const T& value) {
     file.write(offset, &value, sizeof value);
-}
-
-/// Elements pass between device and file through one small buffer: `move(buffer, bytes before, bytes)`.
-template <class Move>
-void inPieces(std::size_t bytes, const Move& move) {
-    constexpr std::size_t pieceBytes = 1 << 20;
-    std::vector<std::byte> buffer(std::min(bytes, pieceBytes));
-    for (std::size_t done = 0; done < bytes; done += pieceBytes)
-        move(buffer.data(), done, std::min(pieceBytes, bytes - done));
 }
 
 /// One array of a file. Its parts are consistent, and lie inside the file.
@@ -127,10 +116,10 @@ private:
 
     bool restIsZero() const {
         bool isZero = true;
-        inPieces(size_ - offset_, [&](std::byte* piece, std::size_t done, std::size_t bytes) {
+        inPieces(size_ - offset_, [&](Piece piece, std::size_t done) {
             if (!isZero) return;
-            file_.read(offset_ + done, piece, bytes);
-            isZero = std::all_of(piece, piece + bytes, [](std::byte byte) { return byte == std::byte{}; });
+            file_.read(offset_ + done, piece.data(), piece.size());
+            isZero = std::ranges::all_of(piece, [](std::byte byte) { return byte == std::byte{}; });
         });
         return isZero;
     }
@@ -172,15 +161,7 @@ private:
 };
 
 Array load(const File& file, const Entry& entry) {
-    if (entry.dims.elements() == 0) return Array::empty(entry.type, entry.dims);
-    Array out = Array::allocate(core::activeDevice(), entry.type, entry.dims);
-    const core::Storage storage = out.storage();
-    inPieces(out.bytes(), [&](std::byte* piece, std::size_t done, std::size_t bytes) {
-        file.read(entry.elements + done, piece, bytes);
-        out.device()->queue().copy(static_cast<std::byte*>(storage.data()) + done, piece, bytes,
-                                   core::Transfer::toDevice);
-    });
-    return out;
+    return readElements(file, entry.elements, entry.type, entry.dims);
 }
 
 /// An array to save. It is checked and computed before any file is touched.
@@ -204,13 +185,7 @@ public:
         put(&keyLength, sizeof keyLength);
         put(key_.data(), key_.size());
         put(&description, sizeof description);
-
-        const core::Storage storage = dense_.storage();
-        inPieces(dense_.bytes(), [&](std::byte* piece, std::size_t done, std::size_t bytes) {
-            dense_.device()->queue().copy(piece, static_cast<std::byte*>(storage.data()) + done, bytes,
-                                          core::Transfer::toHost);
-            put(piece, bytes);
-        });
+        writeElements(file, offset, dense_);
     }
 
     void writeFile(const std::string& filename) const {

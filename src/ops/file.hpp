@@ -39,7 +39,11 @@ public:
     /// Throws for what the file holds, or is.
     template <class... Parts>
     [[noreturn]] void refuse(const Parts&... parts) const {
-        core::fail(core::Status::argument, '"', name_, "\" ", parts...);
+        refuseAs(core::Status::argument, parts...);
+    }
+    template <class... Parts>
+    [[noreturn]] void refuseAs(core::Status status, const Parts&... parts) const {
+        core::fail(status, '"', name_, "\" ", parts...);
     }
 
 private:
