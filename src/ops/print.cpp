@@ -12,6 +12,8 @@ namespace {
 /// Enough to show the smallest f64 exactly.
 constexpr int maxPrecision = 1074;
 
+}  // namespace
+
 void writeElement(std::ostream& out, const Scalar& element) {
     if (core::isComplex(element.type())) {
         const auto value = element.as<scalar::c64>();
@@ -25,7 +27,9 @@ void writeElement(std::ostream& out, const Scalar& element) {
     }
 }
 
-}  // namespace
+const char* nameOf(Format format) {
+    return format == Format::csr ? "CSR" : format == Format::csc ? "CSC" : "COO";
+}
 
 std::string toString(std::string_view title, const Array& in, int precision, Line line) {
     if (precision < 0 || precision > maxPrecision) {
@@ -62,12 +66,11 @@ std::string toString(std::string_view title, const Array& in, int precision, Lin
 }
 
 std::string toString(std::string_view title, const Sparse& in, int precision, Line line) {
-    const char* format = in.format == Format::csr ? "CSR" : in.format == Format::csc ? "CSC" : "COO";
     const auto part = [&](const char* name, const Array& array) {
         return toString(core::concat(title, ": ", name), array, precision, line);
     };
-    return core::concat(title, "\nStorage Format : AF_STORAGE_", format, "\n[", in.dims[0], ' ', in.dims[1],
-                        " 1 1]\n", part("Values", in.values), part("RowIdx", in.rows),
+    return core::concat(title, "\nStorage Format : AF_STORAGE_", nameOf(in.format), "\n[", in.dims[0], ' ',
+                        in.dims[1], " 1 1]\n", part("Values", in.values), part("RowIdx", in.rows),
                         part("ColIdx", in.columns));
 }
 

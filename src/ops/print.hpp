@@ -1,12 +1,17 @@
 // Arrays as text.
 #pragma once
 
+#include <ostream>
 #include <string>
 #include <string_view>
 
 #include "ops/sparse.hpp"
 
 namespace kiln::ops {
+
+/// As a number, whatever its type, in the stream's format.
+void writeElement(std::ostream& out, const Scalar& element);
+const char* nameOf(Format format);
 
 /// What one line of text holds.
 enum class Line : bool { column, row };
