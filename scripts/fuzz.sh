@@ -8,7 +8,7 @@ source "$(dirname "$0")/setup.sh"
 build=${KILN_BUILD:-$build}
 seconds=${1:-600}
 readers=("${@:2}")
-if ((${#readers[@]} == 0)); then readers=(array_file csv image_file kernel_cache); fi
+if ((${#readers[@]} == 0)); then readers=(array_file csv image_file kernel_cache npy_file); fi
 if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
     echo "SECONDS is \"$seconds\", but must be a positive whole number" >&2
     exit 2

@@ -1,5 +1,6 @@
 // All of Kiln's additions to the ArrayFire interface. <arrayfire.h> has only the first three: the others
-// bring std::array with them, which would make `array` ambiguous in programs that use both namespaces.
+// bring std::array or std::span, which would make `array` and `span` ambiguous in programs that use both
+// namespaces, or an operator<< that a program may define itself.
 #pragma once
 
 // clang-format off
@@ -10,6 +11,8 @@
 #include <kiln/capture.h>
 #include <kiln/cuda_kernel.h>
 #include <kiln/dlpack.h>
+#include <kiln/npy.h>
 #include <kiln/operators.h>
+#include <kiln/std.h>
 #include <kiln/stream.h>
 // clang-format on

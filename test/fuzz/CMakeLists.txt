@@ -1,5 +1,5 @@
 set(source ${PROJECT_SOURCE_DIR})
-set(checks array_file.cpp csv.cpp kernel_cache.cpp ${source}/src/backend/cuda/disk_cache.cpp)
+set(checks array_file.cpp csv.cpp kernel_cache.cpp npy_file.cpp ${source}/src/backend/cuda/disk_cache.cpp)
 
 add_executable(kiln_mutation_tests mutation_test.cpp ${checks})
 target_include_directories(kiln_mutation_tests PRIVATE ..)
@@ -30,8 +30,10 @@ set(clang ${KILN_CLANG} -std=c++20 -O1 -gline-tables-only
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 set(includes $<TARGET_PROPERTY:kiln_mutation_tests,INCLUDE_DIRECTORIES>)
 file(GLOB codecs CONFIGURE_DEPENDS ${source}/src/ops/image/codec/*.cpp)
-foreach(file libfuzzer.cpp ${checks} image_file.cpp ${codecs}
-        ${source}/src/ops/array_file.cpp ${source}/src/ops/file.cpp ${source}/examples/regress/csv.cpp)
+set(readers array_file file file_elements npy npy_header)
+list(JOIN readers | any_reader)
+list(TRANSFORM readers REPLACE .+ ${source}/src/ops/\\0.cpp)
+foreach(file libfuzzer.cpp ${checks} image_file.cpp ${codecs} ${readers} ${source}/examples/regress/csv.cpp)
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${source} OUTPUT_VARIABLE name)
     string(MAKE_C_IDENTIFIER ${name} name)
@@ -49,7 +51,7 @@ endforeach()
 set(fuzzer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln_fuzzer)
 add_custom_command(OUTPUT ${fuzzer}
     COMMAND ${clang} ${objects}
-        "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/ops/((array_)?file\\.cpp|image/codec/)>"
+        "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/ops/((${any_reader})\\.cpp|image/codec/)>"
         ${PNG_LIBRARIES} ${JPEG_LIBRARIES} -o ${fuzzer}
     DEPENDS ${objects} kiln
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -25,13 +25,11 @@ struct Reader {
 
 inline std::ostream& operator<<(std::ostream& out, const Reader& reader) { return out << reader.name; }
 
-extern const Reader arrayFile, csv, imageFile, kernelCache;
+extern const Reader arrayFile, csv, imageFile, kernelCache, npyFile;
 
 inline std::vector<Reader> everyReader() {
     return {
-        arrayFile,
-        csv,
-        kernelCache,
+        arrayFile, csv, kernelCache, npyFile,
 #ifdef KILN_HAS_IMAGE_LIBRARIES
         imageFile,
 #endif
