@@ -34,6 +34,7 @@ AFAPI af_err af_get_data_ptr(void* data, af_array arr);
 /// Copies the first element to the host.
 AFAPI af_err af_get_scalar(void* output_value, af_array arr);
 
+/// Computes a pending array. On a GPU, that may only be queued when the call returns.
 AFAPI af_err af_eval(af_array in);
 /// Arrays of one shape share a kernel and their common work.
 AFAPI af_err af_eval_multiple(int num, af_array* arrays);
@@ -47,6 +48,7 @@ AFAPI af_err af_get_dims(dim_t* d0, dim_t* d1, dim_t* d2, dim_t* d3, af_array ar
 /// Axes up to the last that is longer than 1: 1 for one element, 0 for none.
 AFAPI af_err af_get_numdims(unsigned* result, af_array arr);
 
+/// See the functions of af::array with these names.
 AFAPI af_err af_is_empty(bool* result, af_array arr);
 AFAPI af_err af_is_scalar(bool* result, af_array arr);
 AFAPI af_err af_is_vector(bool* result, af_array arr);
@@ -71,8 +73,8 @@ KILN_END_C
 
 namespace af {
 
-// The types of scalar that operators take: ROW(A, B, type) for each.
 // clang-format off
+/// The types of scalar that operators take: ROW(A, B, type) for each.
 #define KILN_SCALARS(ROW, A, B)                                                      \
     ROW(A, B, bool)  ROW(A, B, char)  ROW(A, B, signed char) ROW(A, B, unsigned char) \
     ROW(A, B, short) ROW(A, B, unsigned short) ROW(A, B, int) ROW(A, B, unsigned)     \
@@ -85,14 +87,18 @@ namespace af {
 #define KILN_ASSIGNMENTS(Result, OP) \
     KILN_ASSIGNMENT(Result, OP, array) KILN_SCALARS(KILN_ASSIGNMENT, Result, OP)
 
+/// Elements of one type along up to four axes, on a device.
+///
 /// Copies are cheap and independent: no write to one shows in another. The exception is a copy of a locked
 /// array: it shares the memory, so it sees writes through the pointer from `device`. `copy()` does not.
 class AFAPI array {
 public:
     class array_proxy;
 
+    // Making an array.
     /// Empty, f32. An array that has been moved from reads as this.
     array();
+
     array(const array& in);
     array(array&& other) noexcept;
     array& operator=(array&& other) noexcept;
@@ -137,35 +143,54 @@ public:
     array(const array& input, const dim4& dims);
     array(const array& input, dim_t dim0, dim_t dim1 = 1, dim_t dim2 = 1, dim_t dim3 = 1);
 
+    // Shape and type.
     dtype type() const;
     dim4 dims() const;
+    /// The extent of one axis.
     dim_t dims(unsigned dim) const;
+    /// Axes up to the last that is longer than 1: 1 for one element, 0 for none.
     unsigned numdims() const;
+
     dim_t elements() const;
     size_t bytes() const;
     /// The size of the buffer that the array lies in; 0 while it has none.
     size_t allocated() const;
+    /// How many elements are not zero.
     int nonzeros() const;
 
+    /// It has no elements.
     bool isempty() const;
+    /// It has one element.
     bool isscalar() const;
+    /// Exactly one axis is longer than 1: any, axis 1 for a row, or axis 0 for a column.
     bool isvector() const;
     bool isrow() const;
     bool iscolumn() const;
+
     bool iscomplex() const;
     bool isreal() const { return !iscomplex(); }
+    /// f64 or c64.
     bool isdouble() const;
+    /// f32 or c32.
     bool issingle() const;
+    /// f16.
     bool ishalf() const;
+    /// Floating point, and not complex.
     bool isrealfloating() const;
+    /// Floating point, real or complex.
     bool isfloating() const;
+    /// Signed or unsigned, but not b8.
     bool isinteger() const;
+
     bool isbool() const;
     bool issparse() const;
 
+    // Values.
+    /// Computes a pending array. On a GPU, that may only be queued when the call returns.
     void eval() const;
     /// A copy in memory of its own.
     array copy() const;
+    /// The elements converted to another type. Refuses to drop an imaginary part.
     const array as(dtype type) const;
     /// The transpose, and the conjugate transpose.
     array T() const;
@@ -174,6 +199,7 @@ public:
     /// The elements, to be freed with `freeHost`. Here and in `scalar`, T must be the array's type.
     template <typename T>
     T* host() const;
+    /// Copies the elements to `ptr`, which has room for `bytes()`.
     void host(void* ptr) const;
     /// The first element.
     template <typename T>
@@ -182,6 +208,7 @@ public:
     template <typename T>
     void write(const T* ptr, size_t bytes, source src = afHost);
 
+    // Device memory.
     /// Dense device memory that no other array reads. Locks it; null for an empty array.
     template <typename T>
     T* device() const;
@@ -190,13 +217,17 @@ public:
     void unlock() const;
     bool isLocked() const;
 
+    // Parts, to read or to assign to.
     /// One index runs over all elements in order.
     array_proxy operator()(const index& s0);
     const array_proxy operator()(const index& s0) const;
+    /// An index for each axis.
     array_proxy operator()(const index& s0, const index& s1, const index& s2 = span, const index& s3 = span);
     const array_proxy operator()(const index& s0, const index& s1, const index& s2 = span,
                                  const index& s3 = span) const;
 
+    /// A position, or the positions from `first` to `last` inclusive: rows along axis 0, columns along axis 1
+    /// and slices along axis 2.
     array_proxy row(int index);
     const array_proxy row(int index) const;
     array_proxy rows(int first, int last);
@@ -210,15 +241,18 @@ public:
     array_proxy slices(int first, int last);
     const array_proxy slices(int first, int last) const;
 
-    /// A scalar is converted to the array's type first; an array may change it.
+    // Assignment. A scalar is converted to the array's type first; an array may change it.
     KILN_ASSIGNMENTS(array&, operator=)
     KILN_ASSIGNMENTS(array&, operator+=)
     KILN_ASSIGNMENTS(array&, operator-=)
     KILN_ASSIGNMENTS(array&, operator*=)
     KILN_ASSIGNMENTS(array&, operator/=)
 
+    // Element-wise operators.
     array operator-() const;
+    /// A b8 array that is true where this is zero.
     array operator!() const;
+    /// Flips each bit.
     array operator~() const;
 
 private:
@@ -233,6 +267,7 @@ class AFAPI array::array_proxy {
 public:
     /// Takes four indices, of which a linear proxy uses the first.
     array_proxy(array& parent, af_index_t* indices, bool linear = false);
+
     array_proxy(const array_proxy& other);
     array_proxy(array_proxy&& other);  // NOLINT(performance-noexcept-move-constructor): copies
     ~array_proxy();
@@ -240,7 +275,7 @@ public:
     operator array() const;
     operator array();
 
-    /// All write elements into the parent, whose type stays.
+    // Assignment. All write elements into the parent, whose type stays.
     array_proxy& operator=(array_proxy&& other);  // NOLINT(performance-noexcept-move-constructor)
 #define KILN_PROXY_ASSIGNMENTS(OP) \
     KILN_ASSIGNMENT(array_proxy&, OP, array_proxy) KILN_ASSIGNMENTS(array_proxy&, OP)
@@ -250,6 +285,7 @@ public:
     KILN_PROXY_ASSIGNMENTS(operator*=)
     KILN_PROXY_ASSIGNMENTS(operator/=)
 
+    // As in af::array.
     /// A new handle, which the caller releases.
     af_array get();
     af_array get() const;
@@ -319,9 +355,10 @@ private:
     array_proxy_impl* impl;
 };
 
-// Element by element. Two arrays are promoted to the higher type. With a scalar, a floating array keeps its
-// precision; an integer array is promoted with the scalar's type, a double counting as f32.
-// + - * / stretch axes of extent 1; the others do so only in `gfor` and `batchFunc`.
+// Operators. They work element by element. Two arrays are promoted to the higher type. With a scalar, a
+// floating array keeps its precision; an integer array is promoted with the scalar's type, a double counting
+// as f32. Only `+ - * /` stretch axes of extent 1 outside `gfor` and `batchFunc`. `%` is af::mod.
+// Comparisons, `&&` and `||` give b8.
 #define KILN_WITH_SCALAR(Result, OP, T)              \
     AFAPI Result OP(const array& lhs, const T& rhs); \
     AFAPI Result OP(const T& lhs, const array& rhs);
@@ -353,6 +390,8 @@ KILN_OPERATOR(operator>>)
 #undef KILN_ASSIGNMENTS
 #undef KILN_ASSIGNMENT
 
+// Evaluation.
+/// Computes a pending array, and returns it.
 inline array& eval(array& a) {
     a.eval();
     return a;
@@ -370,6 +409,7 @@ void eval(const array& first, const array& second, const Arrays&... rest) {
     eval(static_cast<int>(2 + sizeof...(rest)), arrays);
 }
 
+/// The flag is kept for each thread, and changes nothing: Kiln always bounds its pending work.
 AFAPI void setManualEvalFlag(bool flag);
 AFAPI bool getManualEvalFlag();
 

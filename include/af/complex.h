@@ -21,12 +21,14 @@ typedef struct af_cdouble {
 
 namespace af {
 
+/// An element of c32.
 struct af_cfloat {
     float real;
     float imag;
     af_cfloat(float re = 0, float im = 0) : real(re), imag(im) {}
 };
 
+/// An element of c64.
 struct af_cdouble {
     double real;
     double imag;

@@ -48,8 +48,11 @@ KILN_END_C
 #ifdef __cplusplus
 namespace afcu {
 
+/// The stream that Kiln queues a device's work on. See afcu_get_stream.
 AFAPI CUstream_st* getStream(int id);
+/// CUDA's number for a device.
 AFAPI int getNativeId(int id);
+/// Makes the device with that CUDA number this thread's active CUDA device.
 AFAPI void setNativeId(int nativeId);
 
 }  // namespace afcu

@@ -27,6 +27,7 @@
 
 /// An extent, a position or a count of elements.
 typedef long long dim_t;
+
 typedef AF_DEPRECATED("use long long") long long intl;
 typedef AF_DEPRECATED("use unsigned long long") unsigned long long uintl;
 
@@ -91,8 +92,8 @@ typedef enum {
     AF_MAT_BLOCK_DIAG = 8192
 } af_mat_prop;
 
-// Options of functions that Kiln does not have yet; see docs/compatibility.md.
-
+/// For af::norm. VECTOR: of all elements. MATRIX_1 and MATRIX_INF: the largest sum of magnitudes in a column,
+/// and in a row. MATRIX_2: the largest singular value. MATRIX_L_PQ: the q-norm of the columns' p-norms.
 typedef enum {
     AF_NORM_VECTOR_1,
     AF_NORM_VECTOR_INF,
@@ -105,10 +106,13 @@ typedef enum {
     AF_NORM_EUCLID = AF_NORM_VECTOR_2
 } af_norm_type;
 
+/// How a scan or a scatter combines two values.
 typedef enum { AF_BINARY_ADD = 0, AF_BINARY_MUL = 1, AF_BINARY_MIN = 2, AF_BINARY_MAX = 3 } af_binary_op;
 
+/// A matrix's layout: dense, compressed rows, compressed columns, or a row and a column for each entry.
 typedef enum { AF_STORAGE_DENSE = 0, AF_STORAGE_CSR = 1, AF_STORAGE_CSC = 2, AF_STORAGE_COO = 3 } af_storage;
 
+/// The generator of a random engine.
 typedef enum {
     AF_RANDOM_ENGINE_PHILOX_4X32_10 = 100,
     AF_RANDOM_ENGINE_THREEFRY_2X32_16 = 200,
@@ -119,6 +123,7 @@ typedef enum {
     AF_RANDOM_ENGINE_DEFAULT = AF_RANDOM_ENGINE_PHILOX
 } af_random_engine_type;
 
+/// Whether af::topk takes the least or the greatest, as by default. Equal values always keep their order.
 typedef enum {
     AF_TOPK_DEFAULT = 0,
     AF_TOPK_MIN = 1,
@@ -128,8 +133,10 @@ typedef enum {
     AF_TOPK_STABLE_MAX = AF_TOPK_STABLE | AF_TOPK_MAX
 } af_topk_function;
 
+/// SAMPLE divides by N - 1, and the others by N.
 typedef enum { AF_VARIANCE_DEFAULT = 0, AF_VARIANCE_SAMPLE = 1, AF_VARIANCE_POPULATION = 2 } af_var_bias;
 
+/// How to read between samples. See af_approx1.
 typedef enum {
     AF_INTERP_NEAREST,
     AF_INTERP_LINEAR,
@@ -143,12 +150,17 @@ typedef enum {
     AF_INTERP_BICUBIC_SPLINE
 } af_interp_type;
 
+/// What lies beyond an edge: zeros, a mirror image, the last element, or the other end. The mirror repeats
+/// the last element, except in median filters.
 typedef enum { AF_PAD_ZERO, AF_PAD_SYM, AF_PAD_CLAMP_TO_EDGE, AF_PAD_PERIODIC } af_border_type;
 
+/// A convolution has the size of its signal, or with EXPAND every place where the two overlap.
 typedef enum { AF_CONV_DEFAULT, AF_CONV_EXPAND } af_conv_mode;
 
+/// Whether a convolution is summed directly or by FFT. AUTO goes by the filter's size.
 typedef enum { AF_CONV_AUTO, AF_CONV_SPATIAL, AF_CONV_FREQ } af_conv_domain;
 
+/// Which gradient af::convolve2GradientNN gives. DATA, the default, is that of the signal.
 typedef enum {
     AF_CONV_GRADIENT_DEFAULT = 0,
     AF_CONV_GRADIENT_FILTER = 1,
@@ -156,14 +168,19 @@ typedef enum {
     AF_CONV_GRADIENT_BIAS = 3
 } af_conv_gradient_type;
 
+/// Whether pixels touch by their sides alone, or by their corners too.
 typedef enum { AF_CONNECTIVITY_4 = 4, AF_CONNECTIVITY_8 = 8 } af_connectivity;
 
+/// A measure of difference or likeness. See af_match_template.
 typedef enum { AF_SAD, AF_ZSAD, AF_LSAD, AF_SSD, AF_ZSSD, AF_LSSD, AF_NCC, AF_ZNCC, AF_SHD } af_match_type;
 
+/// The ITU-R BT standard that defines YCbCr.
 typedef enum { AF_YCC_601 = 601, AF_YCC_709 = 709, AF_YCC_2020 = 2020 } af_ycc_std;
 
+/// A colour space.
 typedef enum { AF_GRAY, AF_RGB, AF_HSV, AF_YCbCr } af_cspace_t;
 
+/// For af::saveImageMem. Kiln has BMP, JPEG, PNG and PPM.
 typedef enum {
     AF_FIF_BMP = 0,
     AF_FIF_ICO = 1,
@@ -180,6 +197,7 @@ typedef enum {
     AF_FIF_RAW = 34
 } af_image_format;
 
+/// Bits that choose an image's moments. See af_moments.
 typedef enum {
     AF_MOMENT_M00 = 1,
     AF_MOMENT_M01 = 2,
@@ -188,20 +206,26 @@ typedef enum {
     AF_MOMENT_FIRST_ORDER = AF_MOMENT_M00 | AF_MOMENT_M01 | AF_MOMENT_M10 | AF_MOMENT_M11
 } af_moment_type;
 
+/// See af_homography.
 typedef enum { AF_HOMOGRAPHY_RANSAC = 0, AF_HOMOGRAPHY_LMEDS = 1 } af_homography_type;
 
+/// See af_canny.
 typedef enum { AF_CANNY_THRESHOLD_MANUAL = 0, AF_CANNY_THRESHOLD_AUTO_OTSU = 1 } af_canny_threshold;
 
+/// See af_anisotropic_diffusion.
 typedef enum { AF_FLUX_DEFAULT = 0, AF_FLUX_QUADRATIC = 1, AF_FLUX_EXPONENTIAL = 2 } af_flux_function;
 
+/// See af_anisotropic_diffusion.
 typedef enum { AF_DIFFUSION_DEFAULT = 0, AF_DIFFUSION_GRAD = 1, AF_DIFFUSION_MCDE = 2 } af_diffusion_eq;
 
+/// See af_iterative_deconv.
 typedef enum {
     AF_ITERATIVE_DECONV_DEFAULT = 0,
     AF_ITERATIVE_DECONV_LANDWEBER = 1,
     AF_ITERATIVE_DECONV_RICHARDSONLUCY = 2
 } af_iterative_deconv_algo;
 
+/// See af_inverse_deconv.
 typedef enum { AF_INVERSE_DECONV_DEFAULT = 0, AF_INVERSE_DECONV_TIKHONOV = 1 } af_inverse_deconv_algo;
 
 typedef enum {

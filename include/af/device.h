@@ -13,11 +13,13 @@ AFAPI af_err af_info(void);
 AFAPI af_err af_info_string(char** str, bool verbose);
 /// The buffers take 64, 10, 64 and 10 bytes.
 AFAPI af_err af_device_info(char* d_name, char* d_platform, char* d_toolkit, char* d_compute);
+
 AFAPI af_err af_get_device_count(int* num_of_devices);
 AFAPI af_err af_get_dbl_support(bool* available, int device);
 AFAPI af_err af_get_half_support(bool* available, int device);
 /// For this thread and the active backend. On CUDA it also becomes the current device of your own calls.
 AFAPI af_err af_set_device(int device);
+
 AFAPI af_err af_get_device(int* device);
 /// Runs the reductions and random draws that live arrays have pending, and waits for the device.
 AFAPI af_err af_sync(int device);
@@ -30,12 +32,14 @@ AF_DEPRECATED("use af_free_device_v2") AFAPI af_err af_free_device(void* ptr);
 /// Host memory that the active device copies at full speed.
 AFAPI af_err af_alloc_pinned(void** ptr, dim_t bytes);
 AFAPI af_err af_free_pinned(void* ptr);
+/// Ordinary host memory.
 AFAPI af_err af_alloc_host(void** ptr, dim_t bytes);
 AFAPI af_err af_free_host(void* ptr);
 
 /// "alloc" is in use or idle in the pool; "lock" is in use. Any output may be null.
 AFAPI af_err af_device_mem_info(size_t* alloc_bytes, size_t* alloc_buffers, size_t* lock_bytes,
                                 size_t* lock_buffers);
+/// Prints `msg`, and how the device's memory is used.
 AFAPI af_err af_print_mem_info(const char* msg, int device_id);
 /// Returns the pool's idle memory to the device.
 AFAPI af_err af_device_gc(void);
@@ -65,17 +69,23 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// Prints the version and a line for each device.
 AFAPI void info();
-/// To be freed with `freeHost`.
+/// The same text, to be freed with `freeHost`.
 AFAPI const char* infoString(bool verbose = false);
+/// Describes the active device. The buffers take 64, 10, 64 and 10 bytes.
 AFAPI void deviceInfo(char* d_name, char* d_platform, char* d_toolkit, char* d_compute);
+
 AFAPI int getDeviceCount();
 AFAPI bool isDoubleAvailable(int device);
 AFAPI bool isHalfAvailable(int device);
+/// The device, counted from 0, on which this thread makes new arrays.
 AFAPI void setDevice(int device);
 AFAPI int getDevice();
+/// Runs the reductions and random draws that live arrays have pending, and waits for the device.
 AFAPI void sync(int device = -1);
 
+/// Device memory from the pool. It can be freed with any device active.
 AFAPI void* allocV2(size_t bytes);
 AFAPI void freeV2(const void* ptr);
 AF_DEPRECATED("use af::allocV2") AFAPI void* alloc(size_t elements, dtype type);
@@ -84,20 +94,27 @@ AF_DEPRECATED("use af::allocV2")
 T* alloc(size_t elements);
 AF_DEPRECATED("use af::freeV2") AFAPI void free(const void* ptr);
 
+/// Host memory that the active device copies at full speed.
 AFAPI void* pinned(size_t elements, dtype type);
 template <typename T>
 T* pinned(size_t elements);
 AFAPI void freePinned(const void* ptr);
 
+/// Ordinary host memory.
 AFAPI void* allocHost(size_t elements, dtype type);
 template <typename T>
 T* allocHost(size_t elements);
+/// Frees that, and what `array::host`, `infoString` and `toString` give.
 AFAPI void freeHost(const void* ptr);
 
+/// "alloc" is in use or idle in the pool; "lock" is in use. Any output may be null.
 AFAPI void deviceMemInfo(size_t* alloc_bytes, size_t* alloc_buffers, size_t* lock_bytes,
                          size_t* lock_buffers);
+/// Prints `msg`, and how the device's memory is used.
 AFAPI void printMemInfo(const char* msg = nullptr, int device_id = -1);
+/// Returns the pool's idle memory to the device.
 AFAPI void deviceGC();
+/// Allocations are rounded up to a multiple of the step.
 AFAPI void setMemStepSize(size_t size);
 AFAPI size_t getMemStepSize();
 

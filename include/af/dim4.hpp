@@ -18,13 +18,16 @@ public:
 
     /// All zero.
     dim4();
+
     dim4(dim_t first, dim_t second = 1, dim_t third = 1, dim_t fourth = 1);
     /// Extents beyond the first `ndims` are 1.
     dim4(unsigned ndims, const dim_t* extents);
+
     dim4(const dim4& other);
     dim4(dim4&& other) noexcept = default;
     dim4& operator=(dim4 other) noexcept;
 
+    /// The product of the extents.
     dim_t elements();
     dim_t elements() const;
     /// Axes up to the last that is longer than 1: 1 for one element, 0 for none.
@@ -33,6 +36,7 @@ public:
 
     bool operator==(const dim4& other) const;
     bool operator!=(const dim4& other) const;
+    /// Axis by axis.
     dim4& operator+=(const dim4& other);
     dim4& operator-=(const dim4& other);
     dim4& operator*=(const dim4& other);
@@ -43,6 +47,7 @@ public:
     const dim_t* get() const { return dims; }
 };
 
+/// Axis by axis.
 AFAPI dim4 operator+(const dim4& first, const dim4& second);
 AFAPI dim4 operator-(const dim4& first, const dim4& second);
 AFAPI dim4 operator*(const dim4& first, const dim4& second);
@@ -54,6 +59,7 @@ inline std::istream& operator>>(std::istream& in, dim4& dims) {
     return in >> dims[0] >> dims[1] >> dims[2] >> dims[3];
 }
 
+/// Whether it stands for the whole axis.
 AFAPI bool isSpan(const af_seq& seq);
 /// The number of values from `begin` to `end`; the largest size_t for a step of 0.
 AFAPI size_t seqElements(const af_seq& seq);

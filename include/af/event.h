@@ -29,6 +29,7 @@ public:
     event();
     /// Takes over the handle.
     event(af_event e);
+
     event(event&& other) noexcept;
     event& operator=(event&& other) noexcept;
     event(const event&) = delete;
@@ -37,8 +38,11 @@ public:
 
     /// Null once the event has been moved from.
     af_event get() const;
+    /// Moves the event to the end of the active device's work.
     void mark();
+    /// Makes the active device's later work wait for the event.
     void enqueue();
+    /// Makes this thread wait for the event.
     void block() const;
 
 private:

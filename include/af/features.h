@@ -12,6 +12,7 @@ KILN_BEGIN_C
 AFAPI af_err af_create_features(af_features* feat, dim_t num);
 /// A second list with the same values. Each is released on its own.
 AFAPI af_err af_retain_features(af_features* out, af_features feat);
+
 AFAPI af_err af_get_features_num(dim_t* num, af_features feat);
 /// These lend an array, which lives until `feat` is released. Do not release it; af_retain_array keeps it
 /// longer.
@@ -28,12 +29,15 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// A list of points in an image.
 class AFAPI features {
 public:
     features();
+    /// `n` features, all zero.
     features(size_t n);
     /// Takes over the handle.
     features(af_features f);
+
     features(const features& other);
     features(features&& other) noexcept;
     features& operator=(const features& other);
@@ -41,11 +45,13 @@ public:
     ~features();
 
     size_t getNumFeatures() const;
+    /// An f32 column, with an element for each feature. The function that found them gives the units.
     array getX() const;
     array getY() const;
     array getScore() const;
     array getOrientation() const;
     array getSize() const;
+    /// Lends the handle.
     af_features get() const;
 
 private:

@@ -13,6 +13,7 @@ AFAPI void gforSet(bool val);
 /// Returns the new value.
 AFAPI bool gforToggle();
 
+/// See af::batchFunc.
 typedef array (*batchFunc_t)(const array& lhs, const array& rhs);
 /// `func(lhs, rhs)` with the batch flag set. Throws if it already is.
 AFAPI array batchFunc(const array& lhs, const array& rhs, batchFunc_t func);

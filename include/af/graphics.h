@@ -71,6 +71,7 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// It compiles and links, but whatever would open or use a window throws AF_ERR_NO_GFX.
 class AFAPI Window {
 public:
     Window();

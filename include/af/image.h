@@ -22,6 +22,7 @@ AFAPI af_err af_save_image(const char* filename, af_array in);
 AFAPI af_err af_load_image_memory(af_array* out, const void* ptr);
 /// As af_save_image. Free the result with af_delete_image_memory.
 AFAPI af_err af_save_image_memory(void** ptr, af_array in, af_image_format format);
+
 AFAPI af_err af_delete_image_memory(void* ptr);
 /// u8 or u16, with the file's own channels: 1, 3 or 4.
 AFAPI af_err af_load_image_native(af_array* out, const char* filename);
@@ -179,87 +180,127 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
-// Files.
+// Files in C++.
+/// An f32 image, grey or in colour, in which white is 255 for a file of 8 bits. See af_load_image.
 AFAPI array loadImage(const char* filename, bool is_color = false);
+/// Writes 8 bits in the format of the extension, scaled as af_save_image says.
 AFAPI void saveImage(const char* filename, const array& in);
+/// Decodes what `saveImageMem` has returned.
 AFAPI array loadImageMem(const void* ptr);
+/// Encodes into memory, which `deleteImageMem` frees.
 AFAPI void* saveImageMem(const array& in, imageFormat format = AF_FIF_PNG);
 AFAPI void deleteImageMem(void* ptr);
+/// u8 or u16, with the file's own channels, and no scaling either way.
 AFAPI array loadImageNative(const char* filename);
 AFAPI void saveImageNative(const char* filename, const array& in);
+/// Whether Kiln was built with libpng and libjpeg.
 AFAPI bool isImageIOAvailable();
 
-// Geometry.
+// Geometry in C++.
+/// Gives each plane `odim0` rows and `odim1` columns. See af_resize.
 AFAPI array resize(const array& in, dim_t odim0, dim_t odim1, interpType method = AF_INTERP_NEAREST);
-/// The extents are multiplied in f32, and rounded down.
+/// By factors. The extents are multiplied in f32, and rounded down.
 AFAPI array resize(float scale0, float scale1, const array& in, interpType method = AF_INTERP_NEAREST);
 AFAPI array resize(float scale, const array& in, interpType method = AF_INTERP_NEAREST);
+/// Turns anticlockwise about the centre by `theta` radians. See af_rotate.
 AFAPI array rotate(const array& in, float theta, bool crop = true, interpType method = AF_INTERP_NEAREST);
+/// Warps by an affine (3x2) or projective (3x3) matrix. See af_transform.
 AFAPI array transform(const array& in, const array& transform, dim_t odim0 = 0, dim_t odim1 = 0,
                       interpType method = AF_INTERP_NEAREST, bool inverse = true);
+/// Where a 3x3 matrix takes an image's four corners. See af_transform_coordinates.
 AFAPI array transformCoordinates(const array& tf, float d0, float d1);
+/// Pixel (i, j) is read at (i + trans0, j + trans1). See af_translate.
 AFAPI array translate(const array& in, float trans0, float trans1, dim_t odim0 = 0, dim_t odim1 = 0,
                       interpType method = AF_INTERP_NEAREST);
+/// Pixel (i, j) is read at (i / scale0, j / scale1). See af_scale.
 AFAPI array scale(const array& in, float scale0, float scale1, dim_t odim0 = 0, dim_t odim1 = 0,
                   interpType method = AF_INTERP_NEAREST);
+/// Shears by two angles, in radians. See af_skew.
 AFAPI array skew(const array& in, float skew0, float skew1, dim_t odim0 = 0, dim_t odim1 = 0,
                  bool inverse = true, interpType method = AF_INTERP_NEAREST);
+/// Copies each `wx` by `wy` patch into a column, or a row. See af_unwrap.
 AFAPI array unwrap(const array& in, dim_t wx, dim_t wy, dim_t sx, dim_t sy, dim_t px = 0, dim_t py = 0,
                    bool is_column = true);
+/// Puts such patches back, and adds them where they overlap. See af_wrap.
 AFAPI array wrap(const array& in, dim_t ox, dim_t oy, dim_t wx, dim_t wy, dim_t sx, dim_t sy, dim_t px = 0,
                  dim_t py = 0, bool is_column = true);
 
-// Colour.
+// Colour in C++.
+/// The weighted sum of the three channels.
 AFAPI array rgb2gray(const array& in, float rPercent = 0.2126F, float gPercent = 0.7152F,
                      float bPercent = 0.0722F);
+/// Three channels, each the one of `in` times its factor.
 AFAPI array gray2rgb(const array& in, float rFactor = 1.0, float gFactor = 1.0, float bFactor = 1.0);
+/// For floating-point pixels. Hue counts in turns from red, and saturation runs from 0 to 1.
 AFAPI array hsv2rgb(const array& in);
 AFAPI array rgb2hsv(const array& in);
+/// Between any two spaces, through RGB.
 AFAPI array colorSpace(const array& image, CSpace to, CSpace from);
+/// For floating-point pixels. RGB runs from 0 to 1, Y from 16 to 235, and Cb and Cr from 16 to 240.
 AFAPI array ycbcr2rgb(const array& in, YCCStd standard = AF_YCC_601);
 AFAPI array rgb2ycbcr(const array& in, YCCStd standard = AF_YCC_601);
 
-// Histograms, sums and regions.
+// Histograms, sums and regions in C++.
+/// A u32 column for each plane, of counts in equal bins. Values beyond the limits go to the outer bins.
 AFAPI array histogram(const array& in, unsigned nbins, double minval, double maxval);
 /// From the least finite value of all planes to the greatest.
 AFAPI array histogram(const array& in, unsigned nbins);
+/// Numbers the connected groups of pixels that are not zero, from 1. See af_regions.
 AFAPI array regions(const array& in, connectivity neighbours = AF_CONNECTIVITY_4, dtype type = f32);
+/// Spreads the pixels' values evenly, given their histogram. See af_hist_equal.
 AFAPI array histEqual(const array& in, const array& hist);
+/// The summed-area table: each element is the sum of its plane up to its own row and column.
 AFAPI array sat(const array& in);
+/// The sum of the pixels, and their sums weighted by position: on the host for one plane, or as a column for
+/// each. See af_moments.
 AFAPI void moments(double* out, const array& in, momentType moment = AF_MOMENT_FIRST_ORDER);
 AFAPI array moments(const array& in, momentType moment = AF_MOMENT_FIRST_ORDER);
-/// `seeds` has a row for each seed: its row, and then its column.
+/// Grows a region of like pixels from seeds; see af_confidence_cc. `seeds` has a row for each seed: its row,
+/// and then its column.
 AFAPI array confidenceCC(const array& in, const array& seeds, unsigned radius, unsigned multiplier, int iter,
                          double segmentedValue);
+/// The same, with the seeds' rows in `seedx` and their columns in `seedy`.
 AFAPI array confidenceCC(const array& in, const array& seedx, const array& seedy, unsigned radius,
                          unsigned multiplier, int iter, double segmentedValue);
 AFAPI array confidenceCC(const array& in, size_t num_seeds, const unsigned* seedx, const unsigned* seedy,
                          unsigned radius, unsigned multiplier, int iter, double segmentedValue);
 
-// Filters.
+// Filters in C++.
+/// Central differences along axis 0 (`dx`) and axis 1, and one-sided ones at the edges.
 AFAPI void grad(array& dx, array& dy, const array& in);
+/// A Gaussian blur that spares edges. See af_bilateral.
 AFAPI array bilateral(const array& in, float spatial_sigma, float chromatic_sigma, bool is_color = false);
+/// Moves each value to the mean of the like pixels near it, `iter` times. See af_mean_shift.
 AFAPI array meanShift(const array& in, float spatial_sigma, float chromatic_sigma, unsigned iter,
                       bool is_color = false);
+/// The least, or the greatest, pixel in a window. What lies outside takes no part.
 AFAPI array minfilt(const array& in, dim_t wind_length = 3, dim_t wind_width = 3,
                     borderType edge_pad = AF_PAD_ZERO);
 AFAPI array maxfilt(const array& in, dim_t wind_length = 3, dim_t wind_width = 3,
                     borderType edge_pad = AF_PAD_ZERO);
+/// The greatest pixel under `mask`, which has two axes, or three. See af_dilate.
 AFAPI array dilate(const array& in, const array& mask);
 AFAPI array dilate3(const array& in, const array& mask);
+/// The least pixel under `mask`, which has two axes, or three. See af_erode.
 AFAPI array erode(const array& in, const array& mask);
 AFAPI array erode3(const array& in, const array& mask);
+/// Derivatives along axis 0 (`dx`) and axis 1. `ker_size` is 3. See af_sobel_operator.
 AFAPI void sobel(array& dx, array& dy, const array& img, unsigned ker_size = 3);
 /// The length of the gradient, or with `isFast` the sum of its parts' magnitudes.
 AFAPI array sobel(const array& img, unsigned ker_size = 3, bool isFast = false);
+/// f32 weights that add up to 1. A sigma of 0 stands for a quarter of its extent.
 AFAPI array gaussianKernel(int rows, int cols, double sig_r = 0, double sig_c = 0);
+/// A b8 image of thin edges. See af_canny.
 AFAPI array canny(const array& in, cannyThreshold thresholdType, float lowThresholdRatio,
                   float highThresholdRatio, unsigned sobelWindow = 3, bool isFast = false);
+/// Smooths within regions, and little across their edges. See af_anisotropic_diffusion.
 AFAPI array anisotropicDiffusion(const array& in, float timestep, float conductance, unsigned iterations,
                                  fluxFunction fftype = AF_FLUX_EXPONENTIAL,
                                  diffusionEq diffusionKind = AF_DIFFUSION_GRAD);
+/// Undoes a blur by `ker`, in steps. See af_iterative_deconv.
 AFAPI array iterativeDeconv(const array& in, const array& ker, unsigned iterations, float relaxFactor,
                             iterativeDeconvAlgo algo);
+/// Undoes a blur by `psf` at once; `gamma` damps the noise. See af_inverse_deconv.
 AFAPI array inverseDeconv(const array& in, const array& psf, float gamma, inverseDeconvAlgo algo);
 
 }  // namespace af

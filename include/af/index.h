@@ -21,6 +21,7 @@ KILN_BEGIN_C
 
 /// One sequence for each of the first `ndims` axes. The result shares the memory of `in`.
 AFAPI af_err af_index(af_array* out, af_array in, unsigned ndims, const af_seq* index);
+/// One af_index_t for each of the first `ndims` axes.
 AFAPI af_err af_index_gen(af_array* out, af_array in, dim_t ndims, const af_index_t* indices);
 /// The slices of `in` along `dim` at the positions in the vector `indices`.
 AFAPI af_err af_lookup(af_array* out, af_array in, af_array indices, unsigned dim);
@@ -34,9 +35,11 @@ AFAPI af_err af_assign_gen(af_array* out, af_array lhs, dim_t ndims, const af_in
 AFAPI af_err af_create_indexers(af_index_t** indexers);
 /// The indexer borrows `idx`.
 AFAPI af_err af_set_array_indexer(af_index_t* indexer, af_array idx, dim_t dim);
+
 AFAPI af_err af_set_seq_indexer(af_index_t* indexer, const af_seq* idx, dim_t dim, bool is_batch);
 AFAPI af_err af_set_seq_param_indexer(af_index_t* indexer, double begin, double end, double step, dim_t dim,
                                       bool is_batch);
+
 AFAPI af_err af_release_indexers(af_index_t* indexers);
 
 KILN_END_C
@@ -51,11 +54,13 @@ class AFAPI index {
 public:
     /// The whole axis.
     index();
+    /// One position. A negative one counts from the end.
     index(int idx);
     /// A position of 64 bits, which would otherwise wrap to an int. Read as signed, so that `end - n` counts
     /// back for a size_t too.
     template <class T, class = typename std::enable_if<std::is_integral<T>::value && sizeof(T) == 8>::type>
     index(T idx) : index(only(static_cast<double>(static_cast<dim_t>(idx)))) {}
+
     index(const seq& s0);
     index(const af_seq& s0);
     /// See af_index_t. A mask is refused in a `gfor`, whose rounds would pick parts of different sizes.

@@ -14,6 +14,7 @@ AFAPI af_err af_create_strided_array(af_array* arr, const void* data, dim_t offs
                                      const dim_t* dims, const dim_t* strides, af_dtype ty,
                                      af_source location);
 
+/// From one element to the next along each axis.
 AFAPI af_err af_get_strides(dim_t* s0, dim_t* s1, dim_t* s2, dim_t* s3, af_array arr);
 /// From the raw pointer to the first element.
 AFAPI af_err af_get_offset(dim_t* offset, af_array arr);
@@ -31,12 +32,18 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// An array over memory with any offset and strides. See af_create_strided_array.
 AFAPI array createStridedArray(const void* data, dim_t offset, dim4 dims, dim4 strides, dtype ty,
                                source location);
+/// From one element to the next along each axis.
 AFAPI dim4 getStrides(const array& in);
+/// From the raw pointer to the first element.
 AFAPI dim_t getOffset(const array& in);
+/// The start of the buffer, which is not locked and may be shared.
 AFAPI void* getRawPtr(const array& in);
+/// Whether the elements follow each other without gaps.
 AFAPI bool isLinear(const array& in);
+/// False for a slice or a reshape that lies in another array's memory.
 AFAPI bool isOwner(const array& in);
 
 }  // namespace af

@@ -46,6 +46,7 @@ AFAPI af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options);
 /// `a` and `piv` are from af_lu_inplace with `is_lapack_piv`. Here and in the next two, `options` is
 /// AF_MAT_NONE.
 AFAPI af_err af_solve_lu(af_array* x, af_array a, af_array piv, af_array b, af_mat_prop options);
+
 AFAPI af_err af_inverse(af_array* out, af_array in, af_mat_prop options);
 /// Singular values below `tol` max(M, N) times the largest count as zero.
 AFAPI af_err af_pinverse(af_array* out, af_array in, double tol, af_mat_prop options);
@@ -69,31 +70,47 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// in = q r. For an M x N matrix, `q` is M x M and orthonormal, and `r` is M x N and upper triangular. `tau`
+/// holds the factors of the Householder reflections. For a tall matrix, see kiln::thinQr.
 AFAPI void qr(array& q, array& r, array& tau, const array& in);
 /// `out` is packed, as by `qrInPlace`.
 AFAPI void qr(array& out, array& tau, const array& in);
+/// Leaves R and the reflections in `in`, as LAPACK's geqrf does.
 AFAPI void qrInPlace(array& tau, array& in);
 
+/// in(pivot, span) = lower upper, where `lower` has ones on its diagonal. See af_lu.
 AFAPI void lu(array& lower, array& upper, array& pivot, const array& in);
 /// `out` is packed, as by `luInPlace`.
 AFAPI void lu(array& out, array& pivot, const array& in, bool is_lapack_piv = true);
+/// Leaves both factors in `in`, as LAPACK's getrf does. With `is_lapack_piv`, they and `pivot` suit
+/// `solveLU`.
 AFAPI void luInPlace(array& pivot, array& in, bool is_lapack_piv = true);
 
-/// These return `info`.
+/// The triangle U of in = U^H U, or the L of in = L L^H. Returns 0, or the order of the first leading minor
+/// that is not positive. See af_cholesky and af_cholesky_inplace.
 AFAPI int cholesky(array& out, const array& in, bool is_upper = true);
 AFAPI int choleskyInPlace(array& in, bool is_upper = true);
 
+/// in = u diag(s) vt, where `u` and `vt` are square and `s` descends. For a tall matrix, see kiln::thinSvd.
 AFAPI void svd(array& u, array& s, array& vt, const array& in);
+/// The same, but may leave anything in `in`.
 AFAPI void svdInPlace(array& u, array& s, array& vt, array& in);
 
+/// The x of a x = b, by least squares unless `a` is square. `options` may name a triangle. See af_solve.
 AFAPI array solve(const array& a, const array& b, matProp options = AF_MAT_NONE);
+/// The same, from the factors and pivots of `luInPlace`.
 AFAPI array solveLU(const array& a, const array& piv, const array& b, matProp options = AF_MAT_NONE);
+/// Of a square matrix.
 AFAPI array inverse(const array& in, matProp options = AF_MAT_NONE);
+/// The pseudo-inverse. Singular values below `tol` max(M, N) times the largest count as zero.
 AFAPI array pinverse(const array& in, double tol = 1e-6, matProp options = AF_MAT_NONE);
 
+/// The number of singular values above `tol`, and above what rounding can cause. See af_rank.
 AFAPI unsigned rank(const array& in, double tol = 1e-5);
+/// The determinant, on the host.
 template <typename T>
 T det(const array& in);
+/// By default, the square root of the sum of all squared magnitudes. See af_norm_type and af_norm.
 AFAPI double norm(const array& in, normType type = AF_NORM_EUCLID, double p = 1, double q = 1);
 
 AFAPI bool isLAPACKAvailable();

@@ -77,7 +77,7 @@ AFAPI af_err af_unset_memory_manager_pinned(void);
 AFAPI af_err af_memory_manager_get_payload(af_memory_manager handle, void** payload);
 AFAPI af_err af_memory_manager_set_payload(af_memory_manager handle, void* payload);
 
-// A null `fn` takes the callback away.
+// Setting the callbacks. A null `fn` takes one away.
 AFAPI af_err af_memory_manager_set_initialize_fn(af_memory_manager handle,
                                                  af_memory_manager_initialize_fn fn);
 AFAPI af_err af_memory_manager_set_shutdown_fn(af_memory_manager handle, af_memory_manager_shutdown_fn fn);
@@ -102,11 +102,13 @@ AFAPI af_err af_memory_manager_set_add_memory_management_fn(af_memory_manager ha
 AFAPI af_err af_memory_manager_set_remove_memory_management_fn(
     af_memory_manager handle, af_memory_manager_remove_memory_management_fn fn);
 
+// Memory pressure.
 /// The threshold starts at 1.
 AFAPI af_err af_memory_manager_get_memory_pressure_threshold(af_memory_manager handle, float* value);
 AFAPI af_err af_memory_manager_set_memory_pressure_threshold(af_memory_manager handle, float value);
 
-// The rest need a manager that has been set at some time, and act on the backend and memory that it served.
+// For the callbacks' use. These need a manager that has been set at some time, and act on the backend and
+// memory that it served.
 
 /// Always 0 for pinned memory, which all devices share.
 AFAPI af_err af_memory_manager_get_active_device_id(af_memory_manager handle, int* id);

@@ -18,6 +18,8 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// Given the gradient with respect to the result of af::convolve2NN, that with respect to its filter, its
+/// signal or a bias. See af_convolve2_gradient_nn.
 AFAPI array convolve2GradientNN(const array& incoming_gradient, const array& original_signal,
                                 const array& original_filter, const array& convolved_output, dim4 stride,
                                 dim4 padding, dim4 dilation, convGradientType grad_type);

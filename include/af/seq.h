@@ -24,6 +24,7 @@ KILN_END_C
 
 namespace af {
 
+/// Evenly spaced numbers, with both ends included: an index, or the rounds of a `gfor`.
 class AFAPI seq {
 public:
     af_seq s;
@@ -36,14 +37,16 @@ public:
     seq(double length = 0);
     /// Throws if both ends have one sign and the step points away from `end`.
     seq(double begin, double end, double step = 1);
+
     seq(seq other, bool is_gfor);
     seq(const af_seq& sequence);
     ~seq();  // NOLINT(performance-trivially-destructible): exported, as in ArrayFire
     seq& operator=(const af_seq& sequence);
 
+    // Arithmetic on each value. These are templates, so that any number matches them better than it does the
+    // operators of `array`.
     seq operator-() const { return with(-s.begin, -s.end, -s.step); }
 
-    // Templates, so that any number matches these better than it does the operators of `array`.
 #define KILN_SEQ_OPERATOR \
     template <typename T> \
     friend typename std::enable_if<std::is_arithmetic<T>::value, seq>::type
@@ -57,6 +60,7 @@ public:
     KILN_SEQ_OPERATOR operator*(T x, const seq& y) { return y * x; }
 #undef KILN_SEQ_OPERATOR
 
+    // Conversion.
     /// The values, as an f32 column; in a `gfor`, along axis 3.
     operator array() const;
 

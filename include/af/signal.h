@@ -117,72 +117,98 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
-// Interpolation.
+// Interpolation in C++.
+/// The values of `in` at fractional positions along axis 0, or axes 0 and 1; `off_grid` outside. See
+/// af_approx1.
 AFAPI array approx1(const array& in, const array& pos, interpType method = AF_INTERP_LINEAR,
                     float off_grid = 0.0F);
 AFAPI array approx2(const array& in, const array& pos0, const array& pos1,
                     interpType method = AF_INTERP_LINEAR, float off_grid = 0.0F);
+/// The same along any axes, where sample i stands at `idx_start` + i `idx_step`.
 AFAPI array approx1(const array& in, const array& pos, int interp_dim, double idx_start, double idx_step,
                     interpType method = AF_INTERP_LINEAR, float off_grid = 0.0F);
 AFAPI array approx2(const array& in, const array& pos0, int interp_dim0, double idx_start_dim0,
                     double idx_step_dim0, const array& pos1, int interp_dim1, double idx_start_dim1,
                     double idx_step_dim1, interpType method = AF_INTERP_LINEAR, float off_grid = 0.0F);
 
-// Convolution. `convolve` and `fftConvolve` work along as many axes as both operands have, up to 3.
+// Convolution in C++. Zeros lie beyond the edges, and the axes that are left are a batch. See af_convolve1.
+/// Along as many axes as both operands have, up to 3.
 AFAPI array convolve(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT,
                      convDomain domain = AF_CONV_AUTO);
+/// By a vector along axis 0 and another along axis 1.
 AFAPI array convolve(const array& col_filter, const array& row_filter, const array& signal,
                      convMode mode = AF_CONV_DEFAULT);
+/// Along the first one or two axes.
 AFAPI array convolve1(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT,
                       convDomain domain = AF_CONV_AUTO);
 AFAPI array convolve2(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT,
                       convDomain domain = AF_CONV_AUTO);
+/// A layer of a network, over channels and images. See af_convolve2_nn.
 AFAPI array convolve2NN(const array& signal, const array& filter, dim4 stride, dim4 padding, dim4 dilation);
+/// Along the first three axes.
 AFAPI array convolve3(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT,
                       convDomain domain = AF_CONV_AUTO);
+/// By FFT, along as many axes as both operands have, up to 3.
 AFAPI array fftConvolve(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
+/// By FFT, along the first one, two or three axes.
 AFAPI array fftConvolve1(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 AFAPI array fftConvolve2(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 AFAPI array fftConvolve3(const array& signal, const array& filter, convMode mode = AF_CONV_DEFAULT);
 
-// Fourier transforms. The `Norm` forms, `dft` and `idft` multiply by `norm_factor` alone. The other `ifft`
-// functions also divide by the number of points. A factor of 0 means 1 in `fftR2C`, and that division in
-// `fftC2R`.
+// Fourier transforms in C++. They work along the first one, two or three axes, and the others are a batch. If
+// all sizes are given, `in` is first cut or padded with zeros to them.
+/// The forward transform, not scaled.
 AFAPI array fft(const array& in, dim_t odim0 = 0);
 AFAPI array fft2(const array& in, dim_t odim0 = 0, dim_t odim1 = 0);
 AFAPI array fft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+/// The forward transform times `norm_factor`.
 AFAPI array fftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
 AFAPI array fft2Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0);
 AFAPI array fft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+/// The same in place, for c32 and c64.
 AFAPI void fftInPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft2InPlace(array& in, double norm_factor = 1.0);
 AFAPI void fft3InPlace(array& in, double norm_factor = 1.0);
+/// The forward transform along as many axes as `in` has, up to 3, times any `norm_factor`.
 AFAPI array dft(const array& in, double norm_factor, dim4 outDims);
 AFAPI array dft(const array& in, dim4 outDims);
 AFAPI array dft(const array& in);
+/// The inverse transform times `norm_factor` alone: it does not divide by the number of points.
 AFAPI array ifftNorm(const array& in, double norm_factor, dim_t odim0 = 0);
 AFAPI array ifft2Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0);
 AFAPI array ifft3Norm(const array& in, double norm_factor, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+/// The inverse transform in place, times `norm_factor` and divided by the number of points.
 AFAPI void ifftInPlace(array& in, double norm_factor = 1.0);
 AFAPI void ifft2InPlace(array& in, double norm_factor = 1.0);
 AFAPI void ifft3InPlace(array& in, double norm_factor = 1.0);
+/// The inverse transform, divided by the number of points.
 AFAPI array ifft(const array& in, dim_t odim0 = 0);
 AFAPI array ifft2(const array& in, dim_t odim0 = 0, dim_t odim1 = 0);
 AFAPI array ifft3(const array& in, dim_t odim0 = 0, dim_t odim1 = 0, dim_t odim2 = 0);
+/// The inverse transform along as many axes as `in` has, up to 3, times any `norm_factor`. It does not divide
+/// by the number of points.
 AFAPI array idft(const array& in, double norm_factor, dim4 outDims);
 AFAPI array idft(const array& in, dim4 outDims);
 AFAPI array idft(const array& in);
+/// The first n / 2 + 1 rows of the transform, along `rank` axes, of a real array of n rows. A factor of 0
+/// means 1.
 template <int rank>
 array fftR2C(const array& in, const dim4& dims, double norm_factor = 1.0);
 template <int rank>
 array fftR2C(const array& in, double norm_factor = 1.0);
+/// Its inverse, which gives 2 (rows - 1) real rows, or one more. Only a factor of 0 divides by the number of
+/// points.
 template <int rank>
 array fftC2R(const array& in, bool is_odd = false, double norm_factor = 1.0);
+/// How many plans the active device keeps: 16 at first.
 AFAPI void setFFTPlanCacheSize(size_t cacheSize);
 
-// Filters.
+// Filters in C++.
+/// y[n] = b[0] x[n] + b[1] x[n - 1] + ..., along axis 0 and from rest.
 AFAPI array fir(const array& b, const array& x);
+/// a[0] y[n] + a[1] y[n - 1] + ... = b[0] x[n] + b[1] x[n - 1] + ..., along axis 0 and from rest.
 AFAPI array iir(const array& b, const array& a, const array& x);
+/// The median of a window around each element; for `medfilt1`, along axis 0 alone. See af_medfilt2.
 AFAPI array medfilt(const array& in, dim_t wind_length = 3, dim_t wind_width = 3,
                     borderType edge_pad = AF_PAD_ZERO);
 AFAPI array medfilt1(const array& in, dim_t wind_width = 3, borderType edge_pad = AF_PAD_ZERO);

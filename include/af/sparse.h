@@ -27,10 +27,12 @@ AFAPI af_err af_create_sparse_array_from_dense(af_array* out, af_array dense, af
 /// Gives one entry for each place, and on a change of storage that same order. `in` may be dense, and
 /// `destStorage` may be AF_STORAGE_DENSE.
 AFAPI af_err af_sparse_convert_to(af_array* out, af_array in, af_storage destStorage);
+
 AFAPI af_err af_sparse_to_dense(af_array* out, af_array sparse);
 /// Any of the outputs may be null.
 AFAPI af_err af_sparse_get_info(af_array* values, af_array* rowIdx, af_array* colIdx, af_storage* stype,
                                 af_array in);
+
 AFAPI af_err af_sparse_get_values(af_array* out, af_array in);
 AFAPI af_err af_sparse_get_row_idx(af_array* out, af_array in);
 AFAPI af_err af_sparse_get_col_idx(af_array* out, af_array in);
@@ -42,18 +44,26 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// From its entries and their indices, or in CSR and CSC offsets. See af_create_sparse_array.
 AFAPI array sparse(dim_t nRows, dim_t nCols, array values, array rowIdx, array colIdx,
                    storage stype = AF_STORAGE_CSR);
+/// The same from `nNZ` entries in host memory, which is copied, or device memory, which is taken over.
 AFAPI array sparse(dim_t nRows, dim_t nCols, dim_t nNZ, const void* values, const int* rowIdx,
                    const int* colIdx, dtype type = f32, storage stype = AF_STORAGE_CSR, source src = afHost);
+/// Keeps the elements that are not zero.
 AFAPI array sparse(array dense, storage stype = AF_STORAGE_CSR);
+/// In another storage, with one entry for each place.
 AFAPI array sparseConvertTo(array in, storage destStorage);
+/// With zeros where `in` has no entry.
 AFAPI array dense(array in);
+/// The parts of a sparse matrix, as they are stored.
 AFAPI void sparseGetInfo(array& values, array& rowIdx, array& colIdx, storage& stype, array in);
 AFAPI array sparseGetValues(array in);
 AFAPI array sparseGetRowIdx(array in);
 AFAPI array sparseGetColIdx(array in);
+/// The number of entries.
 AFAPI dim_t sparseGetNNZ(array in);
+
 AFAPI storage sparseGetStorage(array in);
 
 }  // namespace af

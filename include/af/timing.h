@@ -12,9 +12,11 @@ namespace af {
 struct AFAPI timer {
     struct timeval val;
 
+    /// The present time.
     static timer start();
     /// Seconds since this thread last called `start`.
     static double stop();
+    /// Seconds since `start`.
     static double stop(timer start);
 };
 

@@ -14,6 +14,7 @@ AFAPI af_err af_array_to_string(char** output, const char* exp, af_array arr, in
 /// Writes a file of this one array, or with `append` adds it to those that the file has, and gives its
 /// position. If that fails or is interrupted, the file keeps its earlier arrays.
 AFAPI af_err af_save_array(int* index, const char* key, af_array arr, const char* filename, bool append);
+/// The array at that position, from 0.
 AFAPI af_err af_read_array_index(af_array* out, const char* filename, unsigned index);
 /// The first array of that key.
 AFAPI af_err af_read_array_key(af_array* out, const char* filename, const char* key);
@@ -37,27 +38,32 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
+/// Prints `exp`, the shape and the elements, with `precision` decimals or else 4.
 AFAPI void print(const char* exp, const array& arr);
 AFAPI void print(const char* exp, const array& arr, int precision);
-/// Free the text with `freeHost`.
+/// The same text, to be freed with `freeHost`. Without `transpose`, each line is a column.
 AFAPI void toString(char** output, const char* exp, const array& arr, int precision = 4,
                     bool transpose = true);
 AFAPI const char* toString(const char* exp, const array& arr, int precision = 4, bool transpose = true);
 
-/// Returns the array's position in the file.
+/// Writes a file of this one array, or with `append` adds it to a file. Returns the array's position there.
 AFAPI int saveArray(const char* key, const array& arr, const char* filename, bool append = false);
+/// The array at that position in such a file, or the first of that key.
 AFAPI array readArray(const char* filename, unsigned index);
 AFAPI array readArray(const char* filename, const char* key);
 /// The position of the first array of that key, or -1.
 AFAPI int readArrayCheck(const char* filename, const char* key);
 
+/// The bytes in one element.
 AFAPI size_t getSizeOf(dtype type);
+/// Computes nothing. See af_example_function.
 AFAPI array exampleFunction(const array& in, af_someenum_t param);
 
 }  // namespace af
 
 /// `af_print(expression)` or `af_print(expression, precision)`.
 #define af_print(...) KILN_THIRD(__VA_ARGS__, AF_PRINT2, AF_PRINT1, unused)(__VA_ARGS__)
+
 #define KILN_THIRD(first, second, third, ...) third
 #define AF_PRINT1(exp) af::print(#exp, exp);
 #define AF_PRINT2(exp, precision) af::print(#exp, exp, precision);

@@ -6,11 +6,10 @@
 
 KILN_BEGIN_C
 
-// The detectors take one grey image of any real type. x counts along axis 1 and y along axis 0. An image that
-// is empty, or too small for the window, has no features. Those of af_fast, af_harris and af_susan have an
-// orientation of 0 and a size of 1, and come in the order of memory; if a limit cuts the list, the strongest
-// are kept, best first.
-
+// Finding features. The detectors take one grey image of any real type. x counts along axis 1 and y along
+// axis 0. An image that is empty, or too small for the window, has no features. Those of af_fast, af_harris
+// and af_susan have an orientation of 0 and a size of 1, and come in the order of memory; if a limit cuts the
+// list, the strongest are kept, best first.
 /// Pixels that have, on a ring of 16 at radius 3, `arc_length` (9 to 16) in a row all brighter or all darker
 /// by more than `thr`. The score is the sum of the ring's excess over `thr`, on the brighter or the darker
 /// side, whichever is larger. `edge` pixels, at least 3, are left out on each side. `non_max` keeps those
@@ -94,29 +93,41 @@ KILN_END_C
 #ifdef __cplusplus
 namespace af {
 
-// Finding features.
+// Finding features in C++.
+/// Corners, where an arc of the ring around a pixel is all brighter or all darker. See af_fast.
 AFAPI features fast(const array& in, float thr = 20.0F, unsigned arc_length = 9, bool non_max = true,
                     float feature_ratio = 0.05F, unsigned edge = 3);
+/// Corners, by Harris's measure of the slopes around a pixel. See af_harris.
 AFAPI features harris(const array& in, unsigned max_corners = 500, float min_response = 1e5F,
                       float sigma = 1.0F, unsigned block_size = 0, float k_thr = 0.04F);
+/// Oriented corners at several scales, and 256 bits that describe each. See af_orb.
 AFAPI void orb(features& feat, array& desc, const array& image, float fast_thr = 20.0F,
                unsigned max_feat = 400, float scl_fctr = 1.5F, unsigned levels = 4, bool blur_img = false);
+/// Lowe's keypoints, and a column of 128 numbers that describes each. See af_sift.
 AFAPI void sift(features& feat, array& desc, const array& in, unsigned n_layers = 3,
                 float contrast_thr = 0.04F, float edge_thr = 10.0F, float init_sigma = 1.6F,
                 bool double_input = true, float intensity_scale = 0.00390625F, float feature_ratio = 0.05F);
+/// The same keypoints, each described by 272 numbers. See af_gloh.
 AFAPI void gloh(features& feat, array& desc, const array& in, unsigned n_layers = 3,
                 float contrast_thr = 0.04F, float edge_thr = 10.0F, float init_sigma = 1.6F,
                 bool double_input = true, float intensity_scale = 0.00390625F, float feature_ratio = 0.05F);
+/// Corners, where few of the pixels nearby are like the centre. See af_susan.
 AFAPI features susan(const array& in, unsigned radius = 3, float diff_thr = 32.0F, float geom_thr = 10.0F,
                      float feature_ratio = 0.05F, unsigned edge = 3);
+/// The difference of two Gaussian blurs. See af_dog.
 AFAPI array dog(const array& in, int radius1, int radius2);
 
-// Matching them.
+// Matching them in C++.
+/// `nearestNeighbour`, by the number of bits that differ.
 AFAPI void hammingMatcher(array& idx, array& dist, const array& query, const array& train, dim_t dist_dim = 0,
                           unsigned n_dist = 1);
+/// For each descriptor of `query`, the positions and distances of the `n_dist` nearest in `train`. See
+/// af_nearest_neighbour.
 AFAPI void nearestNeighbour(array& idx, array& dist, const array& query, const array& train,
                             dim_t dist_dim = 0, unsigned n_dist = 1, af_match_type dist_type = AF_SSD);
+/// How the template differs from, or is like, the window that starts at each pixel. See af_match_template.
 AFAPI array matchTemplate(const array& searchImg, const array& templateImg, matchType mType = AF_SAD);
+/// The projective map that takes most source points to their matches. See af_homography.
 AFAPI void homography(array& H, int& inliers, const array& x_src, const array& y_src, const array& x_dst,
                       const array& y_dst, af_homography_type htype = AF_HOMOGRAPHY_RANSAC,
                       float inlier_thr = 3.0F, unsigned iterations = 1000, dtype otype = f32);

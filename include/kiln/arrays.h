@@ -22,8 +22,9 @@ typedef enum {
 typedef enum {
     /// With the type of af::sumByKey. A NaN makes its group's sum NaN.
     KILN_GROUP_SUM = 0,
-    /// These two keep the values' type and skip NaN, as af::minByKey and af::maxByKey do.
+    /// Keeps the values' type and skips NaN, as af::minByKey does.
     KILN_GROUP_MIN = 1,
+    /// Likewise.
     KILN_GROUP_MAX = 2,
     /// The rows of the group as u32, whatever they hold. af::countByKey differs: it leaves out zeros.
     KILN_GROUP_COUNT = 3,
@@ -35,6 +36,7 @@ KILN_BEGIN_C
 
 /// The same values on the active device of `backend`. The active backend does not change.
 AFAPI af_err kiln_to(af_array* out, af_array in, af_backend backend);
+
 AFAPI af_err kiln_get_counter(unsigned long long* value, kiln_counter counter);
 /// See kiln::explain. Free the text with af_free_host.
 AFAPI af_err kiln_explain(char** text, af_array in);
@@ -92,7 +94,7 @@ struct Counters {
     unsigned long long allocations;
 };
 
-/// Inline, so that the struct can grow without breaking compiled programs.
+/// The totals so far. Inline, so that the struct can grow without breaking compiled programs.
 inline Counters counters() {
     Counters now{};
     kiln_get_counter(&now.launches, KILN_COUNTER_LAUNCHES);

@@ -13,7 +13,9 @@ KILN_BEGIN_C
 /// step releases a variable's handle when it puts another there. Its error ends the capture.
 AFAPI af_err kiln_capture(kiln_step* out, af_array* const* arrays, unsigned count, af_err (*step)(void*),
                           void* context);
+/// See kiln::Step.
 AFAPI af_err kiln_replay(kiln_step step);
+
 AFAPI af_err kiln_release_step(kiln_step step);
 
 KILN_END_C
@@ -25,7 +27,7 @@ KILN_END_C
 
 namespace kiln {
 
-/// Copies share one recording, which one thread at a time may replay.
+/// What kiln::capture has recorded. Copies share one recording, which one thread at a time may replay.
 class AFAPI Step {
 public:
     /// Changes the listed arrays as the captured function would, given their present values.

@@ -14,8 +14,9 @@ typedef enum {
     KILN_ARGUMENT_INTEGER = 1,
     KILN_ARGUMENT_FLOATING = 2,
     KILN_ARGUMENT_POINTER = 3,
-    /// For these two `value` is an af_array. The kernel may write only the second.
+    /// `value` is an af_array, which the kernel only reads.
     KILN_ARGUMENT_CONST_ARRAY = 4,
+    /// `value` is an af_array, which the kernel may write.
     KILN_ARGUMENT_ARRAY = 5
 } kiln_argument_kind;
 
@@ -33,6 +34,7 @@ AFAPI af_err kiln_create_cuda_kernel(kiln_cuda_kernel* out, const char* source, 
 /// `grid` and `block` have three extents each.
 AFAPI af_err kiln_launch_cuda_kernel(kiln_cuda_kernel kernel, const dim_t* grid, const dim_t* block,
                                      size_t shared_bytes, const kiln_argument* arguments, unsigned count);
+
 AFAPI af_err kiln_release_cuda_kernel(kiln_cuda_kernel kernel);
 
 KILN_END_C
@@ -61,7 +63,7 @@ struct Launch {
     size_t sharedBytes;
 };
 
-/// Any thread may launch one, on any CUDA device.
+/// A kernel that is compiled from source at run time. Any thread may launch one, on any CUDA device.
 class AFAPI CudaKernel {
 public:
     /// Compiles for the active CUDA device. `name` is that of a __global__ function, such as "blur" or

@@ -7,12 +7,14 @@
 
 KILN_BEGIN_C
 
+/// See kiln::thinQr, kiln::thinSvd and kiln::singularValues.
 AFAPI af_err kiln_thin_qr(af_array* q, af_array* r, af_array in);
 AFAPI af_err kiln_thin_svd(af_array* u, af_array* s, af_array* vt, af_array in);
 AFAPI af_err kiln_singular_values(af_array* s, af_array in);
-/// In these two, `vectors` may be null, which saves most of the work.
+/// See kiln::eigh and kiln::eig. `vectors` may be null, which saves most of the work.
 AFAPI af_err kiln_eigh(af_array* values, af_array* vectors, af_array in, bool is_upper);
 AFAPI af_err kiln_eig(af_array* values, af_array* vectors, af_array in);
+/// See kiln::lstsq and kiln::einsum.
 AFAPI af_err kiln_lstsq(af_array* x, af_array* residuals, af_array* rank, af_array a, af_array b, double tol);
 AFAPI af_err kiln_einsum(af_array* out, const char* subscripts, unsigned count, const af_array* operands);
 
@@ -28,6 +30,7 @@ AFAPI void thinQr(af::array& q, af::array& r, const af::array& in);
 
 /// in = u diag(s) vt, where `u` is M x K, `vt` is K x N, and `s` is a real column that descends.
 AFAPI void thinSvd(af::array& u, af::array& s, af::array& vt, const af::array& in);
+/// The `s` of `thinSvd` alone.
 AFAPI af::array singularValues(const af::array& in);
 
 /// Of a symmetric or Hermitian matrix, of which only one triangle is read: a real column of ascending

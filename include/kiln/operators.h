@@ -77,7 +77,7 @@ using FixedTuple = typename Members<sizeof...(Arrays)>::Fixed;
 
 }  // namespace detail
 
-// The same on a std::tuple of arrays, or of references to them. `op` takes and returns such tuples.
+// The same on a std::tuple. It holds arrays, or references to them. `op` takes and returns such tuples.
 
 template <class... Arrays, class Op>
 detail::FixedTuple<Arrays...> scan(const std::tuple<Arrays...>& in, Op op, int dim = -1) {

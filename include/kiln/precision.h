@@ -35,14 +35,17 @@ KILN_END_C
 
 namespace kiln {
 
+/// Types for `array::as` and the like. See KILN_BF16, KILN_F8E4M3 and KILN_F8E5M2.
 constexpr af::dtype bf16 = KILN_BF16;
 constexpr af::dtype f8e4m3 = KILN_F8E4M3;
 constexpr af::dtype f8e5m2 = KILN_F8E5M2;
 
+/// What kiln::linear takes beside its operands.
 struct LinearOptions {
     /// AF_MAT_NONE or AF_MAT_TRANS.
     af::matProp formA = AF_MAT_NONE;
     af::matProp formB = AF_MAT_NONE;
+    /// Multiplies the product.
     double scale = 1;
     /// Empty, or one more factor each, as an array of one element: what fp8 operands were divided by.
     af::array scaleA = af::array();
