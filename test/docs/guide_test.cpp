@@ -3,6 +3,8 @@
 #include <sstream>
 
 #include "library/signals.hpp"
+#include "manual_includes.inc"
+#include "support/scratch_directory.hpp"
 #include "support/support.hpp"
 
 namespace kiln::test {
@@ -44,10 +46,23 @@ std::string outcomeOf(const std::function<std::string()>& expression) {
     }
 }
 
+/// While it exists, files with relative names go to a directory of their own.
+class InScratchDirectory {
+public:
+    InScratchDirectory() { std::filesystem::current_path(scratch_.path()); }
+    ~InScratchDirectory() { std::filesystem::current_path(previous_); }
+
+private:
+    ScratchDirectory scratch_;
+    std::filesystem::path previous_ = std::filesystem::current_path();
+};
+
 }  // namespace
 }  // namespace kiln::test
 
 #define EXAMPLE(name) TEST_P(Guide, name)
+#define NEEDS(condition) \
+    if (!(condition)) GTEST_SKIP() << "it needs " #condition
 #define STATES(result, ...) \
     EXPECT_EQ(kiln::test::outcomeOf([&] { return kiln::test::show(__VA_ARGS__); }), result)
 
@@ -55,14 +70,13 @@ std::string outcomeOf(const std::function<std::string()>& expression) {
 namespace {
 
 using namespace af;
+using kiln::test::InScratchDirectory;
 
 KILN_SUITE(Guide, kiln::test::everyBackend());
 
-#include "capture_examples.inc"
-#include "extending_examples.inc"
-#include "guide_examples.inc"
-#include "images_examples.inc"
-#include "numerics_examples.inc"
-#include "precision_examples.inc"
+// An example may name a result only to show its type, and may reuse a name that its page is given.
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wshadow"
+#include "manual_fragments.inc"
 
 }  // namespace

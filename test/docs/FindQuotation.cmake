@@ -1,0 +1,10 @@
+# Fails unless the text of the file QUOTATION is in the file ORIGINAL, apart from how it is spaced.
+foreach(file QUOTATION ORIGINAL)
+    file(READ ${${file}} text)
+    string(REGEX REPLACE "[ \n]+" " " text "${text}")
+    string(STRIP "${text}" text_of_${file})
+endforeach()
+string(FIND "${text_of_ORIGINAL}" "${text_of_QUOTATION}" position)
+if(position EQUAL -1)
+    message(FATAL_ERROR "${ORIGINAL} does not have: ${text_of_QUOTATION}")
+endif()
