@@ -92,8 +92,8 @@ int axesToShow(const Dims& dims, int ndims) {
     while (fewest > 0 && dims[fewest - 1] == 1) --fewest;
     if (ndims == -1) return std::max(fewest, 1);
     if (ndims < fewest || ndims > maxDims)
-        fail(Status::argument, "ndims is ", ndims, "; for a ", dims, " array it must be -1, or ", fewest,
-             " to 4");
+        fail(Status::argument, "ndims is ", ndims, ", but in is ", dims, ", so it must be ", fewest,
+             " to 4, or -1 for the fewest");
     return ndims;
 }
 

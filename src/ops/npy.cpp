@@ -26,17 +26,6 @@ Recode recoding(const Header& header) {
                     []<class Part>(Part) { return Recode(reverseBytesOfEach<Part>); });
 }
 
-int checkRank(const Dims& dims, std::optional<int> rank) {
-    int least = maxDims;
-    while (least > 0 && dims[least - 1] == 1) --least;
-    if (!rank) return std::max(least, 1);
-    if (*rank < least || *rank > maxDims) {
-        fail(Status::argument, "ndims is ", *rank, ", but in is ", dims, ", so it must be ", least,
-             " to 4, or -1 for the fewest");
-    }
-    return *rank;
-}
-
 }  // namespace
 
 Array load(const std::string& path) {
@@ -48,9 +37,8 @@ Array load(const std::string& path) {
     return header.order == Order::c ? reverseAxes(asStored) : asStored;
 }
 
-void save(const std::string& path, const Array& in, Order order, std::optional<int> rank,
-          std::endian byteOrder) {
-    const Header header{in.type(), byteOrder, order, in.dims(), checkRank(in.dims(), rank)};
+void save(const std::string& path, const Array& in, Order order, int ndims, std::endian byteOrder) {
+    const Header header{in.type(), byteOrder, order, in.dims(), axesToShow(in.dims(), ndims)};
     const std::string start = encode(header);
     const Array dense = (order == Order::c ? reverseAxes(in) : in).contiguous();
     File::replace(path, [&](File& file) {

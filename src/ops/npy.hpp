@@ -1,16 +1,13 @@
 // Arrays in NumPy's .npy files. Element (i, j, k, l) is a[i, j, k, l], whichever order a file has.
 #pragma once
 
-#include <optional>
-
 #include "ops/npy_header.hpp"
 
 namespace kiln::ops::npy {
 
 /// Gives an array on the active device. That of a file in C order is a pending transpose.
 Array load(const std::string& path);
-/// Without a rank, the shape ends at the last extent that is not 1, but has at least one.
-void save(const std::string& path, const Array& in, Order order, std::optional<int> rank,
-          std::endian byteOrder);
+/// See axesToShow for `ndims`.
+void save(const std::string& path, const Array& in, Order order, int ndims, std::endian byteOrder);
 
 }  // namespace kiln::ops::npy

@@ -27,6 +27,5 @@ std::endian byteOrderOf(int order) {
 af_err kiln_load_npy(af_array* out, const char* path) { return PRODUCE(out, ops::npy::load(REQUIRED(path))); }
 
 af_err kiln_save_npy(const char* path, af_array in, kiln_order order, int ndims, kiln_byte_order byte_order) {
-    return GUARD(ops::npy::save(REQUIRED(path), ARRAY(in), orderOf(order),
-                                ndims == -1 ? std::nullopt : std::optional(ndims), byteOrderOf(byte_order)));
+    return GUARD(ops::npy::save(REQUIRED(path), ARRAY(in), orderOf(order), ndims, byteOrderOf(byte_order)));
 }
