@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # check-gpu.sh BUILD_DIR [CHECK...]: runs the suite's CUDA cases on a GPU. The checks, by default all, are:
-#   plain                                      as they are, and the tests of many threads on all cores
+#   plain                                      as they are, with the tests of many threads, and those against PyTorch
 #   synccheck, racecheck, initcheck, memcheck  under that tool of compute-sanitizer, with exact sizes in the pool
 #   ptx                                        through PTX for compute_75, and with few kernels kept loaded
 # CASES='Qr*cuda:Svd*cuda' chooses the cases. Logs go to BUILD_DIR/gpu-logs.
@@ -63,5 +63,6 @@ for check in "${checks[@]}"; do run_check "$check" || status=1; done
 if [[ ${checks[*]} == *plain* && -z ${CASES:-} ]]; then
     "$build/bin/kiln_thread_tests" --gtest_brief=1
     "$build/bin/kiln_tests" --gtest_brief=1 --gtest_filter='ThreadCounts.*'
+    "$(dirname "$0")/check-python.sh" "$build"
 fi
 exit $status
