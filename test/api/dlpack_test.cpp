@@ -52,7 +52,7 @@ TEST_P(DLPack, AnImportTakesAnyStrides) {
     Offered number(counting(3), {}, {}, 2);
     EXPECT_TRUE(matches(fromDLPack(&number.managed), Host::column(s32, {2})));
     Offered empty(counting(1), {3, 0});
-    EXPECT_EQ(fromDLPack(&empty.managed).dims(), af::dim4(3, 0));
+    EXPECT_EQ(fromDLPack(&empty.managed).dims(), af::dim4(3, 0, 1));
     EXPECT_EQ(empty.deletions, 1);
 }
 
