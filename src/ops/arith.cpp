@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph.hpp"
+#include "ops/complex_maths.hpp"
 #include "ops/operators.hpp"
 
 namespace kiln::ops {
@@ -96,7 +97,10 @@ Array unary(Op op, const Array& in) {
         return op == Op::real || op == Op::conj ? in : filledLike(in, 0);
     }
     if (domain == core::Domain::real && isComplex(in.type())) {
-        fail(Status::argument, "in is ", in.type(), ", but ", info(op).name, " takes only real numbers");
+        const ComplexFormula formula = continuationOf(op);
+        if (formula == nullptr)
+            fail(Status::argument, "in is ", in.type(), ", but ", info(op).name, " takes only real numbers");
+        return in.isEmpty() ? in : convert(formula(convert(in, Type::c64)), in.type());
     }
     if (domain == core::Domain::integer && isFloating(in.type()) && !in.isEmpty()) {
         fail(Status::type, "in is ", in.type(), ", but must be ", describe(domain));

@@ -296,11 +296,11 @@ TEST_P(Maths, ARealArrayHasNoImaginaryPart) {
 
 TEST_P(ComplexMaths, RealOnlyFunctionsRefuse) {
     const af::array a = af::constant(1, 3, subject());
-    for (const UnaryFunction& function : unaryFunctions) {
-        const std::string name = function.name;
-        if (name == "abs" || std::ranges::count(complexFunctions, name, &ComplexFunction::name) > 0) continue;
-        EXPECT_TRUE(throws(AF_ERR_ARG, {name, nameOf(subject())}, [&] { function.actual(a); }));
-    }
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"sign", nameOf(subject())}, [&] { af::sign(a); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"round", nameOf(subject())}, [&] { af::round(a); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"trunc", nameOf(subject())}, [&] { af::trunc(a); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"floor", nameOf(subject())}, [&] { af::floor(a); }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"ceil", nameOf(subject())}, [&] { af::ceil(a); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"mod", nameOf(subject())}, [&] { af::mod(a, a); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"rem", nameOf(subject())}, [&] { af::rem(a, a); }));
     EXPECT_TRUE(throws(AF_ERR_TYPE, {"atan2", nameOf(subject())}, [&] { af::atan2(a, a); }));
