@@ -4,17 +4,18 @@
 #include <af/features.h>
 
 #include "api/c/call.hpp"
+#include "api/lent_handle.hpp"
 #include "ops/vision/features.hpp"
 
 namespace kiln::api {
 
 /// It owns the handles that the `af_get_features` functions lend.
 struct FeaturesHandle {
-    Handle x, y, score, orientation, size;
+    LentHandle x, y, score, orientation, size;
 };
 
 inline af_features newFeatures(const ops::Features& found) {
-    return new FeaturesHandle{found.x, found.y, found.score, found.orientation, found.size};
+    return new FeaturesHandle{{found.x}, {found.y}, {found.score}, {found.orientation}, {found.size}};
 }
 
 /// Checks both outputs first, and gives them the two members of what `compute` returns: an `ops::Features`

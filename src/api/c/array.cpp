@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "api/c/call.hpp"
+#include "api/lent_handle.hpp"
 #include "ops/create.hpp"
 #include "ops/rearrange.hpp"
 
@@ -50,7 +51,7 @@ af_err af_copy_array(af_array* arr, af_array in) {
     return PRODUCE(arr, HANDLE(in).map(std::mem_fn(&Array::copy)));
 }
 af_err af_retain_array(af_array* out, af_array in) { return GUARD(Output(out, "out").set(HANDLE(in))); }
-af_err af_release_array(af_array arr) { return GUARD(delete static_cast<Handle*>(arr)); }
+af_err af_release_array(af_array arr) { return GUARD(releaseUnlessLent(static_cast<Handle*>(arr))); }
 af_err af_get_data_ref_count(int* use_count, af_array in) {
     return PRODUCE(use_count, ARRAY(in).bufferUses());
 }

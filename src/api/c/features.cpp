@@ -25,20 +25,24 @@ af_err af_retain_features(af_features* out, af_features feat) {
 af_err af_release_features(af_features feat) { return GUARD(delete static_cast<FeaturesHandle*>(feat)); }
 
 af_err af_get_features_num(dim_t* num, af_features feat) {
-    return PRODUCE(num, featuresOf(feat).x.elements());
+    return PRODUCE(num, featuresOf(feat).x.get()->elements());
 }
 
-af_err af_get_features_xpos(af_array* out, af_features feat) { return PRODUCE(out, &featuresOf(feat).x); }
-af_err af_get_features_ypos(af_array* out, af_features feat) { return PRODUCE(out, &featuresOf(feat).y); }
+af_err af_get_features_xpos(af_array* out, af_features feat) {
+    return PRODUCE(out, featuresOf(feat).x.get());
+}
+af_err af_get_features_ypos(af_array* out, af_features feat) {
+    return PRODUCE(out, featuresOf(feat).y.get());
+}
 
 af_err af_get_features_score(af_array* score, af_features feat) {
-    return PRODUCE(score, &featuresOf(feat).score);
+    return PRODUCE(score, featuresOf(feat).score.get());
 }
 
 af_err af_get_features_orientation(af_array* orientation, af_features feat) {
-    return PRODUCE(orientation, &featuresOf(feat).orientation);
+    return PRODUCE(orientation, featuresOf(feat).orientation.get());
 }
 
 af_err af_get_features_size(af_array* size, af_features feat) {
-    return PRODUCE(size, &featuresOf(feat).size);
+    return PRODUCE(size, featuresOf(feat).size.get());
 }
