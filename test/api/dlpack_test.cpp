@@ -69,7 +69,7 @@ TEST_P(DLPack, TheDeleterRunsOnceWhenTheLastUserHasGone) {
         array a = fromDLPack(&tensor.managed, nullptr, isConstant);
         a.lock();
         array copy = a;
-        Taken again(toDLPack(a));
+        std::optional<array> again = fromDLPack(toDLPackVersioned(a));
         a = copy = array();
         EXPECT_EQ(tensor.deletions, 0);
         again.reset();
