@@ -31,28 +31,40 @@ std::vector<fs::path> searchPath() {
     return directories;
 }
 
-fs::path find(const std::string& file) {
+std::string_view howToGet(std::string_view name) {
+    if (name == "cpu") return "install Kiln again";
+    if (name == "cuda") return "install the package kiln-cuda, or build Kiln with a CUDA toolkit";
+    return "Kiln comes with no such plug-in";
+}
+
+fs::path find(std::string_view name) {
+    const std::string file = concat("libkiln_", name, ".so");
     std::string searched;
     for (const fs::path& directory : searchPath()) {
         std::error_code error;
         if (fs::exists(directory / file, error)) return directory / file;
         searched += (searched.empty() ? "" : ", ") + directory.string();
     }
-    fail(Status::loadLibrary, file, " is not in ", searched);
+    fail(Status::loadLibrary, file, " is not in ", searched, "; ", howToGet(name),
+         " (KILN_BACKEND_PATH names more folders to search)");
 }
 
 }  // namespace
 
 std::unique_ptr<Backend> loadBackend(std::string_view name) {
-    const std::string path = find(concat("libkiln_", name, ".so"));
+    const std::string path = find(name);
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    if (library == nullptr) fail(Status::loadLibrary, "cannot load ", path, ": ", dlerror());
+    if (library == nullptr) {
+        fail(
+            Status::loadLibrary, "cannot load ", path, ": ", dlerror(),
+            "; install the libraries that it needs (ldd lists them), or add their folder to LD_LIBRARY_PATH");
+    }
     const auto* plugin = static_cast<const Plugin*>(dlsym(library, "kiln_plugin"));
     if (plugin == nullptr)
         fail(Status::loadSymbol, path, " is not a Kiln plug-in: it has no symbol kiln_plugin");
     if (plugin->version != backendVersion) {
         fail(Status::loadLibrary, path, " has plug-in version ", plugin->version,
-             ", but this libkiln needs version ", backendVersion);
+             ", but this libkiln needs version ", backendVersion, "; install both from one release of Kiln");
     }
     trace(Topic::unified, "loaded ", path);
     if (environmentFlag("AF_SHOW_LOAD_PATH")) std::printf("Using %s\n", path.c_str());

@@ -90,11 +90,11 @@ void requireDriver(Version toolkit, Version driver) {
     const Version floor{toolkit.release, 0};
     if (driver == Version{}) {
         fail(Status::driver, "no NVIDIA driver was found (no usable libcuda.so.1); CUDA ", toolkit, " needs ",
-             driverFor(floor));
+             driverFor(floor), ", so install one");
     }
     if (driver < floor) {
         fail(Status::driver, "the NVIDIA driver is too old: it supports CUDA ", driver, ", and CUDA ",
-             toolkit, " needs ", driverFor(floor));
+             toolkit, " needs ", driverFor(floor), ", so update it");
     }
 }
 
