@@ -34,6 +34,11 @@ typedef enum {
 
 KILN_BEGIN_C
 
+/// Sets what AF_BACKEND_DEFAULT means on this thread; AF_BACKEND_DEFAULT itself restores Kiln's choice. If
+/// that is a change, it also becomes the active backend. Where it turns out to be unavailable the CPU serves,
+/// and a line on stderr says why, once a process. Inside a callback from Kiln it does nothing. libaf,
+/// libafcpu and libafcuda call it before each of their functions.
+AFAPI af_err kiln_prefer_backend(af_backend backend);
 /// The same values on the active device of `backend`. The active backend does not change.
 AFAPI af_err kiln_to(af_array* out, af_array in, af_backend backend);
 

@@ -1,7 +1,9 @@
 #include "core/runtime.hpp"
 
 #include <array>
+#include <atomic>
 #include <bit>
+#include <cstdio>
 #include <map>
 #include <utility>
 
@@ -96,11 +98,20 @@ Runtime& runtime() {
 Backend* tryLoad(BackendId id) { return runtime().slots[indexOf(id)].tryLoad(pluginNames[indexOf(id)]); }
 
 struct ThreadChoice {
+    std::optional<BackendId> preferred;
     std::optional<BackendId> backend;
     std::array<std::optional<int>, backendCount> ordinals{};
     Device* device = nullptr;
+    int scopes = 0;
 };
 thread_local ThreadChoice active;
+
+void reportFallback(BackendId wanted) {
+    static std::atomic_flag reported;
+    if (reported.test_and_set()) return;
+    std::fprintf(stderr, "Kiln: using the CPU, because %s\n",
+                 runtime().slots[indexOf(wanted)].failure().c_str());
+}
 
 }  // namespace
 
@@ -112,7 +123,19 @@ Backend& backend(BackendId id) {
 
 bool isAvailable(BackendId id) { return tryLoad(id) != nullptr; }
 
-BackendId defaultBackend() { return isAvailable(BackendId::cuda) ? BackendId::cuda : BackendId::cpu; }
+BackendId defaultBackend() {
+    const BackendId wanted = active.preferred.value_or(BackendId::cuda);
+    if (wanted == BackendId::cpu || isAvailable(wanted)) return wanted;
+    if (active.preferred) reportFallback(wanted);
+    return BackendId::cpu;
+}
+
+void preferBackend(std::optional<BackendId> id) {
+    if (active.preferred == id || active.scopes > 0) return;
+    active.preferred = id;
+    active.backend.reset();
+    active.device = nullptr;
+}
 
 int checkOrdinal(BackendId id, int ordinal, const char* argument) {
     const Backend& loaded = backend(id);
@@ -180,12 +203,14 @@ ActiveScope::ActiveScope(BackendId id, int ordinal)
       id_(id),
       previousOrdinal_(std::exchange(active.ordinals[indexOf(id)], ordinal)) {
     active.device = nullptr;
+    ++active.scopes;
 }
 
 ActiveScope::~ActiveScope() {
     active.backend = previousBackend_;
     active.ordinals[indexOf(id_)] = previousOrdinal_;
     active.device = nullptr;
+    --active.scopes;
 }
 
 std::filesystem::path kernelCacheDirectory() {

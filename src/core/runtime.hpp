@@ -15,8 +15,11 @@ inline constexpr BackendId allBackends[] = {BackendId::cpu, BackendId::cuda, Bac
 /// Loads the plug-in on first use. If it is unavailable, every call throws the reason.
 Backend& backend(BackendId id);
 bool isAvailable(BackendId id);
-/// CUDA where it is available, else the CPU.
+/// The one that this thread prefers, or CUDA if it prefers none. The CPU where that is unavailable.
 BackendId defaultBackend();
+/// A change also returns this thread to its default backend. It loads nothing, and does nothing inside an
+/// ActiveScope.
+void preferBackend(std::optional<BackendId> id);
 
 /// Throws Status::device for an ordinal that does not exist.
 int checkOrdinal(BackendId id, int ordinal, const char* argument = "device");
