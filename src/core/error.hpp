@@ -28,8 +28,8 @@ enum class Status {
 };
 
 /// The message names the argument and the cause; the API's guard puts the function's name in front.
-/// Visible across libraries, because plug-ins throw it too.
-class __attribute__((visibility("default"))) Error : public std::runtime_error {
+/// Plug-ins throw it too. No library exports it: libstdc++ matches a handler's type by name.
+class Error : public std::runtime_error {
 public:
     Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
     Status status() const { return status_; }

@@ -13,7 +13,7 @@ namespace af {
 using Proxy = array::array_proxy;
 
 /// Holds no handle on the parent's value, which would make every assignment copy it.
-struct array::array_proxy::array_proxy_impl {
+struct [[gnu::visibility("hidden")]] array::array_proxy::array_proxy_impl {
     /// The function that made the part, under whose name a bad index is reported when it is read.
     const char* maker;
     array& parent;
