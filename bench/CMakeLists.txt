@@ -6,7 +6,6 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # kiln_bench runs this from its own folder. It links no more than a user's program would.
 add_executable(kiln_first_use first_use/child.cpp)
-add_dependencies(kiln_first_use kiln_plugins)
 target_link_libraries(kiln_first_use PRIVATE kiln)
 
 add_executable(kiln_bench

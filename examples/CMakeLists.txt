@@ -6,12 +6,10 @@ target_include_directories(regress_csv INTERFACE regress)
 
 add_executable(regress regress/main.cpp regress/fit.cpp regress/groups.cpp)
 target_link_libraries(regress PRIVATE regress_csv kiln)
-add_dependencies(regress kiln_plugins)
 
 foreach(example conjugate_gradient count_objects pca spectral_pde)
     add_executable(${example} ${example}.cpp)
     target_link_libraries(${example} PRIVATE kiln)
-    add_dependencies(${example} kiln_plugins)
 endforeach()
 
 if(NOT TARGET kiln_image_libraries)
@@ -24,4 +22,3 @@ target_link_libraries(fit_image_parts PUBLIC kiln)
 
 add_executable(fit_image fit_image/main.cpp)
 target_link_libraries(fit_image PRIVATE fit_image_parts)
-add_dependencies(fit_image kiln_plugins)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Cross-compiles the CPU backend for AArch64 in build-aarch64/, and runs its element-wise and reduction tests
-# and a brief measure of its accuracy under qemu. Arguments go to the tests.
+# Cross-compiles the CPU backend for AArch64 in build-aarch64/, and runs its element-wise and reduction tests,
+# a brief measure of its accuracy and the test of libaf's stubs under qemu. Arguments go to the first of those.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
@@ -41,12 +41,13 @@ if ! grep -qsxF "${arm_packages[*]}" "$sysroot/packages"; then unpack_sysroot; f
 
 cmake -S "$root" -B "$build" -G Ninja --toolchain "$root/cmake/AArch64.cmake" -DCMAKE_SYSROOT="$sysroot" \
     -DKILN_CUDA=OFF -DKILN_WERROR=ON
-cmake --build "$build" --target kiln_portable_tests kiln_accuracy \
+cmake --build "$build" --target kiln_portable_tests kiln_accuracy kiln_stubs_tests \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}"
 
 # A Cortex-A72 has only the NEON that every AArch64 processor has.
 qemu=(qemu-aarch64 -cpu cortex-a72 -L "$sysroot")
 "${qemu[@]}" "$build/bin/kiln_accuracy" 8192
+"${qemu[@]}" "$build/bin/kiln_stubs_tests" --gtest_brief=1
 seq 0 $((cores - 1)) |
     xargs --max-procs "$cores" -I '{}' env GTEST_TOTAL_SHARDS="$cores" GTEST_SHARD_INDEX='{}' \
         "${qemu[@]}" "$build/bin/kiln_portable_tests" --gtest_brief=1 "$@"

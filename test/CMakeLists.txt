@@ -10,6 +10,14 @@ set_target_properties(kiln_oracle PROPERTIES
     OUTPUT_NAME kiln_opencl
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oracle)
 
+# The same under the CUDA plug-in's name, which stands for a machine with GPUs.
+set(mock_gpu ${PROJECT_BINARY_DIR}/lib/mock_gpu)
+add_custom_command(OUTPUT ${mock_gpu}/libkiln_cuda.so
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:kiln_oracle> ${mock_gpu}/libkiln_cuda.so
+    DEPENDS kiln_oracle
+    VERBATIM)
+add_custom_target(kiln_mock_gpu DEPENDS ${mock_gpu}/libkiln_cuda.so)
+
 # For the loader to refuse.
 add_library(kiln_other_version MODULE core/other_version/plugin.cpp)
 target_link_libraries(kiln_other_version PRIVATE kiln_internal)
@@ -29,7 +37,7 @@ list(FILTER support_sources EXCLUDE REGEX "_test\\.cpp$")
 add_library(kiln_test_support STATIC ${support_sources})
 target_include_directories(kiln_test_support PUBLIC .)
 target_link_libraries(kiln_test_support PUBLIC kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
-add_dependencies(kiln_test_support kiln_plugins kiln_oracle)
+add_dependencies(kiln_test_support kiln_oracle)
 
 # Highway has to compile for newer processors than the one that builds.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
@@ -72,10 +80,12 @@ add_shards(suite 4 kiln_tests)
 
 add_subdirectory(accuracy)
 add_subdirectory(api)
+add_subdirectory(compat)
 add_subdirectory(cuda)
 add_subdirectory(docs)
 add_subdirectory(emulator)
 add_subdirectory(examples)
 add_subdirectory(fuzz)
+add_subdirectory(info)
 add_subdirectory(large)
 add_subdirectory(threads)

@@ -5,7 +5,6 @@ target_link_libraries(kiln_c99_test PRIVATE kiln)
 target_compile_options(kiln_c99_test PRIVATE ${strict})
 target_compile_definitions(kiln_c99_test PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
 set_target_properties(kiln_c99_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF BUILD_RPATH_USE_ORIGIN ON)
-add_dependencies(kiln_c99_test kiln_plugins)
 add_test(NAME c99_program COMMAND kiln_c99_test)
 
 # Each public header alone, in the oldest languages that they promise.

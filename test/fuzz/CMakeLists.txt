@@ -4,7 +4,6 @@ set(checks array_file.cpp csv.cpp kernel_cache.cpp npy_file.cpp ${source}/src/ba
 add_executable(kiln_mutation_tests mutation_test.cpp ${checks})
 target_include_directories(kiln_mutation_tests PRIVATE ..)
 target_link_libraries(kiln_mutation_tests PRIVATE kiln kiln_internal regress_csv GTest::gtest_main)
-add_dependencies(kiln_mutation_tests kiln_plugins)
 add_test(NAME mutated_files COMMAND kiln_mutation_tests --gtest_brief=1)
 # Rewriting a file thousands of times waits for the disk, unless it is in memory.
 if(EXISTS /dev/shm)

@@ -1,10 +1,7 @@
-// af/complex.h and af/constants.h
+// af/complex.h
 #include <af/complex.h>
-#include <af/constants.h>
 
 #include <complex>
-#include <limits>
-#include <numbers>
 
 namespace af {
 namespace {
@@ -16,10 +13,6 @@ cdouble fromStd(const std::complex<double>& value) { return {value.real(), value
 cdouble widen(const cfloat& value) { return {value.real, value.imag}; }
 
 }  // namespace
-
-const double NaN = std::numeric_limits<double>::quiet_NaN();
-const double Inf = std::numeric_limits<double>::infinity();
-const double Pi = std::numbers::pi;
 
 #define FUNCTIONS(Complex, Real)                                                                 \
     Real real(Complex val) { return val.real; }                                                  \

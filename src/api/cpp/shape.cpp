@@ -79,9 +79,6 @@ dim_t calcDim(const af_seq& seq, const dim_t& parentDim) {
         CHECKED(seqElements({resolve(seq.begin), resolve(seq.end), seq.step == 0 ? 1 : seq.step})));
 }
 
-int end = -1;
-seq span(af_span);
-
 seq::seq(const af_seq& sequence)
     : s(sequence), size(s.step == 0 ? 0 : toCount(std::abs((s.end - s.begin) / s.step) + 1)), m_gfor(false) {}
 seq::seq(double length) : seq(af_seq{0, length < 0 ? length : length - 1, 1}) {}

@@ -1,5 +1,4 @@
 option(KILN_FFTW "Compute the CPU's Fourier transforms with FFTW, which is under the GPL" ON)
-set(BLA_VENDOR OpenBLAS CACHE STRING "Whose BLAS and LAPACK to use, as FindBLAS names them")
 
 find_package(LAPACK REQUIRED)
 find_library(LAPACKE_LIBRARY lapacke REQUIRED)

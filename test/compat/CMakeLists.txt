@@ -1,0 +1,38 @@
+find_package(Python3 3.10)
+find_program(KILN_CLANG clang++)
+if(Python3_FOUND AND KILN_CLANG)
+    foreach(library kiln kiln_cpu kiln_cuda af afcpu afcuda kiln_afcuda_with_driver)
+        if(TARGET ${library})
+            list(APPEND libraries $<TARGET_FILE:${library}>)
+        endif()
+    endforeach()
+    add_test(NAME exports COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/exports_test.py
+        ${KILN_CLANG} ${CMAKE_NM} ${PROJECT_SOURCE_DIR}/include ${libraries})
+else()
+    message(STATUS "The test of the libraries' exports is left out: it needs Python and Clang")
+endif()
+
+if(NOT KILN_ARRAYFIRE_NAMES)
+    return()
+endif()
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_library(kiln_mock SHARED mock/mock.cpp)
+target_include_directories(kiln_mock PUBLIC ${PROJECT_SOURCE_DIR}/include)
+add_stubs(kiln_mock)
+add_forwarder(kiln_mock_forwarder SHARED kiln_mock AF_BACKEND_OPENCL)
+
+add_executable(kiln_stubs_tests stubs_test.cpp)
+target_link_libraries(kiln_stubs_tests PRIVATE kiln_mock_forwarder GTest::gmock GTest::gtest_main)
+add_test(NAME stubs COMMAND kiln_stubs_tests --gtest_brief=1)
+
+add_executable(kiln_compat_tests libraries_test.cpp)
+target_link_libraries(kiln_compat_tests PRIVATE ArrayFire::afcpu GTest::gmock GTest::gtest)
+target_compile_definitions(kiln_compat_tests PRIVATE
+    LIBRARY_FOLDER="$<TARGET_FILE_DIR:kiln>" MOCK_GPU_FOLDER="${mock_gpu}")
+add_dependencies(kiln_compat_tests af kiln_mock_gpu)
+if(TARGET afcuda)
+    target_compile_definitions(kiln_compat_tests PRIVATE HAS_AFCUDA)
+    add_dependencies(kiln_compat_tests afcuda kiln_afcuda_with_driver)
+endif()
+add_test(NAME arrayfire_libraries COMMAND kiln_compat_tests --gtest_brief=1)
