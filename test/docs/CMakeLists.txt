@@ -88,7 +88,6 @@ function(add_program)
     write_source()
     add_executable(manual_${name} ${source})
     target_link_libraries(manual_${name} PRIVATE kiln)
-    add_dependencies(manual_${name} kiln_plugins)
     add_test(NAME manual_${name}
         COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:manual_${name}> -DSOURCE=${source}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/RunProgram.cmake)
