@@ -174,6 +174,14 @@ TEST_P(Rearrange, EmptyInEmptyOut) {
     }
 }
 
+TEST_P(Rearrange, ModdimsToNoShapeKeepsTheArray) {
+    const Host in = numbered(f32, {3, 4});
+    const af::array a = in.upload();
+    EXPECT_TRUE(matches(af::moddims(a, af::dim4()), in));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"moddims", "3x4", "0x4"}, [&] { af::moddims(a, af::dim4(0, 4)); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"moddims", "3x4", "0x0x0x0"}, [&] { af::moddims(a, 0, 0, 0, 0); }));
+}
+
 TEST_P(Rearrange, RefusesBadArguments) {
     const Host in = numbered(f32, {3, 4});
     const af::array a = in.upload();

@@ -74,9 +74,12 @@ array iota(const dim4& dims, const dim4& tile_dims, dtype ty) {
 array moddims(const array& in, unsigned ndims, const dim_t* dims) {
     return MAKE(af_moddims, in, ndims, dims);
 }
-array moddims(const array& in, const dim4& dims) { return moddims(in, AF_MAX_DIMS, dims.get()); }
+array moddims(const array& in, const dim4& dims) {
+    // The default dim4 names no shape, so `in` keeps its own.
+    return moddims(in, dims == dim4() ? 0 : AF_MAX_DIMS, dims.get());
+}
 array moddims(const array& in, dim_t d0, dim_t d1, dim_t d2, dim_t d3) {
-    return moddims(in, dim4(d0, d1, d2, d3));
+    return moddims(in, AF_MAX_DIMS, dim4(d0, d1, d2, d3).get());
 }
 array flat(const array& in) { return MAKE(af_flat, in); }
 array flip(const array& in, unsigned dim) { return MAKE(af_flip, in, dim); }
