@@ -3,6 +3,7 @@
 #include "core/bounds.hpp"
 #include "core/deferred.hpp"
 #include "core/pressure.hpp"
+#include "core/recorder.hpp"
 #include "core/scheduler.hpp"
 #include "core/step.hpp"
 #include "core/write_through.hpp"
@@ -41,10 +42,29 @@ bool traces(Node& node) {
     return true;
 }
 
+/// Lets a formula take constants by value, so that it neither reads nor holds the memory that one gets later.
+/// A single element, as every literal is, is not worth a second node.
+void readTwinsOfConstants(Expression& formula) {
+    for (Operand& operand : formula.operands) {
+        const Node& read = *operand.node;
+        if (!read.isPending() || read.expression->form != Form::scalar || read.dims == Dims()) continue;
+        NodePtr twin = read.expression->twin.lock();
+        if (!twin) {
+            Recorder::noteUse(read);
+            const Recorder::Pause pause(Recorder::isGiven(read));
+            twin = newNode(*read.device, read.type, read.dims);
+            twin->expression = std::make_unique<Expression>(*read.expression);
+            read.expression->twin = twin;
+        }
+        operand.node = std::move(twin);
+    }
+}
+
 /// Enters a finished node into the graph. Returns what must be evaluated at once because of it, if anything.
 /// Needs the graph's mutex.
 NodePtr enter(const NodePtr& node) {
     if (traces(*node)) return nullptr;
+    if (node->expression->isElementWise()) readTwinsOfConstants(*node->expression);
     estimateBounds(*node);
     rememberPending(node);
     const Expression& expression = *node->expression;

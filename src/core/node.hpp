@@ -106,6 +106,8 @@ struct Expression {
     /// blocks to skip.
     boost::container::static_vector<Scalar, 2> scalars{};
     Generator generator{};
+    /// A constant's: the equal one that formulas read in its place.
+    std::weak_ptr<Node> twin{};
 
     /// Those that a reduction combines, or a gather computes.
     AxisSet axes{};

@@ -1,4 +1,6 @@
 // Handles, af::array, its parts, and the rules for scalars.
+#include <af/internal.h>
+
 #include <limits>
 #include <sstream>
 
@@ -31,12 +33,13 @@ TEST_P(Handles, RetainedOnesOutliveTheOriginalAndDoNotSeeItsWrites) {
     EXPECT_EQ(af_release_array(nullptr), AF_SUCCESS);
 }
 
+int uses(const array& in) {
+    int count = -1;
+    check(af_get_data_ref_count(&count, in.get()));
+    return count;
+}
+
 TEST_P(Handles, ReferenceCountsFollowPendingResults) {
-    const auto uses = [](const array& in) {
-        int count = -1;
-        check(af_get_data_ref_count(&count, in.get()));
-        return count;
-    };
     const array a = af::randu(10), b = af::randu(10);
     EXPECT_EQ(uses(a), 1);
     const array c = a + b;
@@ -45,6 +48,22 @@ TEST_P(Handles, ReferenceCountsFollowPendingResults) {
     c.eval();
     EXPECT_EQ(uses(a), 1);
     EXPECT_EQ(uses(c), 1);
+}
+
+TEST_P(Handles, AFormulaDoesNotHoldTheMemoryThatAConstantGetsLater) {
+    array threes = af::constant(3, 4, s32);
+    const array earlier = threes * threes + counting(4);
+    threes.eval();
+    EXPECT_EQ(uses(threes), 1);
+    {
+        const array later = threes + 1;
+        EXPECT_EQ(uses(threes), 2);
+    }
+    const void* const memory = af::getRawPtr(threes);
+    threes(0) = 7;
+    EXPECT_EQ(af::getRawPtr(threes), memory);
+    EXPECT_TRUE(matches(threes, ints(4, {7, 3, 3, 3})));
+    EXPECT_TRUE(matches(earlier, ints(4, {9, 10, 11, 12})));
 }
 
 // NOLINTBEGIN(bugprone-use-after-move)
