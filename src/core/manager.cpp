@@ -127,9 +127,9 @@ void Manager::cleanUp(Device& device) {
     call("signal_memory_cleanup_fn", callbacks_.signalMemoryCleanup);
 }
 
-bool Manager::printInfo(Device& device, std::string message) {
+bool Manager::printInfo(Device& device, const char* message) {
     const Turn turn(*this, device);
-    call("print_info_fn", callbacks_.printInfo, message.data(), device.ordinal());
+    call("print_info_fn", callbacks_.printInfo, const_cast<char*>(message), device.ordinal());
     return callbacks_.printInfo != nullptr;
 }
 

@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
 
 #include "core/device.hpp"
 
@@ -53,7 +52,7 @@ public:
     std::shared_ptr<Loan> recognize(Device& device, void* block);
     void cleanUp(Device& device);
     /// False if the manager has no way to.
-    bool printInfo(Device& device, std::string message);
+    bool printInfo(Device& device, const char* message);
     bool isUnderPressure(Device& device);
     /// Whether a pending result should let go of inputs of that size.
     bool wantsBack(Device& device, std::size_t bytes);

@@ -314,6 +314,19 @@ TEST_P(Managers, ThatCannotServeAreRefusedAndChangeNothing) {
     EXPECT_TRUE(broken.shutDownOn.empty());
 }
 
+TEST_P(Managers, PrintWithTheCallersOwnMessage) {
+    static std::pair<const void*, int> printed;
+    const Manager manager;
+    check(af_memory_manager_set_print_info_fn(manager.handle, [](af_memory_manager, char* message, int id) {
+        return printed = {message, id}, AF_SUCCESS;
+    }));
+    manager.set();
+    const std::string message = "After the first step";
+    af::printMemInfo(message.c_str());
+    EXPECT_EQ(printed.first, message.data());
+    EXPECT_EQ(printed.second, af::getDevice());
+}
+
 TEST_P(Managers, MayCallKiln) {
     Manager manager;
     manager.set();
