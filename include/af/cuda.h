@@ -31,7 +31,7 @@ struct CUstream_st;
 KILN_BEGIN_C
 
 /// The stream that this thread's work on a device is queued on, so that work of yours on it is in order with
-/// that. Unless it is your own (kiln::Stream), it waits for CUDA's legacy default stream, and that for it.
+/// that. Outside a kiln::Stream::Scope it waits for CUDA's legacy default stream, and that for it.
 AFAPI af_err afcu_get_stream(struct CUstream_st** stream, int id);
 /// CUDA's number for a device. It differs from Kiln's when an earlier GPU cannot be used.
 AFAPI af_err afcu_get_native_id(int* nativeid, int id);

@@ -55,9 +55,11 @@ Nodes sharersOf(const NodePtr& node) {
 /// out instead: the temporary `a(i)` of `a(i) = a(i) + 1` is still alive when the assignment runs.
 bool takeBuffer(const NodePtr& node) {
     std::unique_lock lock(graphMutex());
-    if (node.use_count() > 1 || node->buffer->isReadOnly) return false;
-    const Nodes sharers = sharersOf(node);
     const Node* locker = node->buffer->locker;
+    if (node.use_count() > 1 || node->buffer->isReadOnly ||
+        (node->buffer->isShared() && locker != node.get()))
+        return false;
+    const Nodes sharers = sharersOf(node);
     lock.unlock();
 
     std::size_t sharedBytes = 0;
@@ -220,8 +222,7 @@ Storage Array::makeWritable(std::initializer_list<Array> sources) {
 void Array::assign(const Layout& region, const Array& value) {
     if (value.type() != type())
         fail(Status::internal, "cannot store ", value.type(), " in an array of ", type());
-    // A copy of the handle, since it may be this one. Two libraries' arrays may overlap unknown to Kiln.
-    const Array source = isLocked() && value.isLocked() ? value.copy() : value;
+    const Array source = apartFrom(*this, value);
     if (isSharedWithStrides() && takeMemory()) {
         const Storage memory = storage(Use::write);
         const Composition inMemory = compose(Space::of(source.dims()), IndexMap::of(region),

@@ -11,11 +11,12 @@ bool suitsBorrowers(const Array& array) {
     const Strides strides = array.storage().layout.strides;
     const std::scoped_lock lock(graphMutex());
     const Buffer& buffer = *array.node()->buffer;
-    if (buffer.isBorrowed()) return true;
+    if (buffer.isBorrowed() && buffer.owner.lock() == array.node()) return true;
     for (int axis = 0; axis < maxDims; ++axis) {
         if (strides[axis] < 0 && array.dims()[axis] > 1) return false;
     }
-    return !buffer.belongsToStep && !mayRepeatElements(array.dims(), strides);
+    return !buffer.belongsToStep && (!buffer.isFrozen || buffer.isReadOnly) &&
+           !mayRepeatElements(array.dims(), strides);
 }
 
 }  // namespace
@@ -39,6 +40,13 @@ Array borrow(Device& device, Type type, const Dims& dims, const Layout& layout, 
     return borrowed;
 }
 
+Array frozen(Array array) {
+    array.evaluate();
+    const std::scoped_lock lock(graphMutex());
+    if (const BufferPtr& buffer = array.node()->buffer) buffer->isFrozen = true;
+    return array;
+}
+
 Lease::Lease(const Array& array, void* stream) : stream_(stream) {
     Recorder::forbid("hands an array's memory to another library");
     isCopy_ = !suitsBorrowers(array);
@@ -55,10 +63,7 @@ Lease::Lease(const Array& array, void* stream) : stream_(stream) {
     const std::scoped_lock lock(graphMutex());
     buffer_ = lent.node()->buffer;
     ++buffer_->borrowers;
-    if (!mayBeWritten || buffer_->locker != nullptr) return;
-    // A write to a slice moves the slice, so the memory stays with the array that it was cut from.
-    const NodePtr owner = buffer_->owner.lock();
-    buffer_->locker = owner && owner->buffer == buffer_ ? owner.get() : lent.node().get();
+    if (mayBeWritten && buffer_->locker == nullptr) buffer_->locker = lent.node().get();
     if (buffer_->locker == array.node().get()) array.claimAddress();
 }
 

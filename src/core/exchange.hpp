@@ -21,11 +21,14 @@ struct Offer {
 
 Array borrow(Device& device, Type type, const Dims& dims, const Layout& layout, Offer offer);
 
+/// Evaluates it, and keeps its memory from being lent.
+Array frozen(Array array);
+
 /// While it exists, another library may use an array's memory on a queue of its own.
 class Lease {
 public:
-    /// The array is not empty. It is copied only if its elements repeat or run backwards, or if a step owns
-    /// their memory.
+    /// The array is not empty. It is copied only if its elements repeat or run backwards, or if their memory
+    /// is frozen or a step's.
     Lease(const Array& array, void* stream);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;

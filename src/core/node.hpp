@@ -50,6 +50,8 @@ struct Buffer {
     std::function<void()> giveBack;
     bool lenderMayWrite = false;
     bool isReadOnly = false;
+    /// A step or a sparse matrix counts on its contents, so it is never lent.
+    std::atomic<bool> isFrozen = false;
     /// The libraries that it is lent to, each of which has a reference. Changes under the graph's mutex.
     std::atomic<int> borrowers = 0;
 

@@ -73,6 +73,7 @@ void Recorder::noteNode(const NodePtr& node) {
 void Recorder::retain(const BufferPtr& buffer) {
     // Its user may write to it at any time, and it has to keep its address.
     if (buffer->isLocked()) refuse("reads a locked array that is not in its list");
+    buffer->isFrozen = true;
     recording_.memory.try_emplace(buffer->data, buffer);
 }
 

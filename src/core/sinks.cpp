@@ -2,6 +2,7 @@
 
 #include "core/graph.hpp"
 #include "core/scheduler.hpp"
+#include "core/write_through.hpp"
 
 namespace kiln::core {
 namespace {
@@ -104,7 +105,7 @@ Array compact(const Array& keep, const Array& values) {
 
 void scatter(Array& target, const Destinations& destinations, const Array& values,
              std::optional<Combiner> combiner) {
-    const Array source = values;  // NOLINT(performance-unnecessary-copy-initialization): it may be `target`
+    const Array source = apartFrom(target, values);
     void* const first = target.makeWritable({source, destinations.offsets}).data();
     Lowered lowered =
         prepare({.space = Space::of(source.dims()), .inputs = {source.node(), destinations.offsets.node()}});

@@ -19,6 +19,11 @@ WeakList<Node>& pendingNodes() {
 
 bool isPendingView(const Node& node) { return node.isPending() && node.expression->form == Form::view; }
 
+bool overlap(const BufferPtr& a, const BufferPtr& b) {
+    const auto start = [](const BufferPtr& buffer) { return reinterpret_cast<std::uintptr_t>(buffer->data); };
+    return a && b && start(a) < start(b) + b->bytes && start(b) < start(a) + a->bytes;
+}
+
 /// The outermost array that `node` is a pending slice of and that a handle can still show, else `node`.
 NodePtr parentOf(const NodePtr& node) {
     const std::scoped_lock lock(graphMutex());
@@ -98,7 +103,15 @@ void writeThrough(const Array& target, const Array& value) {
 
 bool shareMemory(const Array& a, const Array& b) {
     const std::scoped_lock lock(graphMutex());
-    return a.node()->buffer && a.node()->buffer == b.node()->buffer;
+    return overlap(a.node()->buffer, b.node()->buffer);
+}
+
+Array apartFrom(const Array& target, const Array& source) {
+    std::unique_lock lock(graphMutex());
+    const BufferPtr& written = target.node()->buffer;
+    const bool isAlias = written != source.node()->buffer && overlap(written, source.node()->buffer);
+    lock.unlock();
+    return isAlias ? source.copy() : source;
 }
 
 void rememberPending(const NodePtr& node) { pendingNodes().add(node); }

@@ -12,8 +12,12 @@ Storage openForWriting(const Array& target);
 /// Overwrites `target` with `value`, of the same type, shape and device.
 void writeThrough(const Array& target, const Array& value);
 
-/// Whether both are stored, and in one buffer.
+/// Whether both are stored, in one buffer or in two that overlap, as other libraries' tensors may.
 bool shareMemory(const Array& a, const Array& b);
+
+/// Another handle on `source`, or a copy if it overlaps `target` from another buffer, which no write would
+/// notice.
+Array apartFrom(const Array& target, const Array& source);
 
 /// Every new pending node comes here, so that the readers of a buffer can be found. Needs the graph's mutex.
 void rememberPending(const std::shared_ptr<Node>& node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/exchange.hpp"
 #include "core/graph.hpp"
 #include "core/runtime.hpp"
 #include "core/sinks.hpp"
@@ -81,7 +82,7 @@ Array owned(const Array& in) {
     if (in.isEmpty()) return Array::empty(in.type());
     const bool suits =
         isDenseAndAligned(in, core::SparseRows::alignment) && in.placement().isOwner && !in.isLocked();
-    return suits ? flat(in) : flat(in).copy();
+    return suits ? core::frozen(flat(in)) : flat(in).copy();
 }
 
 }  // namespace

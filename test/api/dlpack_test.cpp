@@ -32,6 +32,13 @@ Host contentsOf(const Taken& taken) {
     return Host(fromDLPack(&alias));
 }
 
+/// Adds the product to `target`, in its memory.
+void multiplyInto(array& target, const array& lhs, const array& rhs) {
+    af_array out = target.get();
+    const float one = 1;
+    check(af_gemm(&out, AF_MAT_NONE, AF_MAT_NONE, &one, lhs.get(), rhs.get(), &one));
+}
+
 KILN_SUITE(DLPack, everyBackend());
 
 TEST_P(DLPack, AnImportHasTheTensorsIndicesAndAddress) {
@@ -125,16 +132,25 @@ TEST_P(DLPack, AssigningAnElementOfAnImportCostsThatElement) {
     EXPECT_EQ(meter.bytesStored(), sizeof(int));
 }
 
-TEST_P(DLPack, AssigningBetweenOverlappingImportsReadsOldValues) {
-    Offered tensor(counting(10000), {100, 100});
-    DLManagedTensor turned = tensor.managed;
-    std::int64_t strides[] = {1, 100};
-    turned.dl_tensor.strides = strides;
-    array a = fromDLPack(&tensor.managed);
-    const array b = fromDLPack(&turned);
-    const Host expected(b);
-    a(span, span) = b;
-    EXPECT_TRUE(matches(a, expected));
+TEST_P(DLPack, AWriteFromAnOverlappingImportReadsOldValues) {
+    constexpr int side = 200;
+    using Write = std::function<void(array&, const array&)>;
+    for (const Write& write : std::vector<Write>{
+             [](array&a, const array&b) { a(span, span) = b; },
+             [](array&a, const array&b) { a(af::flip(af::range(side), 0), span) = b; },
+             [](array&a, const array&b) { multiplyInto(a, b, b); },
+         }) {
+        Offered tensor(Host::randomWhole(f32, side * side, 1), {side, side}, {1, side});
+        tensor.managed.dl_tensor.dtype.code = kDLFloat;
+        DLManagedTensor turned = tensor.managed;
+        turned.dl_tensor.strides = nullptr;
+        array a = fromDLPack(&tensor.managed);
+        const array b = fromDLPack(&turned);
+        array expected = a.copy();
+        write(expected, b.copy());
+        write(a, b);
+        EXPECT_TRUE(matches(a, expected));
+    }
 }
 
 TEST_P(DLPack, AConstantImportFusesAndIsNeverWritten) {
@@ -148,10 +164,8 @@ TEST_P(DLPack, AConstantImportFusesAndIsNeverWritten) {
     array factors = imported();
     array pivots;
     af::luInPlace(pivots, factors);
-    const array product = imported();
-    af_array out = product.get();
-    const float one = 1;
-    check(af_gemm(&out, AF_MAT_NONE, AF_MAT_NONE, &one, assigned.get(), assigned.get(), &one));
+    array product = imported();
+    multiplyInto(product, assigned, assigned);
     EXPECT_TRUE(matches(product, Host(f32, {2, 2}, {56, 24, 36, 26})));
     EXPECT_TRUE(matches(tensor.memory(), Host::column(f32, {1, 2, 3, 4})));
 }
@@ -253,6 +267,39 @@ TEST_P(DLPack, AnExportSharesWritesUntilItIsDeleted) {
     EXPECT_EQ(launchesOf([&] { return a * 2 + 1; }), 1U);
 }
 
+TEST_P(DLPack, AnExportedSliceKeepsItsMemoryAndItsParentMoves) {
+    for (const bool writesParent : {false, true}) {
+        array parent = counting(6).upload();
+        array slice = parent(af::seq(1, 5, 2));
+        const Taken taken(toDLPack(slice));
+        if (writesParent) parent(3) = 8;
+        slice(0) = 9;
+        EXPECT_TRUE(matches(contentsOf(taken), Host::column(s32, {9, 3, 5})));
+        EXPECT_TRUE(matches(parent, Host::column(s32, {0, 1, 2, writesParent ? 8.0L : 3.0L, 4, 5})));
+    }
+}
+
+TEST_P(DLPack, ABorrowerCannotChangeWhatAStepOrASparseMatrixCountsOn) {
+    const auto spoil = [](const array& in) {
+        array borrowers = fromDLPack(toDLPack(in));
+        borrowers(span) = 2;
+    };
+    const array given = counting(3).upload();
+    array out;
+    const Step step = capture({&out}, [&] { out = given * 2; });
+    spoil(given);
+    step();
+    EXPECT_TRUE(matches(out, Host::column(s32, {0, 2, 4})));
+
+    const array columns = counting(3).upload();
+    const array made = af::sparse(3, 3, af::constant(1, 3), counting(4).upload(), columns);
+    const array converted = af::sparse(af::identity(3, 3));
+    spoil(columns);
+    spoil(af::sparseGetColIdx(converted));
+    EXPECT_TRUE(matches(af::dense(made), af::identity(3, 3)));
+    EXPECT_TRUE(matches(af::dense(converted), af::identity(3, 3)));
+}
+
 TEST_P(DLPack, ReadOnlyMemoryIsFlaggedOrElseCopied) {
     Offered tensor(counting(6), {6});
     const array a = fromDLPack(&tensor.managed, nullptr, true);
@@ -263,6 +310,10 @@ TEST_P(DLPack, ReadOnlyMemoryIsFlaggedOrElseCopied) {
     again(0) = 7;
     EXPECT_TRUE(matches(tensor.memory(), counting(6)));
     EXPECT_NE(Taken(toDLPack(a))->dl_tensor.data, tensor.managed.dl_tensor.data);
+
+    auto* reversed = reinterpret_cast<Versioned*>(toDLPackVersioned(a(af::seq(5, 0, -1))));
+    EXPECT_EQ(std::pair(reversed->flags, reversed->tensor.strides[0]), std::pair(Versioned::copied, 1L));
+    reversed->deleter(reversed);
 }
 
 TEST_P(DLPack, AStepsVariableIsExportedAsItIsNow) {

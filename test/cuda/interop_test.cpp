@@ -126,11 +126,18 @@ TEST_F(CudaInterop, TheMathModeTradesDigitsUntilItIsSetBack) {
     const array identity =
         Host::generate(f32, {512, 512}, [](dim_t i) { return Number(i % 513 == 0); }).upload();
     check(afcu_cublasSetMathMode(CUBLAS_TF32_TENSOR_OP_MATH));
+    const Stream side;
+    const auto onSide = [&] {
+        const Stream::Scope scope(side);
+        return af::matmul(a, identity);
+    };
     const Host rounded(af::matmul(a, identity));
+    EXPECT_TRUE(matches(onSide(), rounded));
     check(afcu_cublasSetMathMode(CUBLAS_DEFAULT_MATH));
     EXPECT_TRUE(matches(rounded, values, {.relative = 0x1p-9}));
     EXPECT_EQ(rounded.bytes() == values.bytes(), generation < 8);  // TF32 came with 8.0.
     EXPECT_TRUE(matches(af::matmul(a, identity), values));
+    EXPECT_TRUE(matches(onSide(), values));
 }
 
 TEST(CudaUnavailable, ItsOwnFunctionsGiveTheReason) {

@@ -19,7 +19,8 @@ class CudaStreams : public GpuTest {
 protected:
     void SetUp() override {
         GpuTest::SetUp();
-        if (!IsSkipped()) ASSERT_EQ(cudaStreamCreateWithFlags(&users_, cudaStreamNonBlocking), cudaSuccess);
+        if (IsSkipped()) return;
+        ASSERT_EQ(cudaStreamCreateWithFlags(&users_, cudaStreamNonBlocking), cudaSuccess);
     }
     void TearDown() override {
         if (users_ != nullptr) cudaStreamDestroy(users_);

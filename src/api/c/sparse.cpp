@@ -1,5 +1,6 @@
 // af/sparse.h
 #include "api/c/call.hpp"
+#include "core/exchange.hpp"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -51,15 +52,15 @@ af_err af_sparse_get_info(af_array* values, af_array* rowIdx, af_array* colIdx, 
                           af_array in) {
     return guard(__func__, [&] {
         const ops::Sparse& matrix = SPARSE(in);
-        if (values) *values = newHandle(matrix.values);
-        if (rowIdx) *rowIdx = newHandle(matrix.rows);
-        if (colIdx) *colIdx = newHandle(matrix.columns);
+        if (values) *values = newHandle(frozen(matrix.values));
+        if (rowIdx) *rowIdx = newHandle(frozen(matrix.rows));
+        if (colIdx) *colIdx = newHandle(frozen(matrix.columns));
         if (stype) *stype = static_cast<af_storage>(matrix.format);
     });
 }
 
-af_err af_sparse_get_values(af_array* out, af_array in) { return PRODUCE(out, SPARSE(in).values); }
-af_err af_sparse_get_row_idx(af_array* out, af_array in) { return PRODUCE(out, SPARSE(in).rows); }
-af_err af_sparse_get_col_idx(af_array* out, af_array in) { return PRODUCE(out, SPARSE(in).columns); }
+af_err af_sparse_get_values(af_array* out, af_array in) { return PRODUCE(out, frozen(SPARSE(in).values)); }
+af_err af_sparse_get_row_idx(af_array* out, af_array in) { return PRODUCE(out, frozen(SPARSE(in).rows)); }
+af_err af_sparse_get_col_idx(af_array* out, af_array in) { return PRODUCE(out, frozen(SPARSE(in).columns)); }
 af_err af_sparse_get_nnz(dim_t* out, af_array in) { return PRODUCE(out, SPARSE(in).values.elements()); }
 af_err af_sparse_get_storage(af_storage* out, af_array in) { return PRODUCE(out, SPARSE(in).format); }

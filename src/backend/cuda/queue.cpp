@@ -8,9 +8,9 @@
 namespace kiln::cuda {
 namespace {
 
-cudaStream_t newStream() {
+cudaStream_t newStream(unsigned flags) {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreate(&stream), "cudaStreamCreate");
+    check(cudaStreamCreateWithFlags(&stream, flags), "cudaStreamCreateWithFlags");
     return stream;
 }
 
@@ -70,10 +70,10 @@ private:
 class Queue final : public core::Queue {
 public:
     /// The card is current.
-    Queue(std::shared_ptr<Card> card, std::optional<void*> native)
+    Queue(std::shared_ptr<Card> card, cudaStream_t stream, bool ownsStream)
         : card_(std::move(card)),
-          stream_(native ? static_cast<cudaStream_t>(*native) : newStream()),
-          ownsStream_(!native),
+          stream_(stream),
+          ownsStream_(ownsStream),
           context_(card_->contextOf(stream_)),
           library_(makeLibrary(context_)) {
         card_->add(stream_);
@@ -162,8 +162,9 @@ public:
 
     std::unique_ptr<core::Queue> openStream(std::optional<void*> native) override {
         makeCurrent();
-        if (native) card_->checkOwns(static_cast<cudaStream_t>(*native));
-        return std::make_unique<Queue>(card_, native);
+        if (!native) return std::make_unique<Queue>(card_, newStream(cudaStreamNonBlocking), true);
+        card_->checkOwns(static_cast<cudaStream_t>(*native));
+        return std::make_unique<Queue>(card_, static_cast<cudaStream_t>(*native), false);
     }
 
     void orderNative(void* earlier, void* later) override {
@@ -187,7 +188,8 @@ private:
 }  // namespace
 
 std::unique_ptr<core::Queue> makeQueue(const Gpu& gpu, core::Services& services) {
-    return std::make_unique<Queue>(std::make_shared<Card>(gpu, services), std::nullopt);
+    auto card = std::make_shared<Card>(gpu, services);
+    return std::make_unique<Queue>(std::move(card), newStream(cudaStreamDefault), true);
 }
 
 }  // namespace kiln::cuda

@@ -58,7 +58,7 @@ Blas::Blas(const Context& context) : context_(context) {
     checkBlas(context.retrying([&] { return cublasCreate(&handle); }), "start");
     handle_.reset(handle);
     checkBlas(cublasSetStream(handle, context.stream), "choice of stream");
-    setMathMode(context.mathMode);
+    applyMathMode(context.mathMode);
     if (!context.isForGraph) return;
     // Otherwise each call would put an allocation into the graph.
     workspace_ = context.services.workspace(blasWorkspaceBytes);
@@ -66,17 +66,28 @@ Blas::Blas(const Context& context) : context_(context) {
 }
 
 void Blas::setMathMode(int mode) {
+    applyMathMode(mode);
+    context_.mathMode = mode;
+}
+
+/// A graph keeps the mode that it was captured with.
+void Blas::followMathMode() {
+    if (const int mode = context_.mathMode; mode != mode_ && !context_.isForGraph) applyMathMode(mode);
+}
+
+void Blas::applyMathMode(int mode) {
     // The flag keeps the partial sums of an f16 product in f32.
     const auto flagged = static_cast<cublasMath_t>(mode | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
     const cublasStatus_t status = cublasSetMathMode(handle_.get(), flagged);
     if (status == CUBLAS_STATUS_INVALID_VALUE)
         core::fail(core::Status::argument, "mode is ", mode, ", which is no cublasMath_t");
     checkBlas(status, "choice of precision");
-    if (!context_.isForGraph) context_.mathMode = mode;
+    mode_ = mode;
 }
 
 void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Matrices& b, const Matrices& c,
                 const core::Blend& blend) {
+    followMathMode();
     const cublasOperation_t opA = operation(formA, c.type);
     const cublasOperation_t opB = operation(formB, c.type);
     const Index inner = formA == MatrixForm::plain ? a.columns : a.rows;
@@ -99,6 +110,7 @@ void Blas::gemm(MatrixForm formA, const Matrices& a, MatrixForm formB, const Mat
 }
 
 void Blas::trsm(core::Triangle triangle, MatrixForm form, const Matrices& a, const Matrices& b) {
+    followMathMode();
     const cublasFillMode_t fill = fillMode(triangle);
     const cublasDiagType_t diagonal = triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     const cublasOperation_t op = operation(form, a.type);

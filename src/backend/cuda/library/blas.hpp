@@ -24,7 +24,12 @@ public:
               const core::Matrices& b);
 
 private:
+    void applyMathMode(int mode);
+    /// The device's may have been set through another stream's handle.
+    void followMathMode();
+
     Context context_;
+    int mode_ = CUBLAS_DEFAULT_MATH;
     core::Workspace workspace_;
     Owned<cublasHandle_t, cublasDestroy> handle_;
 };
