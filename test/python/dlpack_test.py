@@ -1,4 +1,4 @@
-"""DLPack with NumPy, and with PyTorch on a GPU where there are both. docs/exchange.md has the same glue."""
+"""DLPack with NumPy, and with PyTorch on a GPU where there are both."""
 
 import ctypes
 import gc
