@@ -2,7 +2,6 @@
 #include <af/internal.h>
 
 #include <random>
-#include <thread>
 
 #include "oracle/observer.hpp"
 #include "support/support.hpp"
@@ -169,24 +168,6 @@ TEST_P(Streams, ChangeNoResult) { expectProgramsAgree(onGpu() ? 10 : 100); }
 TEST_P(Streams, ChangeNoResultUnderAUsersManager) {
     const CachingManager manager;
     expectProgramsAgree(onGpu() ? 10 : 40);
-}
-
-TEST_P(Streams, EachThreadHasItsOwnScope) {
-    const array shared = stored(filled(1).upload() + 1);
-    std::array<array, 4> results;
-    {
-        std::vector<std::jthread> threads;
-        for (array& result : results) {
-            threads.emplace_back([&] {
-                af::setBackend(backend());
-                const Stream own;
-                const Stream::Scope scope(own);
-                result = shared;
-                for (int round = 0; round < 50; ++round) result = stored(result + shared);
-            });
-        }
-    }
-    for (const array& result : results) EXPECT_TRUE(matches(result, filled(102)));
 }
 
 TEST_P(Streams, AreLeftOnlyOnce) {

@@ -54,6 +54,12 @@ Object replayedStep() {
     return training;
 }
 
+Object usedStream() {
+    const Stream stream;
+    const Stream::Scope scope(stream);
+    return kept(std::pair(stream, af::matmulTN(stored(), stored())));
+}
+
 Object launchedKernel() {
     const CudaKernel kernel("__global__ void clear(float* x) { x[threadIdx.x] = 0; }", "clear");
     array target = stored();
@@ -77,6 +83,8 @@ constexpr std::array kinds{
     Kind{"randomEngine", mersenneEngine},
     Kind{"event", markedEvent},
     Kind{"step", replayedStep},
+    Kind{"stream", usedStream},
+    Kind{"sharedTensor", [] { return kept(fromDLPack(toDLPack(stored()))); }},
     Kind{"cudaKernel", launchedKernel, true},
     Kind{"memoryManager", managedArray},
     Kind{"deviceMemory", [] { return Object(af::allocV2(64), af::freeV2); }},

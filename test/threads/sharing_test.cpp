@@ -30,6 +30,23 @@ void useInTurn(int turn, array& mine) {
     }
 }
 
+TEST_P(Sharing, ArraysAndStreamsAcrossScopes) {
+    constexpr int rounds = 50;
+    const array ones = af::constant(1, 64, s32).copy();
+    const Stream common;
+    // Each round reads what a neighbour made in the last, on a stream that is its own, shared or already
+    // closed.
+    std::vector made(2, std::vector(crowdSize, ones));
+    inLockstep(backend(), rounds, [&](int thread, int round) {
+        const Stream::Scope scope((thread + round) % 2 == 0 ? Stream() : common);
+        array& mine = made[(round + 1) % 2][thread];
+        mine = made[round % 2][(thread + 1) % crowdSize] + ones;
+        mine(0) += 0;
+    });
+    for (const array& result : made[rounds % 2])
+        EXPECT_TRUE(matches(result, af::constant(rounds + 1, 64, s32)));
+}
+
 TEST_P(Sharing, PendingExpressionsAndReductions) {
     constexpr int rounds = 60;
     const Host in = Host::randomWhole(s32, {onGpu() ? 20011 : 211}, 1);
