@@ -18,7 +18,8 @@ endfunction()
 
 function(add_forwarder name kind library backend)
     add_library(${name} ${kind} ${PROJECT_SOURCE_DIR}/src/compat/forward.cpp)
-    target_include_directories(${name} PUBLIC $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+    # Not the library's own property: an imported target is unknown outside the folder that found it.
+    target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
     target_compile_definitions(${name} PRIVATE
         KILN_BACKEND=${backend} KILN_SONAME="$<TARGET_SONAME_FILE_NAME:${library}>")
     # It takes no symbol from the library when it is linked, yet has to load it.

@@ -86,22 +86,26 @@ inline std::vector<bool> toVector<bool>(const af::array& in) {
 }
 
 #ifdef __cpp_lib_span
-/// A copy on the active device.
-template <typename T, std::size_t Extent>
-af::array fromSpan(std::span<T, Extent> values, const af::dim4& dims) {
+/// A copy on the active device, of a span or of anything that one can be made from.
+template <typename Range>
+af::array fromSpan(Range&& range, const af::dim4& dims) {
+    const std::span values(range);
+    using T = typename decltype(values)::element_type;
     return detail::fromHost("kiln::fromSpan", detail::element<T>(), values.data(), values.size(), dims);
 }
 
 /// A column.
-template <typename T, std::size_t Extent>
-af::array fromSpan(std::span<T, Extent> values) {
-    return kiln::fromSpan(values, af::dim4(static_cast<dim_t>(values.size())));
+template <typename Range>
+af::array fromSpan(Range&& range) {
+    return kiln::fromSpan(range, af::dim4(static_cast<dim_t>(std::span(range).size())));
 }
 
-/// Waits for the elements, which must exactly fill `values`.
-template <typename T, std::size_t Extent>
-void copyTo(const af::array& in, std::span<T, Extent> values) {
-    static_assert(!std::is_const_v<T>, "kiln::copyTo cannot write to a span of const elements");
+/// Waits for the elements, which must exactly fill `range`.
+template <typename Range>
+void copyTo(const af::array& in, Range&& range) {
+    const std::span values(range);
+    using T = typename decltype(values)::element_type;
+    static_assert(!std::is_const_v<T>, "kiln::copyTo cannot write to const elements");
     detail::toHost("kiln::copyTo", detail::element<T>(), in, values.data(), values.size());
 }
 #endif

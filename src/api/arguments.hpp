@@ -36,7 +36,11 @@ std::span<T> listOf(T* first, std::size_t count, const char* name) {
 }
 
 inline Handle& handleOf(af_array handle, const char* name) {
-    return *static_cast<Handle*>(required(handle, name));
+    Handle& found = *static_cast<Handle*>(required(handle, name));
+    if (found.isWithdrawn())
+        fail(Status::invalidArray, name,
+             " was lent by features that have been released; keep them, or copy it first");
+    return found;
 }
 inline Array& arrayOf(af_array handle, const char* name) { return handleOf(handle, name).dense(name); }
 inline af_array newHandle(Handle value) { return new Handle(std::move(value)); }

@@ -15,6 +15,14 @@ public:
     Handle(core::Array dense = {}) : dense_(std::move(dense)) {}
     Handle(ops::Sparse sparse) : sparse_(std::make_shared<const ops::Sparse>(std::move(sparse))) {}
 
+    /// What is left of one that was lent, once its owner has gone.
+    static Handle withdrawn() {
+        Handle handle;
+        handle.isWithdrawn_ = true;
+        return handle;
+    }
+
+    bool isWithdrawn() const { return isWithdrawn_; }
     bool isSparse() const { return sparse_ != nullptr; }
     core::Type type() const { return sparse_ ? sparse_->type() : dense_.type(); }
     const core::Dims& dims() const { return sparse_ ? sparse_->dims : dense_.dims(); }
@@ -51,6 +59,7 @@ public:
 private:
     core::Array dense_;
     std::shared_ptr<const ops::Sparse> sparse_;
+    bool isWithdrawn_ = false;
 };
 
 }  // namespace kiln::api

@@ -7,6 +7,9 @@
 namespace kiln::api {
 namespace {
 
+/// So many stay spare, so that a late use of one is an error and not a read of other features.
+constexpr std::size_t resting = 16384;
+
 struct Slots {
     /// Spares the mutex in programs that borrow nothing.
     std::atomic<bool> inUse;
@@ -33,14 +36,14 @@ LentHandle::LentHandle(Handle contents) {
     auto& [inUse, mutex, all, spare] = slots();
     const std::scoped_lock lock(mutex);
     inUse = true;
-    if (spare.empty()) spare.emplace_back();
+    if (spare.size() <= resting) spare.emplace_front();
     all.insert(&spare.front());
     slot_.splice(slot_.end(), spare, spare.begin());
     *get() = std::move(contents);
 }
 
 LentHandle::~LentHandle() {
-    *get() = Handle();
+    *get() = Handle::withdrawn();
     const std::scoped_lock lock(slots().mutex);
     slots().spare.splice(slots().spare.end(), slot_);
 }

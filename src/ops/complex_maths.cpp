@@ -42,7 +42,7 @@ Array cbrt(const Array& z) {
     const Array radius =
         select(overflows, 2 * unary(Op::cbrt, abs(scaled(z, 0.125))), unary(Op::cbrt, abs(z)));
     const Array angle = unary(Op::arg, z) / 3;
-    return complex(radius * cos(angle), radius * sin(angle));
+    return complex(radius * cos(angle), select(!angle, angle, radius * sin(angle)));
 }
 
 Array expm1(const Array& z) {
@@ -107,7 +107,8 @@ Array erf(const Array& z) {
         }
         return all;
     }();
-    return select(abs(z) < 0.5, z * polynomial(series, z * z), 1 - erfc(z));
+    const Array value = select(abs(z) < 0.5, z * polynomial(series, z * z), 1 - erfc(z));
+    return complex(select(!re(z), re(z), re(value)), im(value));
 }
 
 /// lgamma in the right half-plane: Stirling's series, taken far enough out to be exact in f64.
@@ -133,7 +134,9 @@ Array lgamma(const Array& z) {
     const Array turn = scaled(complex(-y, x - unary(Op::round, x)), 2 * pi);
     const Array logSine = log(-expm1(turn)) + scaled(complex(y, 0.5 - x), pi);
     const Array above = select(isLeft, std::log(2 * pi) - logSine - right, right);
-    return select(unary(Op::arg, z) < 0, unary(Op::conj, above), above);
+    const Array angle = unary(Op::arg, z);
+    return select(!angle, complex(unary(Op::lgamma, x), angle),
+                  select(angle < 0, unary(Op::conj, above), above));
 }
 
 Array tgamma(const Array& z) {

@@ -220,7 +220,7 @@ int readVersion(const File& file) {
     if (start.empty()) file.refuse("is empty");
     if (!magic.starts_with(start))
         file.refuse("is not a .npy file: it is ",
-                    meaningOf(start, foreignFiles, "without the mark \\x93NUMPY"));
+                    meaningOf(start, foreignFiles, "something that does not begin with \\x93NUMPY"));
     std::uint8_t version[2];
     file.read(magic.size(), version, sizeof version);
     const int major = version[0], minor = version[1];

@@ -22,11 +22,10 @@ TEST_P(LentArrays, SurviveARelease) {
 TEST_P(LentArrays, CanBeReleasedAfterTheirFeatures) {
     af_array lent = nullptr;
     ASSERT_EQ(af_get_features_xpos(&lent, af::features(3).get()), AF_SUCCESS);
-    dim_t held = -1;
-    ASSERT_EQ(af_get_elements(&held, lent), AF_SUCCESS);
-    EXPECT_EQ(held, 0);
-
     const af::features next(2);
+    dim_t held = -1;
+    EXPECT_TRUE(
+        failed(AF_ERR_INVALID_ARRAY, {"features that have been released"}, af_get_elements(&held, lent)));
     EXPECT_EQ(af_release_array(lent), AF_SUCCESS);
     EXPECT_TRUE(matches(next.getX(), Host(f32, {2})));
 }

@@ -97,6 +97,10 @@ TEST_P(Continuations, AtTheEdges) {
     EXPECT_TRUE(matches(af::cbrt(at(vast).upload()), at(std::pow(vast, 1 / 3.0L)), tolerance));
     EXPECT_TRUE(matches(af::cbrt(at({-8, -0.0}).upload()), at({1, -std::sqrt(3.0L)}), tolerance));
     EXPECT_TRUE(matches(af::log1p(at({-2, -0.0}).upload()), at({0, -std::numbers::pi_v<Real>}), tolerance));
+    EXPECT_TRUE(matches(af::cbrt(at(INFINITY).upload()), at(INFINITY)));
+    EXPECT_TRUE(matches(af::lgamma(Host::column(subject(), {1, 2, INFINITY}).upload()),
+                        Host::column(subject(), {0, 0, INFINITY})));
+    EXPECT_EQ(Host(af::erf(at({0, 3}).upload()))[0].real(), 0);
     EXPECT_TRUE(matches(af::log2(at(0).upload()), at(-INFINITY)));
     EXPECT_TRUE(matches(af::sigmoid(at({-1000, 1}).upload()), at(0)));
     EXPECT_TRUE(matches(af::sigmoid(at({1000, 1}).upload()), at(1)));

@@ -89,8 +89,8 @@ void requireDriver(Version toolkit, Version driver) {
     // Libraries and cubins run on every driver of their toolkit's release.
     const Version floor{toolkit.release, 0};
     if (driver == Version{}) {
-        fail(Status::driver, "no NVIDIA driver was found (no usable libcuda.so.1); CUDA ", toolkit, " needs ",
-             driverFor(floor), ", so install one");
+        fail(Status::driver, "no NVIDIA driver was found (no usable libcuda.so.1); install ",
+             driverFor(floor));
     }
     if (driver < floor) {
         fail(Status::driver, "the NVIDIA driver is too old: it supports CUDA ", driver, ", and CUDA ",
