@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <ranges>
 #include <span>
 
 #include "ops/operators.hpp"
@@ -29,7 +28,7 @@ Array scaled(const Array& z, const auto& factor) { return complex(re(z) * factor
 /// The constant term comes first.
 Array polynomial(std::span<const double> coefficients, const Array& z) {
     Array sum = filledLike(z, coefficients.back());
-    for (const double next : coefficients | std::views::reverse | std::views::drop(1)) sum = sum * z + next;
+    for (auto next = coefficients.rbegin() + 1; next != coefficients.rend(); ++next) sum = sum * z + *next;
     return sum;
 }
 
