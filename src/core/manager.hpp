@@ -30,7 +30,8 @@ public:
         Callback<int*, std::size_t> jitTreeExceedsMemoryPressure;
     };
 
-    struct Role {
+    /// Aligned so that Clang 14 needs no libatomic for it.
+    struct alignas(8) Role {
         BackendId backend;
         MemoryKind kind;
 
