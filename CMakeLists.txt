@@ -53,8 +53,9 @@ target_link_libraries(kiln_internal INTERFACE Boost::headers Threads::Threads)
 
 # Parsing these takes longer than compiling most files does, so the large targets precompile them.
 set(common_headers
-    <algorithm> <complex> <functional> <map> <memory> <mutex> <optional> <span> <sstream> <unordered_map>
-    <variant> <vector> <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>)
+    <algorithm> <complex> <filesystem> <functional> <list> <map> <memory> <memory_resource> <mutex> <optional>
+    <shared_mutex> <span> <sstream> <thread> <unordered_map> <variant> <vector>
+    <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>)
 
 include(CMakePackageConfigHelpers)
 include(cmake/Forwarders.cmake)

@@ -15,7 +15,7 @@ add_library(kiln SHARED ${sources})
 add_library(Kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(kiln PRIVATE kiln_internal ${CMAKE_DL_LIBS})
-target_precompile_headers(kiln PRIVATE ${common_headers})
+target_precompile_headers(kiln PRIVATE ${common_headers} core/graph.hpp core/library.hpp)
 # Never unloaded: arrays in users' statics and the backends' threads outlive any dlclose.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:--version-script=${exports})
 # Its own calls must not go back through libafcpu and the like, which define the same functions.

@@ -57,7 +57,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp
     stress/*.cpp)
 add_executable(kiln_tests ${test_sources})
 target_link_libraries(kiln_tests PRIVATE kiln_test_support)
-target_precompile_headers(kiln_tests PRIVATE ${common_headers} <filesystem> <gtest/gtest.h>)
+target_precompile_headers(kiln_tests PRIVATE ${common_headers} <gmock/gmock.h> support/support.hpp)
 add_dependencies(kiln_tests kiln_other_version)
 
 if(TARGET kiln_cuda)

@@ -129,7 +129,7 @@ bool Streams::leave(const Stream& stream) {
     const auto latest = std::find_if(place.entered.rbegin(), place.entered.rend(),
                                      [&](const auto& entered) { return entered.get() == &stream; });
     if (latest == place.entered.rend()) return false;
-    const std::shared_ptr<Stream> keptOpen = *latest;
+    const std::shared_ptr<Stream> keptOpen = std::move(*latest);
     place.entered.erase(std::prev(latest.base()));
     if (place.stint && !place.stint->isOn(current())) place.endStint();
     return true;

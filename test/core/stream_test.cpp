@@ -17,7 +17,7 @@ Host filled(double value) {
     return Host::generate(s32, length, [&](dim_t) { return Number(value); });
 }
 
-array stored(array value) { return value.eval(), value; }
+array stored(const array& value) { return value.eval(), value; }
 
 template <class Work>
 auto on(const Stream& stream, const Work& work) {
@@ -126,8 +126,8 @@ private:
 /// none.
 std::vector<Host> randomProgram(unsigned seed, const std::vector<Stream>& streams) {
     std::mt19937 random(seed);
-    std::vector<array> arrays;
-    for (int i = 0; i < 4; ++i) arrays.push_back(Host::randomWhole(s32, length, i).upload());
+    std::vector<array> arrays(4);
+    for (array& each : arrays) each = Host::randomWhole(s32, length, random()).upload();
     const array positions = Host::column(u32, {5, 1, 9}).upload();
     for (int step = 0; step < 60; ++step) {
         const std::size_t which = random() % 4;

@@ -64,7 +64,7 @@ function(add_fragment)
     endif()
     set(given "")
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/given/${page}.inc)
-        set(given "#include \"docs/given/${page}.inc\"\n")
+        set(given "#include \"docs/given/${page}.inc\"  // NOLINT(readability-duplicate-include)\n")
     endif()
     set_property(DIRECTORY APPEND_STRING PROPERTY includes "${includes}")
     set_property(DIRECTORY APPEND_STRING PROPERTY fragments
