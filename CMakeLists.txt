@@ -4,6 +4,7 @@ project(Kiln VERSION 0.1.0 DESCRIPTION "Array library for NVIDIA GPUs and CPUs" 
 option(KILN_ARRAYFIRE_NAMES "Provide libaf, libafcpu, libafcuda and the CMake package ArrayFire" ON)
 option(KILN_BENCHMARKS "Build kiln_bench, which needs Google Benchmark" OFF)
 option(KILN_CUDA "Build the CUDA plug-in when a toolkit of 12.0 or later is found" ON)
+option(KILN_MPI "Build libkiln_mpi when MPI is found" ON)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -45,6 +46,11 @@ endif()
 if(NOT (KILN_CUDA AND CUDAToolkit_FOUND))
     message(STATUS "Kiln: building without the CUDA plug-in")
 endif()
+if(KILN_MPI)
+    find_package(MPI 3.0 COMPONENTS CXX)
+endif()
+# Kiln's own programs have no use for the C++ classes that MPI once had, and compile sooner without them.
+set(without_mpi_classes OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 # The headers under src/, for the library, the plug-ins and the tests.
 add_library(kiln_internal INTERFACE)

@@ -8,6 +8,13 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(kiln_first_use first_use/child.cpp)
 target_link_libraries(kiln_first_use PRIVATE kiln)
 
+if(TARGET kiln_mpi)
+    add_executable(kiln_mpi_bench mpi/main.cpp)
+    target_link_libraries(kiln_mpi_bench PRIVATE kiln_mpi)
+    target_compile_definitions(kiln_mpi_bench PRIVATE ${without_mpi_classes})
+    set_target_properties(kiln_mpi_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+endif()
+
 add_executable(kiln_bench
     main.cpp contest.cpp measure.cpp programs.cpp sweep.cpp table.cpp
     first_use/cases.cpp fused/cases.cpp fused/cpu_baselines.cpp operators/cases.cpp tensor/cases.cpp

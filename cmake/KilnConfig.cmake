@@ -1,4 +1,26 @@
-# Defines the target Kiln::kiln. By the real path: through /lib, a link to /usr/lib, the headers would not be found.
-get_filename_component(_kiln_targets "${CMAKE_CURRENT_LIST_DIR}/KilnTargets.cmake" REALPATH)
-include("${_kiln_targets}")
-unset(_kiln_targets)
+# Defines the target Kiln::kiln, and for the component mpi also Kiln::mpi.
+
+# By the real path: through /lib, a link to /usr/lib, the headers would not be found.
+get_filename_component(_kiln_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${_kiln_folder}/KilnTargets.cmake")
+
+foreach(_kiln_component IN LISTS Kiln_FIND_COMPONENTS)
+    if(NOT _kiln_component STREQUAL "mpi")
+        set(_kiln_fault "Kiln has no component ${_kiln_component}; its only one is mpi")
+    elseif(NOT EXISTS "${_kiln_folder}/KilnMpiTargets.cmake")
+        set(_kiln_fault "This Kiln has no libkiln_mpi; install the package kiln-mpi, or build Kiln where there is MPI")
+    else()
+        find_package(MPI QUIET COMPONENTS CXX)
+        if(MPI_CXX_FOUND)
+            include("${_kiln_folder}/KilnMpiTargets.cmake")
+            set(Kiln_mpi_FOUND TRUE)
+        endif()
+        set(_kiln_fault "Kiln's component mpi needs MPI, which was not found")
+    endif()
+    if(Kiln_FIND_REQUIRED_${_kiln_component} AND NOT Kiln_${_kiln_component}_FOUND)
+        set(Kiln_FOUND FALSE)
+        set(Kiln_NOT_FOUND_MESSAGE "${_kiln_fault}")
+    endif()
+endforeach()
+unset(_kiln_fault)
+unset(_kiln_folder)

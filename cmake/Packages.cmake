@@ -1,4 +1,4 @@
-# What CPack makes: a tarball and a .deb of each of the components kiln and kiln_cuda.
+# What CPack makes: a tarball and a .deb of each of the components kiln, kiln_cuda and kiln_mpi.
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln authors" CACHE STRING "The maintainer that the .deb packages name")
@@ -12,6 +12,7 @@ set(CPACK_PACKAGE_FILE_NAME kiln-${suffix})
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
 set(CPACK_ARCHIVE_KILN_FILE_NAME kiln-${suffix})
 set(CPACK_ARCHIVE_KILN_CUDA_FILE_NAME kiln-cuda-${suffix})
+set(CPACK_ARCHIVE_KILN_MPI_FILE_NAME kiln-mpi-${suffix})
 
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -40,6 +41,14 @@ if(TARGET kiln_cuda)
     set(CPACK_DEBIAN_KILN_CUDA_PACKAGE_DEPENDS "kiln (= ${PROJECT_VERSION})")
     # Not a dependency, because CUDA is as often installed without dpkg.
     string(REPLACE . - CPACK_DEBIAN_KILN_CUDA_PACKAGE_RECOMMENDS cuda-libraries-${toolkit})
+endif()
+
+if(TARGET kiln_mpi)
+    set(CPACK_DEBIAN_KILN_MPI_PACKAGE_NAME kiln-mpi)
+    set(CPACK_DEBIAN_KILN_MPI_DESCRIPTION "Arrays across the processes of an MPI job.")
+    set(CPACK_DEBIAN_KILN_MPI_PACKAGE_DEPENDS "kiln (= ${PROJECT_VERSION})")
+    set(CPACK_DEBIAN_KILN_MPI_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 endif()
 
 include(CPack)

@@ -40,7 +40,7 @@ install_packages cmake ninja-build g++-aarch64-linux-gnu qemu-user
 if ! grep -qsxF "${arm_packages[*]}" "$sysroot/packages"; then unpack_sysroot; fi
 
 cmake -S "$root" -B "$build" -G Ninja --toolchain "$root/cmake/AArch64.cmake" -DCMAKE_SYSROOT="$sysroot" \
-    -DKILN_CUDA=OFF -DKILN_WERROR=ON
+    -DKILN_CUDA=OFF -DKILN_MPI=OFF -DKILN_WERROR=ON
 cmake --build "$build" --target kiln_portable_tests kiln_accuracy kiln_stubs_tests \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}"
 

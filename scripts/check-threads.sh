@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 build=$root/build-threads
 
 # One instruction set is enough: they all share out their work alike.
-build_target kiln_thread_tests -DKILN_CUDA=OFF -DCMAKE_BUILD_TYPE=None \
+build_target kiln_thread_tests -DKILN_CUDA=OFF -DKILN_MPI=OFF -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_CXX_FLAGS="-fsanitize=thread -g1 -DHWY_COMPILE_ONLY_STATIC"
 
 # The sanitizer cannot see how OpenBLAS's own threads wait for each other.

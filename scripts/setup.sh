@@ -6,7 +6,8 @@ build=$root/build
 cores=$(nproc)
 
 packages=(g++ cmake make ninja-build libboost-dev libboost-context-dev libhwy-dev libtbb-dev libopenblas-dev
-    liblapacke-dev libfftw3-dev libpng-dev libjpeg-dev libgtest-dev libgmock-dev libdlpack-dev)
+    liblapacke-dev libfftw3-dev libpng-dev libjpeg-dev libgtest-dev libgmock-dev libdlpack-dev
+    libopenmpi-dev openmpi-bin)
 # On x86-64 the vector maths functions come with glibc.
 if [[ $(uname -m) == aarch64 ]]; then packages+=(libsleef-dev); fi
 

@@ -46,7 +46,7 @@ function(provide_plugin plugin component)
     install(TARGETS ${plugin} LIBRARY DESTINATION lib COMPONENT ${component})
 endfunction()
 
-# Each of the two components is a package.
+# Each of the three components is a package.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME kiln)
 add_subdirectory(backend/cpu)
 provide_plugin(kiln_cpu kiln)
@@ -71,6 +71,11 @@ install(FILES ${PROJECT_SOURCE_DIR}/cmake/KilnConfig.cmake ${CMAKE_CURRENT_BINAR
 configure_file(${PROJECT_SOURCE_DIR}/cmake/kiln.pc.in kiln.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kiln.pc DESTINATION lib/pkgconfig)
 
+if(KILN_MPI AND MPI_CXX_FOUND)
+    add_subdirectory(mpi)
+else()
+    message(STATUS "Kiln: building without libkiln_mpi")
+endif()
 if(KILN_ARRAYFIRE_NAMES)
     add_subdirectory(compat)
 endif()

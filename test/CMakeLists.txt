@@ -78,6 +78,11 @@ function(add_shards name count)
 endfunction()
 add_shards(suite 4 kiln_tests)
 
+if(TARGET kiln_mpi)
+    # The number of ranks and the program follow.
+    set(mpirun ${CMAKE_COMMAND} -E env MPIRUN=${MPIEXEC_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/mpirun.sh)
+    add_subdirectory(mpi)
+endif()
 add_subdirectory(accuracy)
 add_subdirectory(api)
 add_subdirectory(compat)

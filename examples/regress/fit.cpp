@@ -4,35 +4,44 @@
 #include <cmath>
 #include <limits>
 
-#include "csv.hpp"
-
 namespace regress {
 namespace {
 
-/// A column of ones, then powers 1 to `degree` of each column of t.
-af::array designMatrix(const af::array& t, int degree) {
-    af::array design = af::constant(1, t.dims(0), 1 + t.dims(1) * degree, f64);
-    af::array power = t;
-    for (int exponent = 1; exponent <= degree; ++exponent) {
-        design(af::span, af::seq(exponent, af::end, degree)) = power;
-        power *= t;
+using kiln::toVector;
+
+af::array predictorsOf(const af::array& values) { return values.cols(1, af::end); }
+
+/// Columns that differ by less than this, through rounding in the factorization or in the data, count as
+/// equal.
+double toleranceFor(const std::vector<double>& centres, const std::vector<double>& widths,
+                    const Model& model) {
+    double tolerance = 1e-12;
+    for (std::size_t predictor = 0; predictor < widths.size(); ++predictor) {
+        const double rounding = 16 * std::numeric_limits<double>::epsilon() * std::abs(centres[predictor]);
+        if (!std::isfinite(rounding + widths[predictor])) {
+            throw InputError("column \"" + model.predictors[predictor] +
+                             "\" is too large to sum; rescale it");
+        }
+        if (widths[predictor] <= rounding) {
+            throw InputError("column \"" + model.predictors[predictor] +
+                             "\" is constant, so it cannot be told from the intercept; --ignore it");
+        }
+        tolerance = std::max(tolerance, rounding / widths[predictor]);
     }
-    return design;
+    return tolerance;
 }
 
-/// af::solve raises no error for dependent columns, and the coefficients that it then gives mean
-/// nothing. R's diagonal tells how far each column is from those before it.
-void requireIndependent(const af::array& design, double tolerance, const Problem& problem) {
-    af::array r = design.copy();
-    af::array tau;
-    af::qrInPlace(tau, r);
-    const auto columns = static_cast<std::size_t>(design.dims(1));
-    const std::vector<double> top = toHost<double>(r.rows(0, static_cast<int>(columns) - 1));
-    const std::vector<double> norms = toHost<double>(af::sqrt(af::sum(design * design, 0)));
-    for (std::size_t column = 1; column < columns; ++column) {
-        if (std::abs(top[column * columns + column]) > tolerance * norms[column]) continue;
-        const bool isPower = (column - 1) % problem.degree != 0;
-        throw InputError("the term \"" + problem.terms()[column] +
+/// Dependent columns are no error to a solver, and the coefficients that it then gives mean nothing. R's
+/// diagonal tells how far each column is from those before it.
+void requireIndependent(const af::array& factor, double tolerance, const Model& model) {
+    const af::seq terms(static_cast<double>(factor.dims(0) - 1));
+    const af::array r = factor(terms, terms);
+    const std::vector<double> distances = toVector<double>(af::abs(af::diag(r)));
+    const std::vector<double> norms = toVector<double>(af::sqrt(af::sum(r * r, 0)));
+    for (std::size_t column = 1; column < norms.size(); ++column) {
+        if (distances[column] > tolerance * norms[column]) continue;
+        const bool isPower = (column - 1) % model.degree != 0;
+        throw InputError("the term \"" + model.terms()[column] +
                          "\" is a linear combination of the terms before it, so the coefficients are not "
                          "determined; " +
                          (isPower ? "lower --degree" : "--ignore its column"));
@@ -62,7 +71,7 @@ std::vector<double> inOriginalUnits(const std::vector<double>& solution, const s
 
 }  // namespace
 
-std::vector<std::string> Problem::terms() const {
+std::vector<std::string> Model::terms() const {
     std::vector<std::string> names{"intercept"};
     for (const std::string& predictor : predictors) {
         names.push_back(predictor);
@@ -73,49 +82,57 @@ std::vector<std::string> Problem::terms() const {
     return names;
 }
 
-Fit fit(const Problem& problem) {
-    const std::size_t unknowns = 1 + problem.predictors.size() * problem.degree;
-    if (problem.rows < unknowns) {
-        throw InputError("too few rows: the model has " + std::to_string(unknowns) +
-                         " coefficients and needs as many rows, but the file has " +
-                         std::to_string(problem.rows));
+Fit::Fit(const Team& team, const Share& share, const Model& model) : degree_(model.degree) {
+    const std::size_t unknowns = 1 + model.predictors.size() * model.degree;
+    if (share.allRows < unknowns) {
+        fail("too few rows: the model has ", unknowns,
+             " coefficients and needs as many rows, but the file has ", share.allRows);
     }
-    const auto rows = static_cast<dim_t>(problem.rows);
-    const af::array y(rows, problem.values.data());
-    const af::array x(rows, static_cast<dim_t>(problem.predictors.size()), problem.values.data() + rows);
+    findScales(team, share, static_cast<dim_t>(model.predictors.size()));
+    const std::vector<double> centres = toVector<double>(centre_);
+    const std::vector<double> widths = toVector<double>(width_);
+    const double tolerance = toleranceFor(centres, widths, model);
 
-    // Far from zero, as years are, a predictor and its powers all look like the column of ones, and
-    // the fit loses digits. So the model is fitted to predictors that are centred and scaled.
-    const af::array centre = af::mean(x, 0);
-    const af::array width = af::max(x, 0) - af::min(x, 0);
-    const std::vector<double> centres = toHost<double>(centre);
-    const std::vector<double> widths = toHost<double>(width);
-    // Columns that differ by less than rounding, in the factorization or in the data, count as equal.
-    double tolerance = 1e-12;
-    for (std::size_t predictor = 0; predictor < widths.size(); ++predictor) {
-        const double rounding = 16 * std::numeric_limits<double>::epsilon() * std::abs(centres[predictor]);
-        if (!std::isfinite(rounding + widths[predictor])) {
-            throw InputError("column \"" + problem.predictors[predictor] +
-                             "\" is too large to sum; rescale it");
-        }
-        if (widths[predictor] <= rounding) {
-            throw InputError("column \"" + problem.predictors[predictor] +
-                             "\" is constant, so it cannot be told from the intercept; --ignore it");
-        }
-        tolerance = std::max(tolerance, rounding / widths[predictor]);
-    }
-    const af::array design = designMatrix((x - centre) / width, problem.degree);
-    requireIndependent(design, tolerance, problem);
+    kiln::LeastSquares own;
+    share.pass(team, "fitting",
+               [&](const af::array& values, const Chunk&) { own.add(design(values), values.col(0)); });
+    const kiln::LeastSquares all = team.merge(own);
+    requireIndependent(all.factor(), tolerance, model);
+    // That has settled the rank.
+    solution_ = all.solve(0);
 
-    const af::array solution = af::solve(design, y);
-    const af::array fitted = af::matmul(design, solution);
-    Fit result{inOriginalUnits(toHost<double>(solution), centres, widths, problem.degree), fitted,
-               y - fitted};
-    if (!std::all_of(result.coefficients.begin(), result.coefficients.end(),
-                     [](double value) { return std::isfinite(value); })) {
-        throw InputError("a coefficient is beyond the range of a double; rescale the columns");
+    coefficients_ = inOriginalUnits(toVector<double>(solution_), centres, widths, degree_);
+    if (!std::ranges::all_of(coefficients_, [](double value) { return std::isfinite(value); }))
+        fail("a coefficient is beyond the range of a double; rescale the columns");
+}
+
+void Fit::findScales(const Team& team, const Share& share, dim_t predictors) {
+    af::array sum = af::constant(0, 1, predictors, f64);
+    af::array least = sum + af::Inf;
+    af::array greatest = sum - af::Inf;
+    share.pass(team, "scaling", [&](const af::array& values, const Chunk&) {
+        const af::array x = predictorsOf(values);
+        sum += af::sum(x, 0);
+        least = af::min(least, af::min(x, 0));
+        greatest = af::max(greatest, af::max(x, 0));
+        af::eval(sum, least, greatest);
+    });
+    centre_ = team.allReduce(sum, AF_BINARY_ADD) / static_cast<double>(share.allRows);
+    const af::array top = team.allReduce(greatest, AF_BINARY_MAX);
+    width_ = top - team.allReduce(least, AF_BINARY_MIN);
+}
+
+/// A column of ones, then powers 1 to the degree of each scaled predictor.
+af::array Fit::design(const af::array& values) const {
+    const af::array t = (predictorsOf(values) - centre_) / width_;
+    af::array columns(t.dims(0), 1 + t.dims(1) * degree_, f64);
+    columns.col(0) = 1;
+    af::array power = t;
+    for (int exponent = 1; exponent <= degree_; ++exponent) {
+        columns(af::span, af::seq(exponent, af::end, degree_)) = power;
+        power *= t;
     }
-    return result;
+    return columns;
 }
 
 }  // namespace regress

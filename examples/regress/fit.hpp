@@ -1,4 +1,4 @@
-// Fits a linear or polynomial model by least squares, on the active backend.
+// Fits a linear or polynomial model by least squares, on the active backend, a chunk at a time.
 #pragma once
 
 #include <arrayfire.h>
@@ -7,36 +7,40 @@
 #include <string>
 #include <vector>
 
+#include "share.hpp"
+
 namespace regress {
 
 /// The response is an intercept plus powers 1 to `degree` of each predictor.
-struct Problem {
-    std::size_t rows = 0;
+struct Model {
     int degree = 1;
     std::vector<std::string> predictors;
-    /// The response's column, then each predictor's.
-    std::vector<double> values;
 
     /// The names of the coefficients: "intercept", "x", "x^2" and so on, a predictor at a time.
     std::vector<std::string> terms() const;
 };
 
-struct Fit {
-    /// In the order of Problem::terms().
-    std::vector<double> coefficients;
-    af::array fitted;
-    af::array residuals;
+class Fit {
+public:
+    /// To all the ranks' rows. Throws InputError when the data do not determine the coefficients.
+    Fit(const Team& team, const Share& share, const Model& model);
+
+    /// In the order of Model::terms().
+    const std::vector<double>& coefficients() const { return coefficients_; }
+    /// For the values of a chunk.
+    af::array fitted(const af::array& values) const { return af::matmul(design(values), solution_); }
+
+private:
+    void findScales(const Team& team, const Share& share, dim_t predictors);
+    af::array design(const af::array& values) const;
+
+    int degree_;
+    /// Far from zero, as years are, a predictor and its powers all look like the column of ones, and the fit
+    /// loses digits. So the model is fitted to predictors that are centred and scaled.
+    af::array centre_;
+    af::array width_;
+    af::array solution_;
+    std::vector<double> coefficients_;
 };
-
-/// Throws InputError when the data do not determine the coefficients.
-Fit fit(const Problem& problem);
-
-/// A copy of an array's elements, which must be of type T.
-template <class T>
-std::vector<T> toHost(const af::array& array) {
-    std::vector<T> values(array.elements());
-    array.host(values.data());
-    return values;
-}
 
 }  // namespace regress

@@ -2,67 +2,83 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <string_view>
-#include <unordered_map>
-
-#include "fit.hpp"
 
 namespace regress {
 namespace {
 
-/// A group for each distinct key, labelled as its first row is written.
-template <class Key>
-Groups groupByKey(const std::vector<Key>& keys, const Table& table, std::size_t column) {
-    std::unordered_map<Key, std::size_t> seen;
-    std::vector<std::size_t> firstOfRow;
-    std::vector<std::size_t> firsts;
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-        const auto [entry, isNew] = seen.try_emplace(keys[row], row);
-        firstOfRow.push_back(entry->second);
-        if (isNew) firsts.push_back(row);
-    }
-    std::sort(firsts.begin(), firsts.end(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+/// A group for each distinct key, labelled as it is first written.
+template <class KeyOf>
+Groups groupByKey(const std::vector<std::string>& all, const std::vector<std::string>& own,
+                  const KeyOf& keyOf) {
+    struct Group {
+        std::string_view label;
+        unsigned index = 0;
+    };
+    std::map<decltype(keyOf(all[0])), Group> byKey;
+    for (const std::string& label : all) byKey.try_emplace(keyOf(label), Group{label});
 
-    Groups groups{{}, std::vector<unsigned>(keys.size())};
-    for (const std::size_t row : firsts) {
-        const std::string_view label = table.cell(row, column);
-        groups.ofRow[row] = static_cast<unsigned>(groups.labels.size());
-        groups.labels.push_back(label.empty() ? "(empty)" : printable(label));
+    Groups groups;
+    for (auto& [key, group] : byKey) {
+        group.index = static_cast<unsigned>(groups.labels.size());
+        groups.labels.push_back(group.label.empty() ? "(empty)" : printable(group.label));
     }
-    for (std::size_t row = 0; row < keys.size(); ++row) groups.ofRow[row] = groups.ofRow[firstOfRow[row]];
+    std::vector<unsigned> indices(own.size());
+    std::ranges::transform(own, indices.begin(),
+                           [&](const std::string& label) { return byKey.at(keyOf(label)).index; });
+    groups.ofRows = [indices](const Chunk& chunk, const af::array&) {
+        std::vector<unsigned> ofRow = chunk.labels;
+        for (unsigned& label : ofRow) label = indices[label];
+        return kiln::fromVector(ofRow);
+    };
     return groups;
 }
 
 }  // namespace
 
-Groups groupByColumn(const Table& table, std::size_t column) {
+Groups groupByLabel(const Team& team, const Share& share, const Layout& layout) {
+    // No label holds a NUL.
+    std::string own;
+    for (const std::string& label : share.labels) own.append(label).push_back('\0');
+    std::istringstream joined(team.concatenate(own));
+    std::vector<std::string> all;
+    for (std::string label; std::getline(joined, label, '\0');) all.push_back(label);
+
     // From here on doubles skip whole numbers, and two long identifiers could become one.
     constexpr double exactLimit = 0x1p53;
-    std::vector<std::string_view> texts;
-    std::vector<double> numbers;
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-        texts.push_back(table.cell(row, column));
-        const std::optional<double> number = table.parseNumber(texts.back());
-        if (number && std::abs(*number) < exactLimit) numbers.push_back(*number);
-    }
-    return numbers.size() == texts.size() ? groupByKey(numbers, table, column)
-                                          : groupByKey(texts, table, column);
+    const auto numberOf = [&](const std::string& label) { return layout.parseNumber(label).value_or(NAN); };
+    if (std::ranges::all_of(all,
+                            [&](const std::string& label) { return std::abs(numberOf(label)) < exactLimit; }))
+        return groupByKey(all, share.labels, numberOf);
+    return groupByKey(all, share.labels, [](const std::string& label) { return std::string_view(label); });
 }
 
-Groups groupIntoBins(const af::array& values, unsigned bins) {
-    const double least = af::min<double>(values);
-    const double greatest = af::max<double>(values);
+Groups groupIntoBins(const Team& team, const Share& share, const Fit& fit, unsigned bins) {
+    // The greatest, and the negative of the least.
+    af::array ends = af::constant(-af::Inf, 1, 2, f64);
+    share.pass(team, "binning", [&](const af::array& values, const Chunk&) {
+        const af::array fitted = fit.fitted(values);
+        ends = af::max(ends, af::join(1, af::max(fitted, 0), -af::min(fitted, 0)));
+    });
+    const std::vector<double> found = kiln::toVector<double>(team.allReduce(ends, AF_BINARY_MAX));
+    const double greatest = found[0];
+    const double least = -found[1];
+
     const double magnitude = std::max(std::abs(least), std::abs(greatest));
     const bool isFlat = greatest - least <= 1e-12 * magnitude;
     if (isFlat) bins = 1;
     const double width = (greatest - least) / bins;
-    const af::array bin = isFlat ? af::constant(0, values.dims(), f64) : af::floor((values - least) / width);
     // Enough to show the width to two digits, however far from zero the edges lie.
     const double digits = isFlat ? 12 : std::max(std::ceil(std::log10(magnitude / width)) + 2, 6.0);
 
-    Groups groups{{}, toHost<unsigned>(af::min(bin, bins - 1.0).as(u32))};
+    Groups groups;
+    groups.ofRows = [=](const Chunk&, const af::array& fitted) {
+        if (isFlat) return af::constant(0, fitted.dims(), u32);
+        return af::clamp(af::floor((fitted - least) / width), 0.0, bins - 1.0).as(u32);
+    };
     for (unsigned index = 0; index < bins; ++index) {
         std::ostringstream label;
         label.precision(static_cast<int>(digits));
@@ -73,24 +89,32 @@ Groups groupIntoBins(const af::array& values, unsigned bins) {
     return groups;
 }
 
-std::vector<Summary> summarise(const af::array& residuals, const Groups& groups) {
-    const af::array keys(residuals.elements(), groups.ofRow.data());
-    af::array present;
-    const auto ofGroups = [&](kiln_group_op op, const af::array& values) {
-        af::array result;
-        kiln::groupBy(present, result, keys, values, op);
-        return result;
-    };
-    // The squares and magnitudes are computed inside the reductions, and never stored.
-    const auto rows = toHost<unsigned>(ofGroups(KILN_GROUP_COUNT, residuals));
-    const auto means = toHost<double>(ofGroups(KILN_GROUP_MEAN, residuals));
-    const auto rootMeanSquares = toHost<double>(af::sqrt(ofGroups(KILN_GROUP_MEAN, residuals * residuals)));
-    const auto magnitudes = toHost<double>(ofGroups(KILN_GROUP_MAX, af::abs(residuals)));
+std::vector<Summary> summarise(const Team& team, const Share& share, const Fit& fit, const Groups& groups) {
+    const std::size_t count = groups.labels.size();
+    // A column each for the rows, the residuals and their squares.
+    af::array sums = af::constant(0, static_cast<dim_t>(count), 3, f64);
+    af::array largest = af::constant(0, static_cast<dim_t>(count), f64);
+    share.pass(team, "summing residuals", [&](const af::array& values, const Chunk& chunk) {
+        const af::array fitted = fit.fitted(values);
+        const af::array residuals = values.col(0) - fitted;
+        const af::array keys = groups.ofRows(chunk, fitted);
+        // A scatter alone would add in another order on each run on a GPU.
+        af::array present;
+        af::array ofChunk;
+        const af::array ones = af::constant(1, residuals.dims(), f64);
+        kiln::groupBy(present, ofChunk, keys, af::join(1, ones, residuals, residuals * residuals),
+                      KILN_GROUP_SUM, 0);
+        sums = kiln::scatter(sums, present, ofChunk, AF_BINARY_ADD, 0);
+        largest = kiln::scatter(largest, keys, af::abs(residuals), AF_BINARY_MAX, 0);
+    });
+    const std::vector<double> totals = kiln::toVector<double>(team.allReduce(sums, AF_BINARY_ADD));
+    const std::vector<double> magnitudes = kiln::toVector<double>(team.allReduce(largest, AF_BINARY_MAX));
 
-    const auto indices = toHost<unsigned>(present);
-    std::vector<Summary> summaries(groups.labels.size());
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-        summaries[indices[i]] = {rows[i], means[i], rootMeanSquares[i], magnitudes[i]};
+    std::vector<Summary> summaries(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const double rows = totals[i];
+        summaries[i] = {static_cast<std::size_t>(rows), totals[count + i] / rows,
+                        std::sqrt(totals[2 * count + i] / rows), magnitudes[i]};
     }
     return summaries;
 }

@@ -1,37 +1,36 @@
 // Divides rows into groups, and summarises each group's residuals with reductions by key.
 #pragma once
 
-#include <arrayfire.h>
-
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "csv.hpp"
+#include "fit.hpp"
 
 namespace regress {
 
 struct Groups {
     std::vector<std::string> labels;
-    /// Each row's index into `labels`.
-    std::vector<unsigned> ofRow;
+    /// For a chunk and its fitted values, each row's index into `labels`, as u32.
+    std::function<af::array(const Chunk& chunk, const af::array& fitted)> ofRows;
 };
 
-/// A group for each value in a column: in numerical order if all are numbers, else in order of text.
-Groups groupByColumn(const Table& table, std::size_t column);
+/// A group for each label that any rank has: in numerical order if all are numbers, else in order of text.
+Groups groupByLabel(const Team& team, const Share& share, const Layout& layout);
 
-/// Bins of equal width, from the least value to the greatest. Some may be empty. Values that differ only by
-/// rounding get one bin.
-Groups groupIntoBins(const af::array& values, unsigned bins);
+/// Bins of equal width, from the least fitted value to the greatest. Some may be empty. Values that differ
+/// only by rounding get one bin.
+Groups groupIntoBins(const Team& team, const Share& share, const Fit& fit, unsigned bins);
 
 struct Summary {
-    unsigned rows = 0;
+    std::size_t rows = 0;
     double mean = 0;
     double rootMeanSquare = 0;
     double largestMagnitude = 0;
 };
 
-/// One summary for each label.
-std::vector<Summary> summarise(const af::array& residuals, const Groups& groups);
+/// One for each label, of all the ranks' rows.
+std::vector<Summary> summarise(const Team& team, const Share& share, const Fit& fit, const Groups& groups);
 
 }  // namespace regress

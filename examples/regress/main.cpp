@@ -1,102 +1,29 @@
 // Fits the first column of a CSV file to the others, on each available backend in turn.
-#include <arrayfire.h>
-#include <getopt.h>
-
 #include <algorithm>
-#include <charconv>
+#include <cerrno>
 #include <cstdio>
-#include <cstdlib>
+#include <cstring>
 #include <exception>
+#include <filesystem>
+#include <fstream>
 #include <numeric>
 #include <optional>
 #include <random>
+#include <sstream>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "csv.hpp"
-#include "fit.hpp"
 #include "groups.hpp"
+#include "options.hpp"
 
 namespace regress {
 namespace {
 
-constexpr int highestDegree = 30;
 constexpr unsigned defaultBins = 10;
-
-constexpr const char* help =
-    R"(Usage: regress [FILE] [--degree N] [--group COLUMN] [--ignore COLUMN]... [--decimal-comma]
-
-Fits the first column of a CSV file to its other columns and an intercept by least
-squares, on each available backend. Prints the coefficients, the residuals by group,
-and the time taken. Without FILE it generates a data set.
-
-  --degree N       Use powers 1 to N of each predictor. N is from 1 (the default) to 30.
-  --group COLUMN   Report residuals for each value in this column, given by its name or
-                   its number from 1. The default is ten bins of the fitted value.
-                   The column may hold text or numbers, in any order. Either way it is
-                   left out of the model, unless it is the only predictor. Text is
-                   compared exactly, so "Lima" and "LIMA" are two groups.
-  --ignore COLUMN  Leave this column out of the model. The first that remains is fitted,
-                   so --ignore 1 skips the row numbers that pandas and R write.
-  --decimal-comma  Read 1,5 as one and a half.
-  --help           Print this and exit.
-
-FILE is UTF-8 text whose fields are separated by commas, semicolons or tabs. The header
-is optional. Empty rows and lines that begin with "# " are skipped.
-)";
-
-struct Options {
-    std::optional<std::string> file;
-    std::optional<std::string> group;
-    std::vector<std::string> ignored;
-    int degree = 1;
-    char decimalMark = '.';
-};
-
-[[noreturn]] void exitWithUsage(const std::string& complaint) {
-    if (!complaint.empty()) std::fprintf(stderr, "regress: %s\n", complaint.c_str());
-    std::fputs("Try 'regress --help'.\n", stderr);
-    std::exit(2);
-}
-
-/// The exit status once all is printed.
-int finishOutput() {
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
-    std::perror("regress: cannot write the output");
-    return 1;
-}
-
-int parseDegree(std::string_view text) {
-    int degree = 0;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, degree).ptr != end || degree < 1 || degree > highestDegree) {
-        exitWithUsage("--degree is \"" + printable(text) + "\", not a whole number from 1 to " +
-                      std::to_string(highestDegree));
-    }
-    return degree;
-}
-
-Options parseOptions(int argc, char** argv) {
-    const option known[] = {
-        {"degree", required_argument, nullptr, 'd'}, {"group", required_argument, nullptr, 'g'},
-        {"ignore", required_argument, nullptr, 'i'}, {"decimal-comma", no_argument, nullptr, 'c'},
-        {"help", no_argument, nullptr, 'h'},         {}};
-    Options options;
-    for (int found = 0; (found = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
-        switch (found) {
-            case 'd': options.degree = parseDegree(optarg); break;
-            case 'g': options.group = optarg; break;
-            case 'i': options.ignored.emplace_back(optarg); break;
-            case 'c': options.decimalMark = ','; break;
-            case 'h': std::fputs(help, stdout); std::exit(finishOutput());
-            default: exitWithUsage("");  // getopt_long has said what is wrong.
-        }
-    }
-    if (argc - optind > 1) exitWithUsage("give one file, not " + std::to_string(argc - optind));
-    if (optind < argc) options.file = argv[optind];
-    return options;
-}
+/// Of a chunk's design matrix, which a high degree makes far larger than its text.
+constexpr std::size_t mostElementsInChunk = 1 << 22;
+/// Up to here a fit is run twice, since start-up would swamp its time.
+constexpr std::size_t mostElementsToRepeat = 1 << 24;
 
 constexpr const char* generatedName = "generated data (y = 3 + 2 x1 - 0.5 x2 + 0.25 batch + noise)";
 
@@ -118,48 +45,72 @@ std::string generatedCsv() {
     return text;
 }
 
+struct Source {
+    std::unique_ptr<std::istream> text;
+    /// A pipe has none.
+    std::optional<std::size_t> bytes;
+};
+
+Source open(const std::optional<std::string>& path) {
+    if (!path) {
+        const std::string text = generatedCsv();
+        return {std::make_unique<std::istringstream>(text), text.size()};
+    }
+    auto file = std::make_unique<std::ifstream>(*path, std::ios::binary);
+    if (!*file) fail(std::strerror(errno));
+    if (!std::filesystem::is_regular_file(*path)) return {std::move(file), std::nullopt};
+    return {std::move(file), std::filesystem::file_size(*path)};
+}
+
+Selection select(const Layout& layout, const Options& options) {
+    Selection selection;
+    std::vector<std::size_t>& columns = selection.numbers;
+    columns.resize(layout.names.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    for (const std::string& name : options.ignored) std::erase(columns, layout.find(name));
+    if (columns.size() < 2) fail("--ignore must leave a column to fit, and one other");
+    if (options.group) {
+        selection.label = layout.find(*options.group);
+        if (selection.label != columns[0] && columns.size() > 2) std::erase(columns, *selection.label);
+    }
+    for (const std::size_t column : columns) {
+        // Most often it is a column of row numbers, which must not be mistaken for data.
+        if (layout.names[column].empty())
+            fail("column ", column + 1, " has no name; name it, or pass --ignore ", column + 1);
+    }
+    selection.mostRowsInChunk =
+        options.chunkRows.value_or(1 + mostElementsInChunk / (columns.size() * options.degree));
+    return selection;
+}
+
 /// All that is read from the file.
 struct Job {
     std::string response;
-    Problem problem;
+    Model model;
+    Share share;
     std::string groupedBy = "fitted value";
     /// Empty when rows are grouped by their fitted values.
     std::optional<Groups> groups;
 };
 
-Job readJob(const Options& options) {
-    const Table table =
-        options.file ? Table(readFile(*options.file), options.decimalMark) : Table(generatedCsv());
+Job readJob(const Team& team, const Options& options) {
+    const Source source = open(options.file);
+    if (team.size() > 1 && !source.bytes)
+        fail("it is no regular file, which several ranks need in order to share it");
+    Reader reader(*source.text, options.decimalMark);
+    const Layout& layout = reader.layout();
+    const Selection selection = select(layout, options);
+
     Job job;
-
-    // The response, then the predictors.
-    std::vector<std::size_t> columns(table.names().size());
-    std::iota(columns.begin(), columns.end(), 0);
-    for (const std::string& name : options.ignored) std::erase(columns, table.find(name));
-    if (columns.size() < 2) throw InputError("--ignore must leave a column to fit, and one other");
-    if (options.group) {
-        const std::size_t column = table.find(*options.group);
-        job.groupedBy = printable(table.names()[column]);
-        job.groups = groupByColumn(table, column);
-        if (column != columns[0] && columns.size() > 2) std::erase(columns, column);
+    job.response = printable(layout.names[selection.numbers[0]]);
+    job.model.degree = options.degree;
+    for (std::size_t i = 1; i < selection.numbers.size(); ++i)
+        job.model.predictors.push_back(printable(layout.names[selection.numbers[i]]));
+    job.share = readShare(team, reader, source.bytes.value_or(0), selection);
+    if (selection.label) {
+        job.groupedBy = printable(layout.names[*selection.label]);
+        job.groups = groupByLabel(team, job.share, layout);
     }
-    for (const std::size_t column : columns) {
-        if (!table.names()[column].empty()) continue;
-        // Most often it is a column of row numbers, which must not be mistaken for data.
-        const std::string number = std::to_string(column + 1);
-        throw InputError(std::string("column ")
-                             .append(number)
-                             .append(" has no name; name it, or pass --ignore ")
-                             .append(number));
-    }
-
-    job.response = printable(table.names()[columns[0]]);
-    for (std::size_t i = 1; i < columns.size(); ++i) {
-        job.problem.predictors.push_back(printable(table.names()[columns[i]]));
-    }
-    job.problem.rows = table.rows();
-    job.problem.degree = options.degree;
-    job.problem.values = table.numbers(columns);
     return job;
 }
 
@@ -171,17 +122,17 @@ struct Report {
     double residualSeconds = 0;
 };
 
-Report analyse(const Job& job) {
+Report analyse(const Team& team, const Job& job) {
     Report report;
     af::timer timer = af::timer::start();
-    const Fit model = fit(job.problem);
-    report.coefficients = model.coefficients;
+    const Fit fit(team, job.share, job.model);
+    report.coefficients = fit.coefficients();
     report.fitSeconds = af::timer::stop(timer);
 
     timer = af::timer::start();
-    const Groups groups = job.groups ? *job.groups : groupIntoBins(model.fitted, defaultBins);
+    const Groups groups = job.groups ? *job.groups : groupIntoBins(team, job.share, fit, defaultBins);
     report.labels = groups.labels;
-    report.summaries = summarise(model.residuals, groups);
+    report.summaries = summarise(team, job.share, fit, groups);
     report.residualSeconds = af::timer::stop(timer);
     return report;
 }
@@ -200,7 +151,7 @@ std::vector<std::string> padded(const std::string& heading, std::vector<std::str
 }
 
 void print(const Report& report, const Job& job) {
-    const std::vector<std::string> terms = padded("term", job.problem.terms());
+    const std::vector<std::string> terms = padded("term", job.model.terms());
     std::printf("  %s   coefficient\n", terms[0].c_str());
     for (std::size_t i = 0; i < report.coefficients.size(); ++i) {
         std::printf("  %s  % #.17g\n", terms[i + 1].c_str(), report.coefficients[i]);
@@ -210,7 +161,7 @@ void print(const Report& report, const Job& job) {
     std::printf("\n  %s %9s %14s %14s %14s\n", labels[0].c_str(), "rows", "mean residual", "rms", "max abs");
     for (std::size_t i = 0; i < report.summaries.size(); ++i) {
         const Summary& group = report.summaries[i];
-        std::printf("  %s %9u", labels[i + 1].c_str(), group.rows);
+        std::printf("  %s %9zu", labels[i + 1].c_str(), group.rows);
         if (group.rows > 0) {
             std::printf(" %14.6g %14.6g %14.6g", group.mean, group.rootMeanSquare, group.largestMagnitude);
         }
@@ -218,38 +169,64 @@ void print(const Report& report, const Job& job) {
     }
 }
 
-/// Returns false, and says why, if the backend is unavailable.
-bool runOn(af::Backend backend, const char* name, const Job& job) {
+/// Returns false, and says why, if no rank has the backend. Those that lack it keep the one that they have.
+bool runOn(af::Backend backend, const char* name, const Team& team, const Job& job) {
+    std::optional<std::string> lack;
     try {
         af::setBackend(backend);
     } catch (const af::exception& error) {
-        std::printf("\n%s backend skipped: %s\n", name, error.what());
+        lack = error.what();
+    }
+    team.selectDevice();
+    const auto ranksWithout = std::ranges::count(team.gather<char>(lack.has_value()), 1);
+    const bool speaks = team.rank() == 0;
+    if (ranksWithout == team.size()) {
+        if (speaks) std::printf("\n%s backend skipped: %s\n", name, lack->c_str());
         return false;
     }
-    const Report first = analyse(job);
-    const Report second = analyse(job);
+
+    const bool repeats = job.share.allRows * job.model.terms().size() <= mostElementsToRepeat;
+    const Report first = analyse(team, job);
+    const Report report = repeats ? analyse(team, job) : first;
+    if (!speaks) return true;
     std::printf("\n%s backend\n", name);
-    print(second, job);
-    std::printf("\n  time: fit %.3f ms, residuals %.3f ms (a first run, with start-up, took %.3f ms)\n",
-                second.fitSeconds * 1e3, second.residualSeconds * 1e3,
-                (first.fitSeconds + first.residualSeconds) * 1e3);
+    print(report, job);
+    std::printf("\n  time: fit %.3f ms, residuals %.3f ms", report.fitSeconds * 1e3,
+                report.residualSeconds * 1e3);
+    if (repeats)
+        std::printf(" (a first run, with start-up, took %.3f ms)",
+                    (first.fitSeconds + first.residualSeconds) * 1e3);
+    if (ranksWithout > 0)
+        std::printf("\n  %td of the %d ranks lacked this backend, and used another", ranksWithout,
+                    team.size());
+    std::puts("");
+    std::fflush(stdout);
     return true;
 }
 
+void fitAndReport(const Team& team, const Options& options, const std::string& source) {
+    const Job job = readJob(team, options);
+    if (team.rank() == 0) {
+        std::printf("%s: fitting %s to %zu rows", source.c_str(), job.response.c_str(), job.share.allRows);
+        if (team.isLaunched()) std::printf(" on %d rank%s", team.size(), team.size() > 1 ? "s" : "");
+        std::puts("");
+        std::fflush(stdout);
+    }
+    const bool ranOnCpu = runOn(AF_BACKEND_CPU, "CPU", team, job);
+    const bool ranOnCuda = runOn(AF_BACKEND_CUDA, "CUDA", team, job);
+    if (!ranOnCpu && !ranOnCuda) throw std::runtime_error("no backend is available");
+}
+
 int run(const Options& options) {
+    const std::unique_ptr<Team> team = joinTeam();
     const std::string source = options.file ? printable(*options.file) : generatedName;
     try {
-        const Job job = readJob(options);
-        std::printf("%s: fitting %s to %zu rows\n", source.c_str(), job.response.c_str(), job.problem.rows);
-        std::fflush(stdout);
-        const bool ranOnCpu = runOn(AF_BACKEND_CPU, "CPU", job);
-        const bool ranOnCuda = runOn(AF_BACKEND_CUDA, "CUDA", job);
-        if (ranOnCpu || ranOnCuda) return finishOutput();
-        std::fputs("regress: no backend is available\n", stderr);
+        team->together([&] { fitAndReport(*team, options, source); });
+        return finishOutput();
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "regress: %s: %s\n", source.c_str(), error.what());
+        if (team->rank() == 0) std::fprintf(stderr, "regress: %s: %s\n", source.c_str(), error.what());
+        return 1;
     }
-    return 1;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <kiln/capture.h>
 #include <kiln/cuda_kernel.h>
 #include <kiln/dlpack.h>
+#include <kiln/least_squares.h>
 #include <kiln/npy.h>
 #include <kiln/operators.h>
 #include <kiln/std.h>

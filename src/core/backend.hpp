@@ -18,7 +18,7 @@ struct Kernel;
 class Library;
 
 /// Raise it with any change to this header, kernel.hpp, library.hpp or the type and op tables.
-inline constexpr std::uint32_t backendVersion = 8;
+inline constexpr std::uint32_t backendVersion = 9;
 
 /// Device memory from the pool. It may be dropped as soon as the work that uses it is queued.
 using Workspace = std::shared_ptr<void>;

@@ -186,12 +186,14 @@ public:
         missing("ormqr");
     }
 
-    /// How many rows to give each slice in `triangularize`: at least twice the columns of `a`. 0 if it does
-    /// not take a batch of these sizes, with so many columns in `b`.
+    /// How many rows to give each slice in `triangularize`: at least twice as many as it leaves. 0 if it
+    /// does not take a batch of these sizes, with so many columns in `b`.
     virtual Index sliceRows(Type /*type*/, const Dims& /*a*/, Index /*sides*/) const { return 0; }
     /// Cuts [a | b] into slices of so many rows, and factorizes each as Q [R | c] by Householder's method,
     /// with R square. Writes those, with zeros below R's diagonal, one under the other into `r`. A NaN or an
-    /// infinity in a column of `a` leaves one in R; in `b` it reaches no other column.
+    /// infinity in a column of `a` leaves one in R; in `b` it reaches no other column. If `r` has room for
+    /// one more row under each, that gets [0 | d], where d has the length of what each column of `b` leaves
+    /// over.
     virtual void triangularize(const Matrices& /*a*/, const Matrices& /*b*/, Index /*sliceRows*/,
                                const Matrices& /*r*/) {
         missing("triangularize");

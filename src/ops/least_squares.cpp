@@ -138,8 +138,9 @@ std::optional<Fit> fitTriangle(MatrixForm form, const Array& packed, const Array
 }
 
 /// With a = Q R, gives [R | Q^H b] without forming Q, if the backend has a way to. Slices of the rows are
-/// factorized apart, and then their triangles as one matrix, until one is left (TSQR).
-std::optional<Array> triangularize(Array a, Array b) {
+/// factorized apart, and then their triangles as one matrix, until one is left (TSQR). `kept` is the
+/// unknowns, or one more for the row that `condense` adds.
+std::optional<Array> triangularize(Array a, Array b, Index kept) {
     const Index unknowns = a.dims()[1];
     const Index sides = b.dims()[1];
     core::Library& library = libraryOf(a);
@@ -147,11 +148,11 @@ std::optional<Array> triangularize(Array a, Array b) {
         const Index rows = a.dims()[0];
         const Index sliceRows = std::min(rows, library.sliceRows(a.type(), a.dims(), sides));
         if (sliceRows == 0) return std::nullopt;
-        const Index height = core::ceilDiv(rows, sliceRows) * unknowns;
+        const Index height = core::ceilDiv(rows, sliceRows) * kept;
         Array stacked = batchLike(a, a.type(), height, unknowns + sides);
         library.triangularize(withOneStride(a).all(a.dims()), withOneStride(b).all(b.dims()), sliceRows,
                               matricesOf(stacked));
-        if (height == unknowns) return stacked;
+        if (height == kept) return stacked;
         a = block(stacked, 0, 0, height, unknowns);
         b = block(stacked, 0, unknowns, height, sides);
     }
@@ -160,26 +161,44 @@ std::optional<Array> triangularize(Array a, Array b) {
 /// In a library's factorization, a NaN in one column of `b` could reach the others.
 Array withoutNonFinite(const Array& b) { return replaced(b, isNonFinite(b), 0); }
 
+/// a = Q R by the backend's library, for an `a` that is not wide.
+struct Reflected {
+    Reflected(const Array& a, const Array& b) {
+        const Index rows = a.dims()[0];
+        const Index unknowns = a.dims()[1];
+        const Index sides = b.dims()[1];
+        // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
+        const bool together = sides <= unknowns;
+        packed = together ? join(1, std::array{a, withoutNonFinite(b)}) : a.copy();
+        failed = holdsNonFinite(block(packed, 0, 0, rows, unknowns));
+        failed.evaluate();
+        const Array tau = reflectInPlace(packed);
+        const Array turned = together
+                                 ? block(packed, 0, unknowns, rows, sides)
+                                 : multiplyByQ(MatrixForm::adjoint, packed, tau, withoutNonFinite(b).copy());
+        projected = block(turned, 0, 0, unknowns, sides);
+        if (rows == unknowns) return;
+        const Array below = block(turned, unknowns, 0, rows - unknowns, sides);
+        leftover = together ? triangle(below, Triangle::upper) : below;
+    }
+
+    Array packed;
+    Array failed;
+    /// The rows of Q^H b beside R.
+    Array projected;
+    /// Its columns are as long as the residuals. Pending.
+    Array leftover;
+};
+
 /// With a = Q R, the x of R x = Q^H b.
 std::optional<Fit> fitTall(const Array& a, const Array& b, Precision precision) {
     const Index unknowns = a.dims()[1];
-    const Index sides = b.dims()[1];
-    if (const std::optional<Array> reduced = triangularize(a, b)) {
-        return fitTriangle(MatrixForm::plain, *reduced, block(*reduced, 0, unknowns, unknowns, sides),
+    if (const std::optional<Array> reduced = triangularize(a, b, unknowns)) {
+        return fitTriangle(MatrixForm::plain, *reduced, block(*reduced, 0, unknowns, unknowns, b.dims()[1]),
                            holdsNonFinite(block(*reduced, 0, 0, unknowns, unknowns)), precision);
     }
-
-    // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
-    const bool together = sides <= unknowns;
-    const Array packed = together ? join(1, std::array{a, withoutNonFinite(b)}) : a.copy();
-    const Array failed = holdsNonFinite(block(packed, 0, 0, a.dims()[0], unknowns));
-    failed.evaluate();
-    const Array tau = reflectInPlace(packed);
-    const Array projected =
-        together ? block(packed, 0, unknowns, unknowns, sides)
-                 : block(multiplyByQ(MatrixForm::adjoint, packed, tau, withoutNonFinite(b).copy()), 0, 0,
-                         unknowns, sides);
-    return fitTriangle(MatrixForm::plain, packed, projected, failed, precision);
+    const Reflected reflected(a, b);
+    return fitTriangle(MatrixForm::plain, reflected.packed, reflected.projected, reflected.failed, precision);
 }
 
 /// With a^H = Q R, the shortest x is Q y, where R^H y = b and y is padded with zeros.
@@ -195,21 +214,57 @@ std::optional<Fit> fitWide(const Array& a, const Array& b, Precision precision) 
     return found;
 }
 
-}  // namespace
+/// `condense`, in the operands' own type.
+Array factorOf(const Array& a, const Array& b) {
+    const Index unknowns = a.dims()[1];
+    if (std::optional<Array> reduced = triangularize(a, b, unknowns + 1)) return *std::move(reduced);
+    if (a.dims()[0] <= unknowns)
+        return factorOf(resized(a, unknowns + 1, unknowns), resized(b, unknowns + 1, b.dims()[1]));
 
-double defaultRankTolerance(const Array& a) {
-    const auto side = static_cast<double>(std::max(a.dims()[0], a.dims()[1]));
-    return (2 + std::sqrt(side)) * epsilonOf(a.type()) + side * epsilonOf(Type::f64);
+    const Reflected reflected(a, b);
+    const Array r = triangle(block(reflected.packed, 0, 0, unknowns + 1, unknowns), Triangle::upper);
+    const Array lengths = cast(normAlong(reflected.leftover, only(0)), b.type());
+    const Array c = join(0, std::array{reflected.projected, lengths});
+    return join(1, std::array{nanWhere(reflected.failed, r), nanWhere(holdsNonFinite(b, only(0)), c)});
 }
 
-Fit fit(const Array& a, const Array& b, double tolerance) {
+/// Whether a factor is finite and clearly of full rank. Waits.
+bool isBeyondDoubt(const Array& factor, double tolerance) {
+    const Index order = factor.dims()[0] - 1;
+    const Array r = block(factor, 0, 0, order, order);
+    const Array scales = transpose(normAlong(r, only(0))).copy();
+    const Substituted probe(MatrixForm::plain, factor, block(factor, 0, order, order, 1), scales);
+    return !holdsAny(mayLackRank(r, scales, probe.growth, tolerance) | holdsNonFinite(factor));
+}
+
+}  // namespace
+
+double defaultRankTolerance(Type type, Index longerSide) {
+    const auto side = static_cast<double>(longerSide);
+    return (2 + std::sqrt(side)) * epsilonOf(type) + side * epsilonOf(Type::f64);
+}
+
+double defaultRankTolerance(const Array& a) {
+    return defaultRankTolerance(a.type(), std::max(a.dims()[0], a.dims()[1]));
+}
+
+Array condense(const Array& a, const Array& b) {
+    const Type wide = promote(a.type(), Type::f64);
+    if (a.type() != wide) {
+        const Array factor = factorOf(a, b);
+        if (isBeyondDoubt(factor, defaultRankTolerance(a))) return cast(factor, wide);
+    }
+    return factorOf(cast(a, wide), cast(b, wide));
+}
+
+Fit fit(const Array& a, const Array& b, double tolerance, Type given) {
     const auto fitIn = [&](Type type) {
         return (a.dims()[0] < a.dims()[1] ? fitWide : fitTall)(cast(a, type), cast(b, type),
-                                                               {tolerance, epsilonOf(a.type())});
+                                                               {tolerance, epsilonOf(given)});
     };
     std::optional<Fit> found = fitIn(a.type());
     if (!found) found = fitIn(promote(a.type(), Type::f64));
-    const Array x = cast(found.value().x, a.type());
+    const Array x = cast(found.value().x, given);
     return {nanWhere(holdsNonFinite(b, only(0)) | holdsNonFinite(x, only(0)), x).copy(), found->rank};
 }
 

@@ -14,19 +14,6 @@
 namespace kiln::ops {
 namespace {
 
-/// Returns whether there is anything to solve.
-bool checkSystem(const Array& a, const Array& b) {
-    checkLapackType(a, "a");
-    checkLapackType(b, "b");
-    if (a.type() != b.type())
-        fail(Status::differentTypes, "types differ: a is ", a.type(), ", b is ", b.type());
-    if (a.dims().with(1, 1) != b.dims().with(1, 1)) {
-        fail(Status::size, a.dims()[0] != b.dims()[0] ? "row counts" : "batches", " differ: a is ", a.dims(),
-             ", b is ", b.dims());
-    }
-    return !a.isEmpty() && !b.isEmpty();
-}
-
 void checkSwaps(const Array& swaps, const Array& packed) {
     if (swaps.type() != Type::s32) fail(Status::type, "piv is ", swaps.type(), ", but must be s32");
     const Dims dims = packed.dims().with(1, 1);
@@ -61,10 +48,22 @@ Array solveFactored(const Array& packed, const Array& b) {
 
 }  // namespace
 
+bool checkSystem(const Array& a, const Array& b) {
+    checkLapackType(a, "a");
+    checkLapackType(b, "b");
+    if (a.type() != b.type())
+        fail(Status::differentTypes, "types differ: a is ", a.type(), ", b is ", b.type());
+    if (a.dims().with(1, 1) != b.dims().with(1, 1)) {
+        fail(Status::size, a.dims()[0] != b.dims()[0] ? "row counts" : "batches", " differ: a is ", a.dims(),
+             ", b is ", b.dims());
+    }
+    return !a.isEmpty() && !b.isEmpty();
+}
+
 Array solve(Array a, Array b) {
     if (!checkSystem(a, b)) return Array::empty(a.type());
     colocate({&a, &b});
-    if (a.dims()[0] != a.dims()[1]) return fit(a, b, defaultRankTolerance(a)).x;
+    if (a.dims()[0] != a.dims()[1]) return fit(a, b, defaultRankTolerance(a), a.type()).x;
     const PackedLu lu = packedLu(a);
     return solveFactored(lu.factors, takeAlong(b, 0, lu.order()));
 }
@@ -93,13 +92,14 @@ Array inverse(const Array& in) {
         lu.factors, cast(binary(Op::equal, lu.order(), coordinates(*in.device(), in.dims(), 1)), in.type()));
 }
 
-LeastSquares leastSquares(Array a, Array b, double tolerance) {
+Solution leastSquares(Array a, Array b, double tolerance, std::optional<Type> given) {
     if (std::isnan(tolerance)) fail(Status::argument, "tol is NaN");
     if (!checkSystem(a, b))
         return {Array::empty(a.type()), Array::empty(info(a.type()).part), Array::empty(Type::s32)};
     colocate({&a, &b});
-    const auto [x, rank] = fit(a, b, tolerance < 0 ? defaultRankTolerance(a) : tolerance);
-    const Array residuals = normAlong(b - matmul(a, x), only(0));
+    const auto [x, rank] =
+        fit(a, b, tolerance < 0 ? defaultRankTolerance(a) : tolerance, given.value_or(a.type()));
+    const Array residuals = cast(normAlong(b - matmul(a, cast(x, a.type())), only(0)), info(x.type()).part);
     residuals.evaluate();
     return {x, residuals, rank};
 }

@@ -17,17 +17,19 @@ Node = dict[str, Any]
 SCOPES = {"NamespaceDecl", "LinkageSpecDecl", "CXXRecordDecl", "FriendDecl"}
 FUNCTIONS = {"FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXDestructorDecl", "CXXConversionDecl"}
 OURS = re.compile(r"af_|afcu_|kiln_|_ZNK?(2af|4afcu|4kiln)")
-# No header names these: the templates' instances, af::exception's tables, and what ArrayFire too only exports.
-UNDECLARED = re.compile(r"^_ZNK?(2af|4kiln)\w*I\w+E|^_ZT.N2af9exceptionE|etMaxJitLen|et_max_jit_len")
+# No header names these: the templates' instances, the exceptions' tables, and what ArrayFire too only exports.
+UNDECLARED = re.compile(r"^_ZNK?(2af|4kiln)\w*I\w+E|^_ZT.N(2af9exception|4kiln3mpi5Error)E|etMaxJitLen|et_max_jit_len")
 INTERNAL = re.compile(r"4kiln(4core|3ops|3api|6scalar)")
+MPI = "4kiln3mpi"
 
 
 def output_of(*command: str, text: str = "") -> str:
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def syntax_trees(clang: str, include: Path) -> Iterator[Node]:
-    source = "".join(f"#include <{header.relative_to(include)}>\n" for header in sorted(include.rglob("*.h*")))
+def syntax_trees(clang: str, include: Path, with_mpi: bool) -> Iterator[Node]:
+    headers = [header for header in sorted(include.rglob("*.h*")) if with_mpi or header.name != "mpi.h"]
+    source = "".join(f"#include <{header.relative_to(include)}>\n" for header in headers)
     command = [clang, "-xc++", "-std=c++20", "-fsyntax-only", "-w", f"-I{include}", "-DAF_DEFINE_CUDA_TYPES", "-"]
     for name in ("af", "kiln"):
         dump = output_of(*command, "-Xclang", "-ast-dump=json", "-Xclang", f"-ast-dump-filter={name}", text=source)
@@ -49,9 +51,9 @@ def is_definition(node: Node) -> bool:
     return any(mark in node for mark in marks) or any(part["kind"] == "CompoundStmt" for part in node.get("inner", []))
 
 
-def declared_symbols(clang: str, include: Path) -> set[str]:
+def declared_symbols(clang: str, include: Path, with_mpi: bool) -> set[str]:
     """Those that the headers do not also define."""
-    nodes = [node for tree in syntax_trees(clang, include) for node in declarations(tree)]
+    nodes = [node for tree in syntax_trees(clang, include, with_mpi) for node in declarations(tree)]
     ours = [node for node in nodes if OURS.match(node.get("mangledName", ""))]
     return {node["mangledName"] for node in ours} - {node["mangledName"] for node in ours if is_definition(node)}
 
@@ -62,7 +64,12 @@ def exported_symbols(nm: str, library: str) -> set[str]:
 
 def faults(nm: str, library: str, declared: set[str]) -> Iterator[str]:
     exported = exported_symbols(nm, library)
-    if Path(library).name.startswith("libkiln_"):
+    name = Path(library).name
+    if name.startswith("libkiln_mpi"):
+        declared = {symbol for symbol in declared if MPI in symbol}
+    else:
+        declared = {symbol for symbol in declared if MPI not in symbol}
+    if name.startswith(("libkiln_cpu", "libkiln_cuda")):
         expected, unexplained = {"kiln_plugin"}, exported - {"kiln_plugin"}
     else:
         # A constructor or destructor has a second symbol, for base classes.
@@ -74,7 +81,7 @@ def faults(nm: str, library: str, declared: set[str]) -> Iterator[str]:
 
 
 def main(clang: str, nm: str, include: str, *libraries: str) -> int:
-    declared = declared_symbols(clang, Path(include))
+    declared = declared_symbols(clang, Path(include), any("libkiln_mpi" in library for library in libraries))
     found = [fault for library in libraries for fault in faults(nm, library, declared)]
     print(*found, f"{len(declared)} symbols declared, {len(libraries)} libraries, {len(found)} faults", sep="\n")
     return bool(found)

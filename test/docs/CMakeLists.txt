@@ -79,17 +79,26 @@ function(add_kernel_source)
     endif()
 endfunction()
 
-# It can load the plug-in of its own page.
+# It can load the plug-in of its own page. One that uses MPI runs on two ranks.
 function(add_program)
     if(marker)
         add_functions()
         return()
     endif()
+    set(library kiln)
+    set(launcher "")
+    if(code MATCHES "<kiln/mpi.h>")
+        set(library kiln_mpi)
+        set(launcher ${mpirun} 2)
+    endif()
+    if(NOT TARGET ${library})
+        return()
+    endif()
     write_source()
     add_executable(manual_${name} ${source})
-    target_link_libraries(manual_${name} PRIVATE kiln)
+    target_link_libraries(manual_${name} PRIVATE ${library})
     add_test(NAME manual_${name}
-        COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:manual_${name}> -DSOURCE=${source}
+        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${launcher};$<TARGET_FILE:manual_${name}>" -DSOURCE=${source}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/RunProgram.cmake)
     set_tests_properties(manual_${name} PROPERTIES
         ENVIRONMENT "KILN_BACKEND_PATH=${here}/${page};KILN_KERNEL_CACHE=${PROJECT_BINARY_DIR}/kernel-cache")

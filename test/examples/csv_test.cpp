@@ -1,6 +1,4 @@
 // The example's CSV reader: a file reads like a clean one, or is refused with the line and the cause.
-#include "csv.hpp"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -8,10 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "whole_table.hpp"
+
 namespace {
 
 using regress::InputError;
-using regress::Table;
+using Table = WholeTable;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -37,6 +37,8 @@ TEST(Csv, ReadsEverySpellingOfOneTableAlike) {
         const Table table(text);
         EXPECT_THAT(table.names(), ElementsAre("y", "x"));
         EXPECT_THAT(table.numbers({0, 1}), ElementsAre(1.5, 3, -2, 400));
+        for (std::size_t block = 1; block < 40; ++block)
+            EXPECT_EQ(cellsOf(text, block), cellsOf(text, 100)) << block;
     }
 }
 
@@ -116,6 +118,23 @@ TEST(Csv, NamesTheLineValueAndCauseOfAFault) {
         const auto read = [&] { Table(fault.first).numbers({0, 1}); };
         EXPECT_THAT(read, ThrowsMessage<InputError>(HasSubstr(fault.second)));
     }
+}
+
+TEST(Csv, ReadsQuotedLinesAndCountsLinesAcrossBlocks) {
+    const std::string text = "y,\"a\r\nb\"\r\n1,\"2,3\r\n\r\n4,\"\"5\"\"\"\r\n# \"\r\n6,7\r\n";
+    for (std::size_t block = 1; block < 60; ++block) {
+        SCOPED_TRACE(block);
+        EXPECT_THAT(cellsOf(text, block), ElementsAre("1", "2,3\n\n4,\"5\"", "6", "7"));
+        EXPECT_THAT([&] { cellsOf(text + "8\r\n", block); },
+                    ThrowsMessage<InputError>(HasSubstr("line 8: the row")));
+        EXPECT_THAT([&] { cellsOf(text + "8,\"\n9,9\n", block); },
+                    ThrowsMessage<InputError>(HasSubstr("line 8: a quote is opened")));
+    }
+}
+
+TEST(Csv, RefusesARowOfMoreThan64MiB) {
+    EXPECT_THAT([] { cellsOf("y,x\n1,2\n3,\"" + std::string(65 << 20, 'a'), 1 << 22); },
+                ThrowsMessage<InputError>(HasSubstr("line 3: the row is longer than 64 MiB, or a quote")));
 }
 
 TEST(Csv, FindsAColumnByNameOrNumber) {

@@ -17,12 +17,18 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Outcome regress(const std::string& arguments) { return runProgram(REGRESS_PATH, arguments); }
+/// With no ranks, it runs without mpirun.
+Outcome regress(const std::string& arguments, [[maybe_unused]] int ranks = 0) {
+#ifdef MPIRUN_PATH
+    if (ranks > 0) return runProgram(MPIRUN_PATH, std::to_string(ranks) + " '" REGRESS_PATH "' " + arguments);
+#endif
+    return runProgram(REGRESS_PATH, arguments);
+}
 
-Outcome regressOn(const std::string& csv, const std::string& options = "") {
+Outcome regressOn(const std::string& csv, const std::string& options = "", int ranks = 0) {
     const std::string path = testing::TempDir() + "regress_test_" + std::to_string(getpid()) + ".csv";
     std::ofstream(path) << csv;
-    Outcome outcome = regress("'" + path + "' " + options);
+    Outcome outcome = regress("'" + path + "' " + options, ranks);
     std::remove(path.c_str());
     return outcome;
 }
@@ -92,17 +98,22 @@ TEST(Regress, FitsNearlyParallelPredictorsFarFromZero) {
     }
 }
 
-TEST(Regress, FitsAnIllConditionedPolynomial) {
-    // (x + 6)^8, near its root. Quarters keep every value exact.
+/// (x + 6)^8, near its root. Quarters keep every value exact.
+void expectFitsAnIllConditionedPolynomial(const std::string& options, int ranks = 0) {
     std::string csv = "y,x\n";
     for (int quarters = -12; quarters <= 12; ++quarters) {
         const double t = quarters / 4.0;
         const double fourth = t * t * t * t;
         for (const double error : {1, -1}) csv += row(fourth * fourth + error, t - 6);
     }
-    for (const Report& report : reportsOf(regressOn(csv, "--degree 8"))) {
+    for (const Report& report : reportsOf(regressOn(csv, "--degree 8 " + options, ranks))) {
         expectCoefficients(report, {1679616, 2239488, 1306368, 435456, 90720, 12096, 1008, 48, 1}, 1e-11);
     }
+}
+
+TEST(Regress, FitsAnIllConditionedPolynomial) {
+    expectFitsAnIllConditionedPolynomial("");
+    expectFitsAnIllConditionedPolynomial("--chunk 5");
 }
 
 TEST(Regress, RaisesEachPredictorToTheDegree) {
@@ -123,7 +134,7 @@ TEST(Regress, FitsAsManyRowsAsCoefficients) {
 TEST(Regress, ReportsResidualsForGroupsThatAreNotAdjacent) {
     // y = 1 + 2 x, and the residuals are 1, -1, -7, 7.
     const std::string csv = "y,site,x\n2,south,0\n0,north,0\n-4,south,1\n10,north,1\n";
-    for (const char* options : {"--group site", "--group 2"}) {
+    for (const char* options : {"--group site", "--group 2", "--group site --chunk 1"}) {
         for (const Report& report : reportsOf(regressOn(csv, options))) {
             expectCoefficients(report, {1, 2}, 1e-13);
             EXPECT_THAT(report.groups, ElementsAre("north 2 3 5 7", "south 2 -3 5 7"));
@@ -224,6 +235,72 @@ TEST(Regress, NamesTheFileAndLineOfBadInput) {
     expectRefusal(regress("."), 1, "Is a directory");
 }
 
+TEST(Regress, KeepsALargeFileOnDiskAndShowsItsProgress) {
+    // 9 million values, which are more than it keeps in memory. y = 1 + 2 a - b, and the residuals are 1 and
+    // -1.
+    std::string block;
+    for (int i = 0; i < 15; ++i) {
+        for (const int error : {1, -1}) block += row(1 + 2 * (i % 5) - i % 3 + error, i % 5, i % 3);
+    }
+    std::string csv = "y,a,b\n";
+    for (int i = 0; i < 100'000; ++i) csv += block;
+
+    const Outcome outcome = regressOn(csv, "--group y");
+    EXPECT_THAT(outcome.text, testing::ContainsRegex("reading: [0-9]+ of 1[89] MB, [0-9]+%"));
+    EXPECT_THAT(outcome.text, HasSubstr("to 3000000 rows"));
+    for (const Report& report : reportsOf(outcome)) {
+        expectCoefficients(report, {1, 2, -1}, 1e-12);
+        EXPECT_EQ(report.groups.front(), "-2 100000 -1 1 1");
+    }
+
+    const std::string path = testing::TempDir() + "regress_large_" + std::to_string(getpid()) + ".csv";
+    std::ofstream(path) << csv;
+    expectRefusal(runProgram("env", "TMPDIR=/no/such/folder '" REGRESS_PATH "' '" + path + "'"), 1,
+                  "cannot keep its numbers in /no/such/folder: No such file");
+    std::remove(path.c_str());
+}
+
+TEST(Regress, ReadsAPipe) {
+    const Outcome outcome = runProgram("printf", R"('3,1\n7,3\n' | ')" REGRESS_PATH "' /dev/stdin");
+    for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {1, 2}, 1e-14);
+}
+
+#ifdef MPIRUN_PATH
+TEST(RegressOnRanks, FitsAnIllConditionedPolynomial) { expectFitsAnIllConditionedPolynomial("--chunk 5", 3); }
+
+TEST(RegressOnRanks, SaysHowManyTookPartEvenIfSomeHaveNoRows) {
+    for (const auto& [ranks, words] :
+         {std::pair(1, "on 1 rank\n"), {2, "on 2 ranks\n"}, {3, "on 3 ranks\n"}}) {
+        const Outcome outcome = regressOn("3,1\n7,3\n", "", ranks);
+        EXPECT_THAT(outcome.text, HasSubstr(std::string("to 2 rows ") + words));
+        for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {1, 2}, 1e-14);
+    }
+}
+
+TEST(RegressOnRanks, FindsEachRowOnceWhereAShareBeginsInsideQuotes) {
+    // The remark's lines look like rows, good and bad. y = 1 + 2 x, and the residuals are 1, -1, -7, 7.
+    std::string remark;
+    for (int i = 0; i < 20; ++i) remark += i < 12 ? "9,west,9,\r\n" : "no row\r\n";
+    const std::string csv = "y,site,x,remark\r\n2,10,0,\"" + remark + "\"\r\n0,9,0,\r\n-4,10.0,1,\r\n10,9,1,";
+    for (const int ranks : {2, 3}) {
+        for (const Report& report : reportsOf(regressOn(csv, "--group site --ignore remark", ranks))) {
+            expectCoefficients(report, {1, 2}, 1e-13);
+            EXPECT_THAT(report.groups, ElementsAre("9 2 3 5 7", "10 2 -3 5 7"));
+        }
+    }
+    expectRefusal(regressOn(csv + "\r\n1,9,one,", "--group site --ignore remark", 3), 1,
+                  "rank 2: line 26, column");
+}
+
+TEST(RegressOnRanks, NamesTheRankAndTheLineOfTheFirstFault) {
+    std::string csv = "y,x\n";
+    for (int line = 2; line <= 300; ++line) csv += line == 150 || line == 290 ? "1,?\n" : row(1, line % 10);
+    expectRefusal(regressOn(csv, "", 3), 1, R"(.csv: rank 1: line 150, column "x": "?" is not a number)");
+    expectRefusal(regress("no-such-file.csv", 2), 1, "rank 0: No such file");
+    expectRefusal(regress("/dev/null", 2), 1, "no regular file");
+}
+#endif
+
 TEST(Regress, FailsWhenItsOutputIsLost) {
     expectRefusal(regressOn("3,1\n7,3\n", ">/dev/full"), 1, "cannot write the output: No space left");
     expectRefusal(regress("--help >/dev/full"), 1, "cannot write the output");
@@ -236,6 +313,7 @@ TEST(Regress, ExplainsItsOptions) {
     for (const char* degree : {"0", "-1", "2.5", "two", "31", "99999999999", "''"}) {
         expectRefusal(regress(std::string("--degree ") + degree), 2, "not a whole number from 1 to 30");
     }
+    expectRefusal(regress("--chunk 0"), 2, "--chunk is \"0\", not a whole number");
     expectRefusal(regress("--degree"), 2, "--degree");
     expectRefusal(regress("--frobnicate"), 2, "--frobnicate");
     expectRefusal(regress("a.csv b.csv"), 2, "give one file");

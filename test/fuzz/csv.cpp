@@ -1,17 +1,16 @@
 // The CSV reader of examples/regress.
-#include "csv.hpp"
-
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
 
+#include "examples/whole_table.hpp"
 #include "fuzz/readers.hpp"
 
 namespace kiln::fuzz {
 namespace {
 
-using regress::Table;
+using Table = WholeTable;
 
 template <class Call>
 bool succeeds(const Call& call) {
@@ -93,6 +92,9 @@ bool read(std::string_view input) {
         std::optional<Table> table;
         if (!succeeds([&] { table.emplace(std::string(input), decimalMark); })) continue;
         checkCells(*table, input.size());
+        require(cellsOf(std::string(input), 1 + input.size() % 16, decimalMark) ==
+                    cellsOf(std::string(input), input.size() + 1, decimalMark),
+                "the size of a block changes no cell");
         // Finding each of many columns would take quadratic time.
         for (std::size_t column = 0; column < std::min<std::size_t>(table->names().size(), 8); ++column)
             checkColumn(*table, column, decimalMark);

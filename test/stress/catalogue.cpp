@@ -87,6 +87,14 @@ array afterTwoReplays(array state, const array& input) {
     return state;
 }
 
+array fittedInChunks(const array& a, const array& b) {
+    LeastSquares problem;
+    problem.add(a, b);
+    problem.merge(problem);
+    problem.add(a, b);
+    return problem.solve();
+}
+
 array solvedByLu(const array& a, const array& b) {
     array packed;
     array swaps;
@@ -307,6 +315,7 @@ const Family systems{"systems",
                          GIVES(solve(narrowed(a).T(), head(b, 3))),
                          GIVES(solvedByLu(a, b)),
                          SETS(3, lstsq(out[0], out[1], out[2], tile(narrowed(a), 1, 2), b)),
+                         GIVES(fittedInChunks(narrowed(a), b)),
                          GIVES(inverse(a)),
                          GIVES(pinverse(narrowed(a))),
                          GIVES(number(rank(a))),

@@ -73,4 +73,9 @@ std::filesystem::path buildDirectory() {
     return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
+void useOwnBuild() {
+    setenv("KILN_BACKEND_PATH", (buildDirectory() / "lib" / "oracle").c_str(), 1);
+    setenv("KILN_KERNEL_CACHE", (buildDirectory() / "kernel-cache").c_str(), 0);
+}
+
 }  // namespace kiln::test

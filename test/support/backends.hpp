@@ -91,6 +91,8 @@ void expectInProcessWith(const char* variable, const char* value, const std::fun
 
 /// Holds bin/ and lib/. Found from the running program, so that a build can be moved to another machine.
 std::filesystem::path buildDirectory();
+/// Finds the oracle there, and keeps compiled kernels there. For `main`.
+void useOwnBuild();
 
 }  // namespace kiln::test
 

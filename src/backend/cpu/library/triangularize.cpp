@@ -1,5 +1,6 @@
 #include "backend/cpu/library/triangularize.hpp"
 
+#include <cmath>
 #include <vector>
 
 #include "backend/cpu/engine/scratch.hpp"
@@ -26,11 +27,13 @@ using core::Matrices;
 template <class T>
 class Triangle {
 public:
-    Triangle(Index unknowns, Index columns)
+    /// `kept` is the rows that a slice leaves.
+    Triangle(Index unknowns, Index kept, Index columns)
         : unknowns_(unknowns),
+          kept_(kept),
           columns_(columns),
           block_(columns * parts * height * sizeof(Real)),
-          tops_(unknowns * columns * parts),
+          tops_(kept * columns * parts),
           scales_(columns) {}
 
     /// `a` and `b` are one slice of one matrix, and `r` is its place in the result.
@@ -43,11 +46,12 @@ public:
                 load(j, j < unknowns_ ? a.address(0, done, j) : b.address(0, done, j - unknowns_), rows);
             for (Index k = 0; k < unknowns_; ++k)
                 rows > height / 2 ? clear<vectors>(k) : clear<vectors / 2>(k);
+            if (kept_ > unknowns_) measureLeftovers();
         }
         for (Index j = 0; j < columns_; ++j) {
             auto* out = static_cast<Real*>(r.address(0, 0, j));
             const Real restoring = 1 / scales_[j].factor;
-            for (Index i = 0; i < unknowns_ * parts; ++i) out[i] = top(0, j)[i] * restoring;
+            for (Index i = 0; i < kept_ * parts; ++i) out[i] = top(0, j)[i] * restoring;
         }
     }
 
@@ -62,7 +66,7 @@ private:
     static constexpr int height = vectors * lanes;
 
     Real* column(Index j) const { return reinterpret_cast<Real*>(block_.data()) + j * parts * height; }
-    Real* top(Index k, Index j) { return &tops_[(k + j * unknowns_) * parts]; }
+    Real* top(Index k, Index j) { return &tops_[(k + j * kept_) * parts]; }
 
     void load(Index j, const void* first, Index rows) {
         const auto* HWY_RESTRICT from = static_cast<const Real*>(first);
@@ -78,7 +82,7 @@ private:
             largest = hn::Max(largest, hn::Abs(hn::Load(tag, to + i)));
         if (const Real shrinkage = scales_[j].admit(hn::GetLane(hn::MaxOfLanes(tag, largest)));
             shrinkage != 1) {
-            for (Index i = 0; i < unknowns_ * parts; ++i) top(0, j)[i] *= shrinkage;
+            for (Index i = 0; i < kept_ * parts; ++i) top(0, j)[i] *= shrinkage;
         }
         const Real factor = scales_[j].factor;
         for (int i = 0; i < parts * height; ++i) to[i] *= factor;
@@ -132,7 +136,7 @@ private:
         const auto reflector = scalar::Reflector<Real>::of(*top(k, k), cleared.productWith(cleared, 0));
         *top(k, k) = reflector.image;
         // In locals, since a store to the block might otherwise change them.
-        const Index topStride = unknowns_ * parts;
+        const Index topStride = kept_ * parts;
         const Real* const end = column(columns_);
         Real* head = top(k, k);
         for (Real* next = column(k + 1); next != end; next += parts * height) {
@@ -146,7 +150,16 @@ private:
         }
     }
 
+    void measureLeftovers() {
+        for (Index j = unknowns_; j < columns_; ++j) {
+            const Held<vectors> left(column(j));
+            Real& length = *top(unknowns_, j);
+            length = std::sqrt(length * length + left.productWith(left, 0));
+        }
+    }
+
     Index unknowns_;
+    Index kept_;
     Index columns_;
     Scratch block_;
     std::vector<Real> tops_;
@@ -159,15 +172,16 @@ private:
 void factorizeSlices(const Matrices& a, const Matrices& b, Index sliceRows, const Matrices& r, Index first,
                      Index last) {
     const Index slices = core::ceilDiv(a.rows, sliceRows);
+    const Index kept = r.rows / slices;
     core::dispatchBlas(a.type, [&]<class T>(T) {
-        Triangle<T> triangle(a.columns, r.columns);
+        Triangle<T> triangle(a.columns, kept, r.columns);
         for (Index number = first; number < last; ++number) {
             const Index slice = number % slices;
             const auto part = [&](const Matrices& all, Index rows) {
                 return Matrices{all.type, all.address(number / slices, slice * rows),
                                 std::min(rows, all.rows - slice * rows), all.columns, all.leading};
             };
-            triangle.factorize(part(a, sliceRows), part(b, sliceRows), part(r, a.columns));
+            triangle.factorize(part(a, sliceRows), part(b, sliceRows), part(r, kept));
         }
     });
 }

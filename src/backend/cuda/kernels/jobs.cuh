@@ -51,6 +51,8 @@ struct TriangleJob {
     Batch a, b, r;
     scalar::s64 count, rows, slices, sliceRows;
     int unknowns;
+    /// The rows that a slice leaves.
+    int kept;
 };
 
 struct RowOrderJob {

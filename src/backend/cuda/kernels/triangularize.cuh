@@ -13,8 +13,8 @@ public:
     using Real = small::Real<T>;
     static constexpr int height = TriangleJob::columnBytes / sizeof(T);
 
-    __device__ Column(T* top, int unknowns) : top_(top), unknowns_(unknowns) {
-        for (int k = 0; k < unknowns_; ++k) top_[k] = T{};
+    __device__ Column(T* top, int kept) : top_(top), kept_(kept) {
+        for (int k = 0; k < kept_; ++k) top_[k] = T{};
     }
 
     /// Takes the next `count` rows, or none if that is below 1. The rest of the block is zeros.
@@ -30,7 +30,7 @@ public:
             largest = ::fmax(largest, ::fmax(::fabs(small::realPart(value)), ::fabs(small::imagPart(value))));
         });
         if (const Real shrinkage = scale_.admit(largest); shrinkage != 1) {
-            for (int k = 0; k < unknowns_; ++k) top_[k] = times(top_[k], shrinkage);
+            for (int k = 0; k < kept_; ++k) top_[k] = times(top_[k], shrinkage);
         }
         forEachLane<height>([&](int i) { block_.lane[i] = times(block_.lane[i], scale_.factor); });
     }
@@ -60,9 +60,16 @@ public:
         });
     }
 
+    /// Takes what the steps have left of the block into the last of the rows that are kept.
+    __device__ __forceinline__ void measureLeftover() {
+        const Real length = small::realPart(top_[kept_ - 1]);
+        top_[kept_ - 1] =
+            small::number<T>(scalar::sqrt(length * length + small::realPart(productWith(block_))));
+    }
+
     __device__ void store(T* first) const {
         const Real restoring = 1 / scale_.factor;
-        for (int k = 0; k < unknowns_; ++k) first[k] = times(top_[k], restoring);
+        for (int k = 0; k < kept_; ++k) first[k] = times(top_[k], restoring);
     }
 
 private:
@@ -92,7 +99,7 @@ private:
     scalar::ColumnScale<Real> scale_;
     /// This column of R. Being indexed at run time, it lies in local memory, apart from the registers.
     T* top_;
-    int unknowns_;
+    int kept_;
 };
 
 /// A row of the thread block is a team. One past the last slice works on zeros, so that it meets the
@@ -110,14 +117,15 @@ __device__ __forceinline__ void triangularize(const TriangleJob& job) {
     const T* source =
         own < job.unknowns ? job.a.column<T>(matrix, own) : job.b.column<T>(matrix, own - job.unknowns);
 
-    T top[TriangleJob::topBytes / sizeof(T)];
-    Column<T> column(top, job.unknowns);
+    T top[TriangleJob::topBytes / sizeof(T) + 1];
+    Column<T> column(top, job.kept);
     for (scalar::s64 done = 0; done < job.sliceRows; done += column.height) {
         column.load(source + firstRow + done, rows - done);
 #pragma unroll 1
         for (int k = 0; k < job.unknowns; ++k) column.step(k, own, post);
+        if (job.kept > job.unknowns && own >= job.unknowns) column.measureLeftover();
     }
-    if (rows > 0) column.store(job.r.column<T>(matrix, own) + slice * job.unknowns);
+    if (rows > 0) column.store(job.r.column<T>(matrix, own) + slice * job.kept);
 }
 
 }  // namespace kiln::cuda

@@ -79,7 +79,7 @@ void NamedKernels::triangularize(const Matrices& a, const Matrices& b, Index sli
     core::dispatchBlas(a.type, [&]<class T>(T) {
         launch(triangleSource(a.type), ceilDiv(a.count * slices, threads.y), threads,
                TriangleJob{batch(a), batch(b), batch(r), a.count, a.rows, slices, sliceRows,
-                           static_cast<int>(a.columns)},
+                           static_cast<int>(a.columns), static_cast<int>(r.rows / slices)},
                threads.y * sizeof(TriangleJob::Post<T>));
     });
 }
