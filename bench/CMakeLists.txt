@@ -22,6 +22,7 @@ add_executable(kiln_bench
     library/product_cases.cpp library/signal_cases.cpp library/solver_cases.cpp library/spectrum_cases.cpp)
 add_dependencies(kiln_bench kiln_first_use)
 target_include_directories(kiln_bench PRIVATE .)
+target_precompile_headers(kiln_bench PRIVATE <algorithm> <chrono> <functional> <memory> <sstream> <kiln/kiln.h>)
 # The peers call the very libraries that the plug-ins do.
 target_include_directories(kiln_bench SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 target_link_libraries(kiln_bench PRIVATE
@@ -29,7 +30,7 @@ target_link_libraries(kiln_bench PRIVATE
 set_target_properties(kiln_bench kiln_first_use PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 # Not for linking: there -ffast-math would flush the whole program's subnormals to zero.
 set_source_files_properties(fused/cpu_baselines.cpp PROPERTIES
-    COMPILE_OPTIONS "-O3;-march=${KILN_BENCH_MARCH};-ffast-math;${OpenMP_CXX_FLAGS}")
+    COMPILE_OPTIONS "-O3;-march=${KILN_BENCH_MARCH};-ffast-math;${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 
 if(KILN_FFTW)
     target_include_directories(kiln_bench SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
@@ -54,6 +55,7 @@ if(TARGET kiln_cuda)
     get_target_property(CMAKE_CUDA_ARCHITECTURES kiln_cuda CUDA_ARCHITECTURES)
     enable_language(CUDA)
     target_sources(kiln_bench PRIVATE fused/cuda_baselines.cu library/cuda_peer.cpp operators/cub_scans.cu)
+    set_source_files_properties(fused/cuda_baselines.cu operators/cub_scans.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
     set_target_properties(kiln_bench PROPERTIES
         CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Shared)
     target_link_libraries(kiln_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cufft CUDA::cusparse)

@@ -38,6 +38,15 @@ add_library(kiln_test_support STATIC ${support_sources})
 target_include_directories(kiln_test_support PUBLIC .)
 target_link_libraries(kiln_test_support PUBLIC kiln kiln_internal GTest::gmock GTest::gtest hwy::hwy)
 add_dependencies(kiln_test_support kiln_oracle)
+target_precompile_headers(kiln_test_support PRIVATE ${common_headers} <gmock/gmock.h> support/support.hpp)
+# A precompiled header serves only code of its own kind, and a library's would differ from a program's.
+set_target_properties(kiln_test_support PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+
+function(use_test_support target)
+    target_link_libraries(${target} PUBLIC kiln_test_support)
+    target_precompile_headers(${target} REUSE_FROM kiln_test_support)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+endfunction()
 
 # Highway has to compile for newer processors than the one that builds.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
@@ -56,14 +65,14 @@ endfunction()
 file(GLOB test_sources CONFIGURE_DEPENDS support/*_test.cpp ops/*.cpp core/*.cpp api/*.cpp library/*.cpp image/*.cpp
     stress/*.cpp)
 add_executable(kiln_tests ${test_sources})
-target_link_libraries(kiln_tests PRIVATE kiln_test_support)
-target_precompile_headers(kiln_tests PRIVATE ${common_headers} <gmock/gmock.h> support/support.hpp)
+use_test_support(kiln_tests)
 add_dependencies(kiln_tests kiln_other_version)
 
 if(TARGET kiln_cuda)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
     add_library(kiln_cuda_tests OBJECT ${cuda_sources})
-    target_link_libraries(kiln_cuda_tests PUBLIC kiln_test_support kiln_cuda_jit CUDA::cudart)
+    use_test_support(kiln_cuda_tests)
+    target_link_libraries(kiln_cuda_tests PUBLIC kiln_cuda_jit CUDA::cudart)
     target_link_libraries(kiln_tests PRIVATE kiln_cuda_tests)
 endif()
 

@@ -11,13 +11,15 @@ KILN_BEGIN_C
 
 /// See kiln::LeastSquares.
 AFAPI af_err kiln_create_least_squares(kiln_least_squares* out);
-AFAPI af_err kiln_restore_least_squares(kiln_least_squares* out, af_array factor, dim_t rows, af_dtype type);
+AFAPI af_err kiln_restore_least_squares(kiln_least_squares* out, af_array factor, dim_t unknowns, dim_t rows,
+                                        af_dtype type);
 AFAPI af_err kiln_release_least_squares(kiln_least_squares problem);
 AFAPI af_err kiln_least_squares_add(kiln_least_squares problem, af_array a, af_array b);
 AFAPI af_err kiln_least_squares_merge(kiln_least_squares problem, kiln_least_squares other);
 AFAPI af_err kiln_least_squares_solve(af_array* x, af_array* residuals, af_array* rank,
                                       kiln_least_squares problem, double tol);
 AFAPI af_err kiln_least_squares_factor(af_array* out, kiln_least_squares problem);
+AFAPI af_err kiln_least_squares_unknowns(dim_t* out, kiln_least_squares problem);
 AFAPI af_err kiln_least_squares_rows(dim_t* out, kiln_least_squares problem);
 AFAPI af_err kiln_least_squares_type(af_dtype* out, kiln_least_squares problem);
 
@@ -35,15 +37,15 @@ class AFAPI LeastSquares {
 public:
     /// Has no rows.
     LeastSquares();
-    /// Restores one from what its `factor`, `rows` and `type` gave.
-    LeastSquares(const af::array& factor, dim_t rows, af::dtype type);
+    /// Restores one from what its `factor`, `unknowns`, `rows` and `type` gave.
+    LeastSquares(const af::array& factor, dim_t unknowns, dim_t rows, af::dtype type);
 
     LeastSquares(const LeastSquares& other);
     LeastSquares& operator=(const LeastSquares& other);
     ~LeastSquares();
 
     /// Takes any number of rows. The first chunk settles the type, the columns of `a` and `b`, and the batch.
-    /// An empty one is ignored.
+    /// One with no rows is ignored.
     void add(const af::array& a, const af::array& b);
     /// Takes all the rows that `other` has taken. It may be on any device of any backend.
     void merge(const LeastSquares& other);
@@ -55,8 +57,10 @@ public:
     af::array solve(double tol = -1) const;
 
     /// With a = Q R, the N + 1 rows [R | Q^H b] over [0 | d], as f64 or c64. Where `a` has full rank, d holds
-    /// the `residuals`. Empty if there are no rows.
+    /// the `residuals`. While it has taken no more than N rows, it gives those rows [a | b] instead.
     af::array factor() const;
+    /// N; 0 before the first chunk.
+    dim_t unknowns() const;
     /// How many it has taken.
     dim_t rows() const;
     /// Of the chunks; f32 before the first.

@@ -5,8 +5,8 @@
 // on all of them, or throws the same kiln::mpi::Error on all and leaves its outputs as they were.
 //
 // Ranks may use different backends. A result is evaluated, on the device of that rank's input, or on the
-// active one if the input is empty. An empty array of any type or shape stands for a share with nothing in
-// it.
+// active one if the input is empty. Except in `allReduce`, an empty array of any type or shape stands for a
+// share with nothing in it.
 #pragma once
 
 #include <af/array.h>
@@ -40,8 +40,8 @@ private:
 };
 
 /// Runs your own work, such as reading a file, so that an exception on one rank reaches all. `work` may call
-/// the functions below: those that the other ranks are then waiting in throw too. It must not wait for other
-/// ranks through MPI itself.
+/// these functions on the same `comm`: those that the other ranks are then waiting in throw too. It must not
+/// free `comm`, and a failure does not release ranks that wait on another communicator or in MPI itself.
 AFAPI void together(MPI_Comm comm, const std::function<void()>& work);
 
 // Devices.

@@ -99,10 +99,11 @@ Shares::Shares(const Team& team, std::span<const Form> forms, const char* argume
     for (const Form& form : forms) {
         extents.push_back(form.isEmpty() ? 0 : form.extents[axis]);
         if (form.isEmpty() || form.with(axis, 0) == first->with(axis, 0)) continue;
+        const bool hasOtherType = form.type != first->type;
         team.blame(static_cast<int>(&form - forms.data()),
-                   form.type != first->type ? Status::differentTypes : Status::size, argument, " is ", form,
+                   hasOtherType ? Status::differentTypes : Status::size, argument, " is ", form,
                    ", but on rank ", first - forms.begin(), " it is ", *first,
-                   "; only the extents along axis ", axis, " may differ");
+                   hasOtherType ? "" : core::concat("; only the extents along axis ", axis, " may differ"));
     }
     whole =
         first == forms.end() ? forms.front() : first->with(axis, std::reduce(extents.begin(), extents.end()));

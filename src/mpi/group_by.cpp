@@ -93,17 +93,18 @@ void groupBy(MPI_Comm comm, af::array& keys_out, af::array& vals_out, const af::
             return groups;
         }
 
-        // An empty share's own type may be one that cannot be a key.
+        // An empty share's own types may be any.
         const af::array ownKeys = keys.isempty() ? af::array() : keys;
+        const af::array ownVals = vals.isempty() ? af::array() : vals;
         Grouping grouping(courier, ownKeys);
         if (op == KILN_GROUP_MEAN) {
-            groups.second = meansOf(grouping, ownKeys, vals, whole.type);
+            groups.second = meansOf(grouping, ownKeys, ownVals, whole.type);
         } else if (op == KILN_GROUP_COUNT || (op == KILN_GROUP_SUM && whole.type == b8)) {
-            const af::array counts = grouping.reduce(vals, op, true);
+            const af::array counts = grouping.reduce(ownVals, op, true);
             checkCountsFit(counts);
             groups.second = counts.as(u32);
         } else {
-            groups.second = grouping.reduce(vals, op);
+            groups.second = grouping.reduce(ownVals, op);
         }
         return std::pair(evaluated(grouping.keys()), evaluated(groups.second));
     });

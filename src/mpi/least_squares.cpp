@@ -1,5 +1,5 @@
 // TSQR across ranks: their factors meet in pairs, until one is left.
-#include <numeric>
+#include <algorithm>
 #include <tuple>
 
 #include "mpi/courier.hpp"
@@ -7,28 +7,37 @@
 namespace kiln::mpi {
 namespace {
 
-/// All ranks' problems, as they fold into that of the first rank that has rows.
+/// What a rank's `a` and `b` would be, had it given all its rows at once.
+struct System {
+    static System of(const LeastSquares& problem, const af::array& factor) {
+        const Form both = Form{problem.type(), Form::of(factor).extents}.with(0, problem.rows());
+        return {both.with(1, problem.unknowns()), both.with(1, factor.dims(1) - problem.unknowns())};
+    }
+
+    Form a;
+    Form b;
+};
+
+/// All ranks' problems, folded into that of the first rank that has rows.
 class Tree {
 public:
     /// `factor` is that of `own`.
-    Tree(Courier& courier, const LeastSquares& own, const af::array& factor) : courier_(courier) {
-        const Team& team = courier.team();
-        const Form given = Form{own.type(), Form::of(factor).extents}.with(0, own.rows());
-        const dim_t unknowns = std::max<dim_t>(factor.dims(0) - 1, 0);
+    Tree(Courier& courier, const LeastSquares& own, const af::array& factor)
+        : courier_(courier), folded_(own) {
+        Team& team = courier.team();
         std::vector<Form> as;
         std::vector<Form> bs;
-        for (const auto& [a, b] : courier.team().gather(
-                 std::array{given.with(1, unknowns), given.with(1, factor.dims(1) - unknowns)})) {
-            as.push_back(a);
-            bs.push_back(b);
+        for (const System& system : team.gather(System::of(own, factor))) {
+            as.push_back(system.a);
+            bs.push_back(system.b);
         }
         const Shares shares(team, as, "a", 0);
         std::ignore = Shares(team, bs, "b", 0);
-        whole_ = shares.whole;
+        a_ = shares.whole;
         for (int rank = 0; rank < team.size(); ++rank) {
             if (shares.extents[rank] > 0) members_.push_back({rank, shares.extents[rank]});
         }
-        fold(own, factor);
+        for (std::size_t distance = 1; distance < members_.size(); distance *= 2) fold(distance, own, factor);
     }
 
     int root() const { return members_.empty() ? 0 : members_.front().rank; }
@@ -36,7 +45,7 @@ public:
     const LeastSquares& folded() const { return folded_; }
     LeastSquares onEveryRank() const {
         const af::array factor = courier_.team().rank() == root() ? folded_.factor() : af::array();
-        return {courier_.broadcast(factor, root()), whole_.isEmpty() ? 0 : whole_.extents[0], whole_.type};
+        return restored(courier_.broadcast(factor, root()), a_.extents[0]);
     }
 
 private:
@@ -46,29 +55,32 @@ private:
         dim_t rows;
     };
 
-    void fold(const LeastSquares& own, const af::array& factor) {
+    LeastSquares restored(const af::array& factor, dim_t rows) const {
+        return {factor, a_.extents[1], rows, a_.type};
+    }
+
+    /// One level, at which every second member that is left gives its factor to the one before it.
+    void fold(std::size_t distance, const LeastSquares& own, const af::array& factor) {
         const int self = courier_.team().rank();
-        folded_ = own;
-        for (std::size_t distance = 1; distance < members_.size(); distance *= 2) {
-            std::optional<int> to;
-            std::optional<int> from;
-            dim_t arriving = 0;
-            for (std::size_t i = 0; i + distance < members_.size(); i += 2 * distance) {
-                Member& taker = members_[i];
-                const Member& giver = members_[i + distance];
-                if (giver.rank == self) to = taker.rank;
-                if (taker.rank == self) std::tie(from, arriving) = std::pair(giver.rank, giver.rows);
-                taker.rows += giver.rows;
-            }
-            const af::array sent = to && folded_.rows() > own.rows() ? folded_.factor() : factor;
-            const af::array received = courier_.pass(sent, to, Form::of(factor), from);
-            if (from) folded_.merge({received, arriving, own.type()});
+        std::optional<int> to;
+        std::optional<int> from;
+        dim_t arriving = 0;
+        for (std::size_t i = 0; i + distance < members_.size(); i += 2 * distance) {
+            Member& taker = members_[i];
+            const Member& giver = members_[i + distance];
+            if (giver.rank == self) to = taker.rank;
+            if (taker.rank == self) std::tie(from, arriving) = std::pair(giver.rank, giver.rows);
+            taker.rows += giver.rows;
         }
+        const af::array sent = to && folded_.rows() > own.rows() ? folded_.factor() : factor;
+        const Form expected = Form::of(factor).with(0, std::min(arriving, own.unknowns() + 1));
+        const af::array received = courier_.pass(sent, to, expected, from);
+        if (from) folded_.merge(restored(received, arriving));
     }
 
     Courier& courier_;
-    /// Of all rows of `a`.
-    Form whole_;
+    /// With all ranks' rows.
+    Form a_;
     /// The ranks that have rows.
     std::vector<Member> members_;
     LeastSquares folded_;

@@ -65,8 +65,9 @@ void meanvar(MPI_Comm comm, af::array& mean, af::array& var, const af::array& in
         const Form whole = courier.sharesOf(in, "in").whole;
         // Of one element, this checks the bias and gives the types.
         std::pair<af::array, af::array> results;
-        af::meanvar(results.first, results.second, whole.isEmpty() ? in : af::constant(0, 1, whole.type), {},
-                    bias, 0);
+        af::meanvar(results.first, results.second,
+                    whole.isEmpty() ? af::array(whole.dims(), whole.type) : af::constant(0, 1, whole.type),
+                    {}, bias, 0);
         if (whole.isEmpty()) return results;
 
         const Form row =

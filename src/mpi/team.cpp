@@ -13,13 +13,16 @@ namespace kiln::mpi {
 namespace {
 
 // Texts have a fixed size, so that a rank with no memory left can still say so.
-using Spelling = std::array<char, 80>;
+using Spelling = std::array<char, 96>;
 using Message = std::array<char, 1024>;
 
-Spelling spell(const Call& call) {
+Spelling spell(const Call& call, int depth) {
     Spelling text{};
-    std::snprintf(text.data(), text.size(), call.option ? "%s with %s %.17g" : "%s", call.function,
-                  call.option, call.value);
+    int length = std::snprintf(text.data(), text.size(), "%s", call.function);
+    if (call.option)
+        length +=
+            std::snprintf(&text[length], text.size() - length, " with %s %.17g", call.option, call.value);
+    if (depth > 1) std::snprintf(&text[length], text.size() - length, ", %d calls deep", depth);
     return text;
 }
 
@@ -121,17 +124,17 @@ void Team::run(const Call& call, const std::function<void()>& work) {
         own = currentError();
     }
     if (!verdict_) vote(own ? &*own : nullptr);
-    if (verdict_) throw Error(verdict_->error);
+    if (verdict_) throw TeamError(verdict_->error, this);
 }
 
 void Team::agree() {
     vote(nullptr);
-    if (verdict_) throw Error(verdict_->error);
+    if (verdict_) throw TeamError(verdict_->error, this);
 }
 
 void Team::vote(const Error* own) {
     // The least of each. A hash and its negative have the same least on all ranks only if all have one hash.
-    const std::int64_t hash = hashOf(spell(call_));
+    const std::int64_t hash = hashOf(spell(call_, depth_));
     std::array<std::int64_t, 4> votes{own ? rank_ : size_, hash, -hash, depth_};
     check(MPI_Allreduce(MPI_IN_PLACE, votes.data(), votes.size(), MPI_INT64_T, MPI_MIN, comm_));
     traffic.throughMpi += sizeof votes;
@@ -151,8 +154,9 @@ Error Team::errorOf(int rank, af_err code, const char* cause) const {
 Error Team::currentError() const {
     try {
         throw;
-    } catch (const Error& error) {
-        return error;
+    } catch (const TeamError& error) {
+        if (error.team == this) return error;
+        return errorOf(rank_, error.err(), error.what());
     } catch (const af::exception& error) {
         return errorOf(rank_, error.err(), error.what());
     } catch (const core::Error& error) {
@@ -181,7 +185,7 @@ Error Team::errorOfRank(int failed, const Error* own) {
 }
 
 Error Team::errorOfDifferentCalls() {
-    const Spelling own = spell(call_);
+    const Spelling own = spell(call_, depth_);
     Spelling first = own;
     shareBytes(first.data(), first.size(), 0);
     int odd = own == first ? size_ : rank_;

@@ -28,6 +28,15 @@ struct Call {
     double value = 0;
 };
 
+class Team;
+
+/// Its rank is one of that team's.
+struct TeamError : Error {
+    TeamError(const Error& error, const Team* owner) : Error(error), team(owner) {}
+
+    const Team* team;
+};
+
 class Team {
 public:
     /// Collective the first time. It lasts as long as the user's communicator.
@@ -52,7 +61,7 @@ public:
     /// Fails the call for what another rank has given.
     template <class... Parts>
     [[noreturn]] void blame(int rank, Status status, const Parts&... parts) const {
-        throw errorOf(rank, static_cast<af_err>(status), core::concat(parts...).c_str());
+        throw TeamError(errorOf(rank, static_cast<af_err>(status), core::concat(parts...).c_str()), this);
     }
 
     /// Each rank's value.

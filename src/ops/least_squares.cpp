@@ -218,8 +218,6 @@ std::optional<Fit> fitWide(const Array& a, const Array& b, Precision precision) 
 Array factorOf(const Array& a, const Array& b) {
     const Index unknowns = a.dims()[1];
     if (std::optional<Array> reduced = triangularize(a, b, unknowns + 1)) return *std::move(reduced);
-    if (a.dims()[0] <= unknowns)
-        return factorOf(resized(a, unknowns + 1, unknowns), resized(b, unknowns + 1, b.dims()[1]));
 
     const Reflected reflected(a, b);
     const Array r = triangle(block(reflected.packed, 0, 0, unknowns + 1, unknowns), Triangle::upper);

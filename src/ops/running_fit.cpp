@@ -17,7 +17,7 @@ void forbidCapture() { core::Recorder::forbid("changes a kiln::LeastSquares"); }
 
 }  // namespace
 
-RunningFit::RunningFit(const Array& factor, Index rows, Type type) : rows_(rows) {
+RunningFit::RunningFit(const Array& factor, Index unknowns, Index rows, Type type) : rows_(rows) {
     if (rows < 0 || (rows == 0) != factor.isEmpty())
         fail(Status::argument, "rows is ", rows, ", which cannot have left a factor of ", factor.dims());
     if (rows == 0) return;
@@ -25,12 +25,11 @@ RunningFit::RunningFit(const Array& factor, Index rows, Type type) : rows_(rows)
     if (factor.type() != promote(type, Type::f64))
         fail(Status::type, "factor is ", factor.type(), ", but that of ", type, " is ",
              promote(type, Type::f64));
-    if (factor.dims()[0] < 2 || factor.dims()[1] < factor.dims()[0]) {
-        fail(Status::size, "factor is ", factor.dims(),
-             ", but must have 2 rows or more, and at least as many columns");
-    }
+    if (unknowns < 1 || factor.dims()[1] <= unknowns || factor.dims()[0] != std::min(rows, unknowns + 1))
+        fail(Status::size, "factor is ", factor.dims(), ", which is not that of ", rows, " rows and ",
+             unknowns, " unknowns");
     kept_ = factor.copy();
-    unknowns_ = factor.dims()[0] - 1;
+    unknowns_ = unknowns;
     type_ = type;
 }
 
@@ -102,6 +101,6 @@ Solution RunningFit::solve(double tolerance) const {
     return leastSquares(left(kept_), right(kept_), tolerance, type_);
 }
 
-Array RunningFit::factor() const { return rows_ == 0 ? Array::empty(Type::f64) : condensed(kept_); }
+Array RunningFit::factor() const { return rows_ <= unknowns_ ? kept_.copy() : condensed(kept_); }
 
 }  // namespace kiln::ops

@@ -10,13 +10,14 @@ namespace kiln::ops {
 class RunningFit {
 public:
     RunningFit() = default;
-    RunningFit(const Array& factor, Index rows, Type type);
+    RunningFit(const Array& factor, Index unknowns, Index rows, Type type);
 
     void add(Array a, Array b);
     void merge(const RunningFit& other);
 
     Solution solve(double tolerance) const;
     Array factor() const;
+    Index unknowns() const { return unknowns_; }
     Index rows() const { return rows_; }
     Type type() const { return type_; }
 

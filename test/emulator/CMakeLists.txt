@@ -33,7 +33,8 @@ set(emulate ${PROJECT_BINARY_DIR}/bin/emulate)
 configure_file(emulate.in ${emulate} @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 add_executable(kiln_emulator_tests guards_test.cpp plugin_test.cpp)
-target_link_libraries(kiln_emulator_tests PRIVATE kiln_test_support kiln_emulator kiln_cuda_jit)
+use_test_support(kiln_emulator_tests)
+target_link_libraries(kiln_emulator_tests PRIVATE kiln_emulator kiln_cuda_jit)
 target_link_options(kiln_emulator_tests PRIVATE LINKER:--allow-shlib-undefined)
 add_test(NAME emulator COMMAND ${emulate} $<TARGET_FILE:kiln_emulator_tests> --gtest_brief=1)
 

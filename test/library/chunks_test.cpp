@@ -92,7 +92,7 @@ TEST_P(ChunksOfType, MergeAndRestore) {
     const LeastSquares before = first;
     const LeastSquares second = inChunks(problem.a.rows(60, 89), problem.b.rows(60, 89), 4);
     first.merge({});
-    first.merge({second.factor(), second.rows(), second.type()});
+    first.merge({second.factor(), second.unknowns(), second.rows(), second.type()});
     expectSolves(first, problem, 5);
     EXPECT_EQ(before.rows(), 60);
 
@@ -103,7 +103,7 @@ TEST_P(ChunksOfType, MergeAndRestore) {
 }
 
 TEST_P(ChunksOfType, KeepATriangleWithTheProductsOfTheColumns) {
-    for (const dim_t rows : {2, 4, 70}) {
+    for (const dim_t rows : {5, 9, 70}) {
         const Host both = Host::random(subject(), {rows, 5, 2}, 1);
         const af::array whole = both.upload();
         const af::array a = whole(af::span, af::seq(4), af::span);
@@ -142,6 +142,15 @@ TEST_P(Chunks, FindTheRankOfEqualColumnsInSinglePrecision) {
     inChunks(af::constant(0.1, 6000, 8), af::constant(0.8, 6000), 2000).solve(x, residuals, rank);
     EXPECT_EQ(rank.scalar<int>(), 1);
     EXPECT_TRUE(matches(x, af::constant(1, 8), {.relative = 1e-5}));
+}
+
+// The rank of a wide matrix is that with its rows scaled, which a triangle would not keep.
+TEST_P(Chunks, RestoreAWideProblemWithATinyRow) {
+    const Problem problem(f32, 3, 5, 1, 3);
+    const af::array scales = {1.0F, 0x1p-30F, 1.0F};
+    const LeastSquares chunks = inChunks(problem.a * scales, problem.b * scales, 2);
+    EXPECT_EQ(chunks.factor().dims(), af::dim4(3, 6));
+    EXPECT_TRUE(near(Host(LeastSquares(chunks.factor(), 5, 3, f32).solve()), problem.x, epsilons));
 }
 
 TEST_P(Chunks, FitColumnsWhoseLengthsPassTheRangeOfTheirType) {
@@ -189,7 +198,7 @@ TEST_P(Chunks, GiveEmptyResultsForNoRows) {
     problem.add(af::array(0, 3, f64), af::array(0, 1, f64));
     EXPECT_EQ(problem.rows(), 0);
     EXPECT_TRUE(problem.solve().isempty());
-    EXPECT_EQ(LeastSquares(problem.factor(), 0, problem.type()).rows(), 0);
+    EXPECT_EQ(LeastSquares(problem.factor(), 0, 0, problem.type()).rows(), 0);
 }
 
 TEST_P(Chunks, RefuseWhatDoesNotFitAndStayAsTheyWere) {
@@ -209,16 +218,18 @@ TEST_P(Chunks, RefuseWhatDoesNotFitAndStayAsTheyWere) {
     EXPECT_TRUE(throws(AF_ERR_SIZE, {"kiln::LeastSquares::merge", "1x2 and 1x3", "1x3 and 1x2"},
                        [&] { chunks.merge(inChunks(problem.b, problem.a, 20)); }));
     EXPECT_TRUE(throws(AF_ERR_DIFF_TYPE, {"other", "f64"}, [&] {
-        chunks.merge({chunks.factor(), 20, f64});
+        chunks.merge({chunks.factor(), 3, 20, f64});
     }));
-    EXPECT_TRUE(throws(AF_ERR_SIZE, {"2^63"}, [&] { chunks.merge({chunks.factor(), LLONG_MAX, f32}); }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"2^63"}, [&] { chunks.merge({chunks.factor(), 3, LLONG_MAX, f32}); }));
     EXPECT_TRUE(throws(AF_ERR_ARG, {"tol is NaN"}, [&] { chunks.solve(af::NaN); }));
     EXPECT_TRUE(throws(AF_ERR_NOT_SUPPORTED, {"LeastSquares"}, [&] { capture({}, adding({5, 3}, {5, 2})); }));
     expectSolves(chunks, problem, 3);
 
-    EXPECT_TRUE(throws(AF_ERR_ARG, {"rows is 0"}, [&] { chunks = {chunks.factor(), 0, f32}; }));
-    EXPECT_TRUE(throws(AF_ERR_TYPE, {"factor is f64", "c64"}, [&] { chunks = {chunks.factor(), 20, c32}; }));
-    EXPECT_TRUE(throws(AF_ERR_SIZE, {"factor is 5x4"}, [&] { chunks = {chunks.factor().T(), 20, f32}; }));
+    EXPECT_TRUE(throws(AF_ERR_ARG, {"rows is 0"}, [&] { chunks = {chunks.factor(), 3, 0, f32}; }));
+    EXPECT_TRUE(throws(AF_ERR_TYPE, {"factor is f64", "c64"}, [&] {
+        chunks = {chunks.factor(), 3, 20, c32};
+    }));
+    EXPECT_TRUE(throws(AF_ERR_SIZE, {"factor is 5x4"}, [&] { chunks = {chunks.factor().T(), 3, 20, f32}; }));
     EXPECT_TRUE(failed(AF_ERR_ARG, {"problem"}, kiln_least_squares_merge(nullptr, chunks.get())));
 }
 

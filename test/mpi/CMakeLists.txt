@@ -1,8 +1,8 @@
 file(GLOB mpi_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln_mpi_tests ${mpi_sources})
-target_link_libraries(kiln_mpi_tests PRIVATE kiln_test_support kiln_mpi)
+use_test_support(kiln_mpi_tests)
+target_link_libraries(kiln_mpi_tests PRIVATE kiln_mpi)
 target_compile_definitions(kiln_mpi_tests PRIVATE ${without_mpi_classes})
-target_precompile_headers(kiln_mpi_tests PRIVATE ranks.hpp)
 
 foreach(ranks 1 2 3)
     add_test(NAME mpi_${ranks}_ranks COMMAND ${mpirun} ${ranks} $<TARGET_FILE:kiln_mpi_tests>

@@ -68,6 +68,21 @@ TEST_P(Failures, NameTheRankThatMakesAnotherCall) {
                        [&] { mpi::allReduce(comm, in, isLast() ? AF_BINARY_MAX : AF_BINARY_ADD); }));
 }
 
+TEST_P(Failures, NameTheRankThatNestsDeeper) {
+    if (rankCount() == 1) GTEST_SKIP();
+    EXPECT_TRUE(blames(lastRank(), AF_ERR_ARG, {"together, 2 calls deep"}, [&] {
+        mpi::together(comm, [&] {
+            if (isLast()) mpi::together(comm, [] {});
+        });
+    }));
+}
+
+TEST_P(Failures, OnAnotherCommunicatorNameTheRankInThisOne) {
+    EXPECT_TRUE(blames(lastRank(), AF_ERR_ARG, {"dim is 9"}, [&] {
+        mpi::together(comm, [&] { mpi::allGather(MPI_COMM_SELF, af::randu(3), isLast() ? 9 : 0); });
+    }));
+}
+
 TEST_P(Failures, NameTheRankWithABadArgument) {
     const af::array in = af::randu(4, 2);
     const auto expectRefusal = [&](af_err code, const char* words, const std::function<void(bool)>& call) {

@@ -56,7 +56,7 @@ Host Split::partOf(const Host& whole, int rank, int axis) const {
 af::array Split::shareOf(const Host& whole, int axis, View view) const {
     const Host part = partOf(whole, ownRank(), axis);
     if (part.elements() > 0) return makeOperand(part, view).array;
-    return ownRank() % 2 == 0 ? af::array() : af::array(part.dims(), part.type());
+    return ownRank() % 2 == 0 ? af::array(0, 7, c32) : af::array(part.dims(), part.type());
 }
 
 std::vector<Split> splitsOf(dim_t slices) {

@@ -28,7 +28,7 @@ protected:
 
 /// Where each rank's slices begin, and where the last rank's end.
 struct Split {
-    /// Empty shares are af::array() on even ranks, and have the whole's type and other extents on odd ones.
+    /// An empty share has the whole's type and other extents only on odd ranks.
     af::array shareOf(const Host& whole, int axis = 0, View view = View::offset) const;
     Host partOf(const Host& whole, int rank, int axis = 0) const;
     dim_t count(int rank) const { return bounds[rank + 1] - bounds[rank]; }

@@ -34,6 +34,12 @@ TEST_P(Rows, FitTallWideAndBatchedProblems) {
     expectFitsAsOneProcess(comm, Host::random(f64, {40, 3, 2}, 5), Host::random(f64, {40, 1, 2}, 6));
 }
 
+TEST_P(Rows, FitAWideProblemWithATinyRow) {
+    const Host scales = Host::column(f64, {1, 1, 0x1p-60L, 1});
+    const auto scaled = [&](const Host& in) { return model::map(f64, in, scales, std::multiplies()); };
+    expectFitsAsOneProcess(comm, scaled(Host::random(f64, {4, 9}, 1)), scaled(Host::random(f64, 4, 2)));
+}
+
 TEST_P(Rows, FitDependentColumnsAndShareANan) {
     const Host half = Host::random(f64, {50, 2}, 1);
     Host b = Host::random(f64, {50, 2}, 2);
@@ -64,7 +70,7 @@ TEST_P(Rows, SendAsManyBytesToFitMoreRows) {
         const mpi::Traffic after = mpi::traffic(comm);
         return after.throughMpi + after.throughNccl - before.throughMpi - before.throughNccl;
     };
-    const auto few = bytesFor(2);
+    const auto few = bytesFor(5);
     EXPECT_EQ(bytesFor(3000), few);
     EXPECT_LT(few, 2000U);
 }

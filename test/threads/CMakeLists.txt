@@ -1,7 +1,7 @@
 # A program of its own, so that scripts/check-threads.sh need not build the whole suite.
 file(GLOB thread_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln_thread_tests ${thread_sources})
-target_link_libraries(kiln_thread_tests PRIVATE kiln_test_support)
+use_test_support(kiln_thread_tests)
 add_test(NAME threads COMMAND kiln_thread_tests --gtest_brief=1)
 
 # Under ThreadSanitizer, building takes far longer than running. So nothing is optimised.

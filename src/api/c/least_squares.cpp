@@ -10,8 +10,9 @@ using ops::RunningFit;
 #define PROBLEM(handle) (*static_cast<RunningFit*>(REQUIRED(handle)))
 
 af_err kiln_create_least_squares(kiln_least_squares* out) { return PRODUCE(out, new RunningFit); }
-af_err kiln_restore_least_squares(kiln_least_squares* out, af_array factor, dim_t rows, af_dtype type) {
-    return PRODUCE(out, new RunningFit(ARRAY(factor), rows, typeOf(type)));
+af_err kiln_restore_least_squares(kiln_least_squares* out, af_array factor, dim_t unknowns, dim_t rows,
+                                  af_dtype type) {
+    return PRODUCE(out, new RunningFit(ARRAY(factor), unknowns, rows, typeOf(type)));
 }
 af_err kiln_release_least_squares(kiln_least_squares problem) {
     return GUARD(delete static_cast<RunningFit*>(problem));
@@ -30,6 +31,9 @@ af_err kiln_least_squares_solve(af_array* x, af_array* residuals, af_array* rank
 }
 af_err kiln_least_squares_factor(af_array* out, kiln_least_squares problem) {
     return PRODUCE(out, PROBLEM(problem).factor());
+}
+af_err kiln_least_squares_unknowns(dim_t* out, kiln_least_squares problem) {
+    return PRODUCE(out, PROBLEM(problem).unknowns());
 }
 af_err kiln_least_squares_rows(dim_t* out, kiln_least_squares problem) {
     return PRODUCE(out, PROBLEM(problem).rows());

@@ -10,8 +10,8 @@ constexpr const char* className = "kiln::LeastSquares";
 }  // namespace
 
 LeastSquares::LeastSquares() : handle_(api::query(className, kiln_create_least_squares)) {}
-LeastSquares::LeastSquares(const af::array& factor, dim_t rows, af::dtype type)
-    : handle_(api::query(className, kiln_restore_least_squares, factor, rows, type)) {}
+LeastSquares::LeastSquares(const af::array& factor, dim_t unknowns, dim_t rows, af::dtype type)
+    : handle_(api::query(className, kiln_restore_least_squares, factor, unknowns, rows, type)) {}
 LeastSquares::LeastSquares(const LeastSquares& other) : LeastSquares() { merge(other); }
 
 LeastSquares& LeastSquares::operator=(const LeastSquares& other) {
@@ -46,6 +46,7 @@ af::array LeastSquares::factor() const {
     return af::array(api::query("kiln::LeastSquares::factor", kiln_least_squares_factor, handle_));
 }
 
+dim_t LeastSquares::unknowns() const { return api::query(className, kiln_least_squares_unknowns, handle_); }
 dim_t LeastSquares::rows() const { return api::query(className, kiln_least_squares_rows, handle_); }
 af::dtype LeastSquares::type() const { return api::query(className, kiln_least_squares_type, handle_); }
 

@@ -50,6 +50,8 @@ list(REMOVE_ITEM sources ${jit_sources})
 add_library(kiln_cuda MODULE ${sources})
 target_link_libraries(kiln_cuda PRIVATE kiln_cuda_jit CUDA::cudart ${CMAKE_DL_LIBS})
 add_subdirectory(library)
+target_precompile_headers(kiln_cuda PRIVATE ${common_headers} ${root}/core/library.hpp)
+set_source_files_properties(library/sort.cu PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 if(BUILD_TESTING)
     # Never linked or run: it passes by compiling.
