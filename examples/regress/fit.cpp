@@ -19,11 +19,11 @@ double toleranceFor(const std::vector<double>& centres, const std::vector<double
     for (std::size_t predictor = 0; predictor < widths.size(); ++predictor) {
         const double rounding = 16 * std::numeric_limits<double>::epsilon() * std::abs(centres[predictor]);
         if (!std::isfinite(rounding + widths[predictor])) {
-            throw InputError("column \"" + model.predictors[predictor] +
+            throw ModelError("column \"" + model.predictors[predictor] +
                              "\" is too large to sum; rescale it");
         }
         if (widths[predictor] <= rounding) {
-            throw InputError("column \"" + model.predictors[predictor] +
+            throw ModelError("column \"" + model.predictors[predictor] +
                              "\" is constant, so it cannot be told from the intercept; --ignore it");
         }
         tolerance = std::max(tolerance, rounding / widths[predictor]);
@@ -41,7 +41,7 @@ void requireIndependent(const af::array& factor, double tolerance, const Model& 
     for (std::size_t column = 1; column < norms.size(); ++column) {
         if (distances[column] > tolerance * norms[column]) continue;
         const bool isPower = (column - 1) % model.degree != 0;
-        throw InputError("the term \"" + model.terms()[column] +
+        throw ModelError("the term \"" + model.terms()[column] +
                          "\" is a linear combination of the terms before it, so the coefficients are not "
                          "determined; " +
                          (isPower ? "lower --degree" : "--ignore its column"));
@@ -85,8 +85,8 @@ std::vector<std::string> Model::terms() const {
 Fit::Fit(const Team& team, const Share& share, const Model& model) : degree_(model.degree) {
     const std::size_t unknowns = 1 + model.predictors.size() * model.degree;
     if (share.allRows < unknowns) {
-        fail("too few rows: the model has ", unknowns,
-             " coefficients and needs as many rows, but the file has ", share.allRows);
+        fail<ModelError>("too few rows: the model has ", unknowns,
+                         " coefficients and needs as many rows, but the file has ", share.allRows);
     }
     findScales(team, share, static_cast<dim_t>(model.predictors.size()));
     const std::vector<double> centres = toVector<double>(centre_);
@@ -103,7 +103,7 @@ Fit::Fit(const Team& team, const Share& share, const Model& model) : degree_(mod
 
     coefficients_ = inOriginalUnits(toVector<double>(solution_), centres, widths, degree_);
     if (!std::ranges::all_of(coefficients_, [](double value) { return std::isfinite(value); }))
-        fail("a coefficient is beyond the range of a double; rescale the columns");
+        fail<ModelError>("a coefficient is beyond the range of a double; rescale the columns");
 }
 
 void Fit::findScales(const Team& team, const Share& share, dim_t predictors) {

@@ -20,9 +20,15 @@ struct Model {
     std::vector<std::string> terms() const;
 };
 
+/// The rows as a whole do not determine the coefficients. All ranks throw it alike.
+class ModelError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
 class Fit {
 public:
-    /// To all the ranks' rows. Throws InputError when the data do not determine the coefficients.
+    /// To all the ranks' rows.
     Fit(const Team& team, const Share& share, const Model& model);
 
     /// In the order of Model::terms().

@@ -12,14 +12,14 @@ namespace {
 
 /// A group for each distinct key, labelled as it is first written.
 template <class KeyOf>
-Groups groupByKey(const std::vector<std::string>& all, const std::vector<std::string>& own,
+Groups groupByKey(const std::vector<std::string_view>& all, const std::vector<std::string>& own,
                   const KeyOf& keyOf) {
     struct Group {
         std::string_view label;
         unsigned index = 0;
     };
     std::map<decltype(keyOf(all[0])), Group> byKey;
-    for (const std::string& label : all) byKey.try_emplace(keyOf(label), Group{label});
+    for (const std::string_view label : all) byKey.try_emplace(keyOf(label), Group{label});
 
     Groups groups;
     for (auto& [key, group] : byKey) {
@@ -28,8 +28,8 @@ Groups groupByKey(const std::vector<std::string>& all, const std::vector<std::st
     }
     std::vector<unsigned> indices(own.size());
     std::ranges::transform(own, indices.begin(),
-                           [&](const std::string& label) { return byKey.at(keyOf(label)).index; });
-    groups.ofRows = [indices](const Chunk& chunk, const af::array&) {
+                           [&](std::string_view label) { return byKey.at(keyOf(label)).index; });
+    groups.ofRows = [indices = std::move(indices)](const Chunk& chunk, const af::array&) {
         std::vector<unsigned> ofRow = chunk.labels;
         for (unsigned& label : ofRow) label = indices[label];
         return kiln::fromVector(ofRow);
@@ -43,17 +43,17 @@ Groups groupByLabel(const Team& team, const Share& share, const Layout& layout) 
     // No label holds a NUL.
     std::string own;
     for (const std::string& label : share.labels) own.append(label).push_back('\0');
-    std::istringstream joined(team.concatenate(own));
-    std::vector<std::string> all;
-    for (std::string label; std::getline(joined, label, '\0');) all.push_back(label);
+    const std::string joined = team.concatenate(own);
+    std::vector<std::string_view> all;
+    for (std::size_t at = 0; at < joined.size(); at += all.back().size() + 1) all.emplace_back(&joined[at]);
 
     // From here on doubles skip whole numbers, and two long identifiers could become one.
     constexpr double exactLimit = 0x1p53;
-    const auto numberOf = [&](const std::string& label) { return layout.parseNumber(label).value_or(NAN); };
+    const auto numberOf = [&](std::string_view label) { return layout.parseNumber(label).value_or(NAN); };
     if (std::ranges::all_of(all,
-                            [&](const std::string& label) { return std::abs(numberOf(label)) < exactLimit; }))
+                            [&](std::string_view label) { return std::abs(numberOf(label)) < exactLimit; }))
         return groupByKey(all, share.labels, numberOf);
-    return groupByKey(all, share.labels, [](const std::string& label) { return std::string_view(label); });
+    return groupByKey(all, share.labels, [](std::string_view label) { return label; });
 }
 
 Groups groupIntoBins(const Team& team, const Share& share, const Fit& fit, unsigned bins) {
@@ -91,24 +91,34 @@ Groups groupIntoBins(const Team& team, const Share& share, const Fit& fit, unsig
 
 std::vector<Summary> summarise(const Team& team, const Share& share, const Fit& fit, const Groups& groups) {
     const std::size_t count = groups.labels.size();
-    // A column each for the rows, the residuals and their squares.
-    af::array sums = af::constant(0, static_cast<dim_t>(count), 3, f64);
-    af::array largest = af::constant(0, static_cast<dim_t>(count), f64);
+    // A column each for the rows, the residuals and their squares. A chunk touches only the groups that it
+    // has.
+    constexpr std::size_t columns = 3;
+    std::vector<double> totals(count * columns);
+    std::vector<double> magnitudes(count);
     share.pass(team, "summing residuals", [&](const af::array& values, const Chunk& chunk) {
         const af::array fitted = fit.fitted(values);
         const af::array residuals = values.col(0) - fitted;
         const af::array keys = groups.ofRows(chunk, fitted);
-        // A scatter alone would add in another order on each run on a GPU.
         af::array present;
-        af::array ofChunk;
+        const auto ofGroups = [&](kiln_group_op op, const af::array& terms) {
+            af::array result;
+            kiln::groupBy(present, result, keys, terms, op, 0);
+            return kiln::toVector<double>(result);
+        };
         const af::array ones = af::constant(1, residuals.dims(), f64);
-        kiln::groupBy(present, ofChunk, keys, af::join(1, ones, residuals, residuals * residuals),
-                      KILN_GROUP_SUM, 0);
-        sums = kiln::scatter(sums, present, ofChunk, AF_BINARY_ADD, 0);
-        largest = kiln::scatter(largest, keys, af::abs(residuals), AF_BINARY_MAX, 0);
+        const auto sums = ofGroups(KILN_GROUP_SUM, af::join(1, ones, residuals, residuals * residuals));
+        const auto largest = ofGroups(KILN_GROUP_MAX, af::abs(residuals));
+
+        const auto indices = kiln::toVector<unsigned>(present);
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            for (std::size_t j = 0; j < columns; ++j)
+                totals[j * count + indices[i]] += sums[j * indices.size() + i];
+            magnitudes[indices[i]] = std::max(magnitudes[indices[i]], largest[i]);
+        }
     });
-    const std::vector<double> totals = kiln::toVector<double>(team.allReduce(sums, AF_BINARY_ADD));
-    const std::vector<double> magnitudes = kiln::toVector<double>(team.allReduce(largest, AF_BINARY_MAX));
+    totals = kiln::toVector<double>(team.allReduce(kiln::fromVector(totals), AF_BINARY_ADD));
+    magnitudes = kiln::toVector<double>(team.allReduce(kiln::fromVector(magnitudes), AF_BINARY_MAX));
 
     std::vector<Summary> summaries(count);
     for (std::size_t i = 0; i < count; ++i) {

@@ -47,19 +47,25 @@ std::string generatedCsv() {
 
 struct Source {
     std::unique_ptr<std::istream> text;
-    /// A pipe has none.
-    std::optional<std::size_t> bytes;
+    /// 0 for a pipe.
+    std::size_t bytes;
 };
 
-Source open(const std::optional<std::string>& path) {
+Source open(const Team& team, const std::optional<std::string>& path) {
     if (!path) {
         const std::string text = generatedCsv();
         return {std::make_unique<std::istringstream>(text), text.size()};
     }
+    // Before it is opened, which for a named pipe waits for a writer.
+    std::error_code unreadable;
+    const bool isRegular = std::filesystem::is_regular_file(*path, unreadable);
+    if (unreadable) fail(unreadable.message());
+    if (!isRegular && team.size() > 1)
+        fail("it is no regular file, which several ranks need in order to share it");
+
     auto file = std::make_unique<std::ifstream>(*path, std::ios::binary);
     if (!*file) fail(std::strerror(errno));
-    if (!std::filesystem::is_regular_file(*path)) return {std::move(file), std::nullopt};
-    return {std::move(file), std::filesystem::file_size(*path)};
+    return {std::move(file), isRegular ? std::filesystem::file_size(*path) : 0};
 }
 
 Selection select(const Layout& layout, const Options& options) {
@@ -89,15 +95,13 @@ struct Job {
     Model model;
     Share share;
     std::string groupedBy = "fitted value";
-    /// Empty when rows are grouped by their fitted values.
-    std::optional<Groups> groups;
+    /// Null when rows are grouped by their fitted values.
+    std::shared_ptr<const Groups> groups;
 };
 
 Job readJob(const Team& team, const Options& options) {
-    const Source source = open(options.file);
-    if (team.size() > 1 && !source.bytes)
-        fail("it is no regular file, which several ranks need in order to share it");
-    Reader reader(*source.text, options.decimalMark);
+    const Source source = open(team, options.file);
+    Reader reader(*source.text, options.file ? options.decimalMark : '.');
     const Layout& layout = reader.layout();
     const Selection selection = select(layout, options);
 
@@ -106,17 +110,17 @@ Job readJob(const Team& team, const Options& options) {
     job.model.degree = options.degree;
     for (std::size_t i = 1; i < selection.numbers.size(); ++i)
         job.model.predictors.push_back(printable(layout.names[selection.numbers[i]]));
-    job.share = readShare(team, reader, source.bytes.value_or(0), selection);
+    job.share = readShare(team, reader, source.bytes, selection);
     if (selection.label) {
         job.groupedBy = printable(layout.names[*selection.label]);
-        job.groups = groupByLabel(team, job.share, layout);
+        job.groups = std::make_shared<Groups>(groupByLabel(team, job.share, layout));
     }
     return job;
 }
 
 struct Report {
     std::vector<double> coefficients;
-    std::vector<std::string> labels;
+    std::shared_ptr<const Groups> groups;
     std::vector<Summary> summaries;
     double fitSeconds = 0;
     double residualSeconds = 0;
@@ -130,9 +134,9 @@ Report analyse(const Team& team, const Job& job) {
     report.fitSeconds = af::timer::stop(timer);
 
     timer = af::timer::start();
-    const Groups groups = job.groups ? *job.groups : groupIntoBins(team, job.share, fit, defaultBins);
-    report.labels = groups.labels;
-    report.summaries = summarise(team, job.share, fit, groups);
+    report.groups =
+        job.groups ? job.groups : std::make_shared<Groups>(groupIntoBins(team, job.share, fit, defaultBins));
+    report.summaries = summarise(team, job.share, fit, *report.groups);
     report.residualSeconds = af::timer::stop(timer);
     return report;
 }
@@ -157,7 +161,7 @@ void print(const Report& report, const Job& job) {
         std::printf("  %s  % #.17g\n", terms[i + 1].c_str(), report.coefficients[i]);
     }
 
-    const std::vector<std::string> labels = padded(job.groupedBy, report.labels);
+    const std::vector<std::string> labels = padded(job.groupedBy, report.groups->labels);
     std::printf("\n  %s %9s %14s %14s %14s\n", labels[0].c_str(), "rows", "mean residual", "rms", "max abs");
     for (std::size_t i = 0; i < report.summaries.size(); ++i) {
         const Summary& group = report.summaries[i];
@@ -185,9 +189,12 @@ bool runOn(af::Backend backend, const char* name, const Team& team, const Job& j
         return false;
     }
 
+    // Chunks differ a little in size, and this lets each reuse the memory of the last.
+    af::setMemStepSize(1 << 19);
     const bool repeats = job.share.allRows * job.model.terms().size() <= mostElementsToRepeat;
     const Report first = analyse(team, job);
     const Report report = repeats ? analyse(team, job) : first;
+    af::deviceGC();
     if (!speaks) return true;
     std::printf("\n%s backend\n", name);
     print(report, job);
@@ -221,7 +228,16 @@ int run(const Options& options) {
     const std::unique_ptr<Team> team = joinTeam();
     const std::string source = options.file ? printable(*options.file) : generatedName;
     try {
-        team->together([&] { fitAndReport(*team, options, source); });
+        // It is no one rank's fault.
+        std::exception_ptr ofModel;
+        team->together([&] {
+            try {
+                fitAndReport(*team, options, source);
+            } catch (const ModelError&) {
+                ofModel = std::current_exception();
+            }
+        });
+        if (ofModel) std::rethrow_exception(ofModel);
         return finishOutput();
     } catch (const std::exception& error) {
         if (team->rank() == 0) std::fprintf(stderr, "regress: %s: %s\n", source.c_str(), error.what());

@@ -32,13 +32,14 @@ and the time taken. Without FILE it generates a data set.
   --ignore COLUMN  Leave this column out of the model. The first that remains is fitted,
                    so --ignore 1 skips the row numbers that pandas and R write.
   --decimal-comma  Read 1,5 as one and a half.
-  --chunk ROWS     Fit at most this many rows at a time. The default is 4 MiB of FILE.
+  --chunk ROWS     Fit at most this many rows at a time. A chunk never has more than
+                   the rows in 4 MiB of FILE.
   --help           Print this and exit.
 
 FILE is UTF-8 text whose fields are separated by commas, semicolons or tabs. The header
 is optional. Empty rows and lines that begin with "# " are skipped.
 
-FILE may be larger than memory. Its numbers past the first 64 MiB are kept in a
+FILE may be larger than memory. Its numbers past the first 32 MiB are kept in a
 temporary file, in TMPDIR or else /var/tmp. Under mpirun each rank reads a share of
 FILE, and takes a GPU of its own if there are enough.
 )";

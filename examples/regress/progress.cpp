@@ -2,38 +2,42 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 
 namespace regress {
 namespace {
 
-constexpr std::size_t fewestBytes = 16'000'000;
+constexpr std::size_t million = 1'000'000;
 constexpr const char* clearLine = "\r\x1b[K";
 
 }  // namespace
 
-Progress::Progress(const char* activity, std::size_t totalBytes, bool isShown)
+Progress::Progress(const char* activity, std::size_t total, const char* unit, bool isShown)
     : activity_(activity),
-      totalBytes_(totalBytes),
+      total_(total),
+      unit_(unit),
       isShown_(isShown),
       isTerminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
-    if (lastShown_ && isTerminal_) std::fputs(clearLine, stderr);
+    if (hasPrinted_ && isTerminal_) std::fputs(clearLine, stderr);
 }
 
-void Progress::show(std::size_t doneBytes) {
-    if (!isShown_ || std::max(doneBytes, totalBytes_) < fewestBytes) return;
+void Progress::show(std::size_t done) {
     const auto now = std::chrono::steady_clock::now();
-    if (lastShown_ && now - *lastShown_ < std::chrono::milliseconds(isTerminal_ ? 100 : 2000)) return;
-    lastShown_ = now;
+    const bool isDue = done == total_
+                           ? hasPrinted_ || total_ >= 16 * million
+                           : now - lastTime_ >= std::chrono::milliseconds(isTerminal_ ? 200 : 2000);
+    if (!isShown_ || !isDue) return;
+    lastTime_ = now;
+    hasPrinted_ = true;
 
-    std::fprintf(stderr, "%s%s: %zu", isTerminal_ ? clearLine : "", activity_, doneBytes / 1'000'000);
-    if (totalBytes_ >= doneBytes) {
-        std::fprintf(stderr, " of %zu MB, %zu%%", totalBytes_ / 1'000'000, 100 * doneBytes / totalBytes_);
+    const auto millions = [](std::size_t count) { return static_cast<double>(count) / million; };
+    std::fprintf(stderr, "%s%s: %.1f", isTerminal_ ? clearLine : "", activity_, millions(done));
+    if (total_ > 0) {
+        std::fprintf(stderr, " of %.1f million %s, %zu%%", millions(total_), unit_, 100 * done / total_);
     } else {
-        std::fputs(" MB", stderr);
+        std::fprintf(stderr, " million %s", unit_);
     }
     if (!isTerminal_) std::fputc('\n', stderr);
 }

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <optional>
 
 namespace regress {
 
@@ -11,20 +10,23 @@ namespace regress {
 /// then.
 class Progress {
 public:
-    /// A total of 0 is unknown. Little data take too short a time to show anything.
-    Progress(const char* activity, std::size_t totalBytes, bool isShown);
+    /// A total of 0 is unknown.
+    Progress(const char* activity, std::size_t total, const char* unit, bool isShown);
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
     ~Progress();
 
-    void show(std::size_t doneBytes);
+    /// A small job that ends soon shows nothing.
+    void show(std::size_t done);
 
 private:
     const char* activity_;
-    std::size_t totalBytes_;
+    std::size_t total_;
+    const char* unit_;
     bool isShown_;
     bool isTerminal_;
-    std::optional<std::chrono::steady_clock::time_point> lastShown_;
+    bool hasPrinted_ = false;
+    std::chrono::steady_clock::time_point lastTime_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace regress

@@ -7,9 +7,12 @@
 namespace regress {
 namespace {
 
+bool isBlank(char character) { return character == ' ' || character == '\t'; }
+
 std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
+    while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && isBlank(text.back())) text.remove_suffix(1);
+    return text;
 }
 
 }  // namespace
@@ -77,7 +80,7 @@ void Scanner::skipLine() {
 }
 
 void Scanner::skipBlanks() {
-    while (!atFieldEnd() && (text_[at_] == ' ' || text_[at_] == '\t')) ++at_;
+    while (!atFieldEnd() && isBlank(text_[at_])) ++at_;
 }
 
 /// Commas come last, since files that use another separator do so to have commas in their values.
@@ -100,9 +103,14 @@ char Scanner::likelySeparator() const {
 std::optional<std::string_view> Scanner::field() {
     skipBlanks();
     if (take('"')) return quotedField();
-    const std::string_view start = rest();
-    while (!atFieldEnd()) ++at_;
-    return trimmed(start.substr(0, start.size() - rest().size()));
+    const char* const first = text_.data() + at_;
+    std::size_t length = 0;
+    // The string's terminator ends the last field.
+    while (first[length] != separator_ && first[length] != '\n' && first[length] != '\r' &&
+           first[length] != '\0')
+        ++length;
+    at_ += length;
+    return trimmed({first, length});
 }
 
 std::optional<std::string_view> Scanner::quotedField() {

@@ -98,7 +98,7 @@ Share readShare(const Team& team, Reader& reader, std::size_t fileBytes, const S
     if (fileBytes != firstBytes) fail("the file has ", fileBytes, " bytes, but rank 0's has ", firstBytes);
 
     ShareReader own(team, reader, fileBytes, selection);
-    Progress progress("reading", fileBytes, team.rank() == 0);
+    Progress progress("reading", fileBytes, "bytes", team.rank() == 0);
     while (true) {
         own.readBlock();
         const std::vector<Status> statuses = team.gather(own.status());
@@ -115,6 +115,7 @@ Share readShare(const Team& team, Reader& reader, std::size_t fileBytes, const S
             ++settled;
         }
         if (settled == team.size()) {
+            progress.show(truth.offset);
             Share share = own.finish();
             share.allRows = rows;
             return share;
@@ -122,23 +123,21 @@ Share readShare(const Team& team, Reader& reader, std::size_t fileBytes, const S
 
         std::size_t bytes = 0;
         for (const Status& status : statuses) bytes += status.reached.offset - status.start.offset;
-        progress.show(bytes);
+        // The last line waits until all are sure.
+        if (bytes != fileBytes) progress.show(bytes);
     }
 }
 
 void Share::pass(const Team& team, const char* activity,
                  const std::function<void(const af::array&, const Chunk&)>& visit) const {
-    std::optional<Progress> progress;
+    Progress progress(activity, allRows, "rows", team.rank() == 0);
     std::size_t done = 0;
     chunks.forEach([&](const Chunk& chunk) {
-        const auto columns = static_cast<dim_t>(chunk.values.size() / chunk.rows);
-        visit(kiln::fromVector(chunk.values, {static_cast<dim_t>(chunk.rows), columns}), chunk);
-
+        const auto rows = static_cast<dim_t>(chunk.rows);
+        visit(kiln::fromVector(chunk.values, {rows, std::ssize(chunk.values) / rows}), chunk);
         // The other ranks will have come about as far.
-        const std::size_t allBytes = allRows * columns * sizeof(double);
-        if (!progress) progress.emplace(activity, allBytes, team.rank() == 0);
         done += chunk.rows;
-        progress->show(static_cast<std::size_t>(static_cast<double>(done) / chunks.rows() * allBytes));
+        progress.show(static_cast<std::size_t>(static_cast<double>(done) / chunks.rows() * allRows));
     });
 }
 

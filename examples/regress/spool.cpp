@@ -15,7 +15,7 @@
 namespace regress {
 namespace {
 
-constexpr std::size_t bytesInMemory = std::size_t{64} << 20U;
+constexpr std::size_t bytesInMemory = std::size_t{32} << 20U;
 
 /// Not /tmp, which often lies in memory.
 std::string folder() {

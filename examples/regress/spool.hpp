@@ -17,7 +17,7 @@ struct Chunk {
     std::vector<unsigned> labels;
 };
 
-/// The first 64 MiB stay in memory. The rest goes to a file in TMPDIR or /var/tmp, which has no name and so
+/// The first 32 MiB stay in memory. The rest goes to a file in TMPDIR or /var/tmp, which has no name and so
 /// ends with the process.
 class Spool {
 public:

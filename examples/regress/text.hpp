@@ -14,11 +14,11 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-template <class... Parts>
+template <class Error = InputError, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
     std::ostringstream message;
     (message << ... << parts);
-    throw InputError(message.str());
+    throw Error(message.str());
 }
 
 /// The text with its control characters written as escapes, so that it prints on one line.

@@ -57,7 +57,7 @@ public:
     af::array solve(double tol = -1) const;
 
     /// With a = Q R, the N + 1 rows [R | Q^H b] over [0 | d], as f64 or c64. Where `a` has full rank, d holds
-    /// the `residuals`. While it has taken no more than N rows, it gives those rows [a | b] instead.
+    /// the `residuals`. Fewer than N rows have no such R, and come out as they are, [a | b].
     af::array factor() const;
     /// N; 0 before the first chunk.
     dim_t unknowns() const;

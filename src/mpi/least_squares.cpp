@@ -1,5 +1,4 @@
 // TSQR across ranks: their factors meet in pairs, until one is left.
-#include <algorithm>
 #include <tuple>
 
 #include "mpi/courier.hpp"
@@ -73,7 +72,8 @@ private:
             taker.rows += giver.rows;
         }
         const af::array sent = to && folded_.rows() > own.rows() ? folded_.factor() : factor;
-        const Form expected = Form::of(factor).with(0, std::min(arriving, own.unknowns() + 1));
+        const Form expected =
+            Form::of(factor).with(0, arriving < own.unknowns() ? arriving : own.unknowns() + 1);
         const af::array received = courier_.pass(sent, to, expected, from);
         if (from) folded_.merge(restored(received, arriving));
     }

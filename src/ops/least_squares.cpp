@@ -219,6 +219,9 @@ Array factorOf(const Array& a, const Array& b) {
     const Index unknowns = a.dims()[1];
     if (std::optional<Array> reduced = triangularize(a, b, unknowns + 1)) return *std::move(reduced);
 
+    if (a.dims()[0] == unknowns)
+        return factorOf(resized(a, unknowns + 1, unknowns), resized(b, unknowns + 1, b.dims()[1]));
+
     const Reflected reflected(a, b);
     const Array r = triangle(block(reflected.packed, 0, 0, unknowns + 1, unknowns), Triangle::upper);
     const Array lengths = cast(normAlong(reflected.leftover, only(0)), b.type());

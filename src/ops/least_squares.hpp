@@ -21,7 +21,7 @@ Fit fit(const Array& a, const Array& b, double tolerance, Type given);
 
 /// The N + 1 rows [R | c; 0 | d], in double precision, that pose the same problem as the rows [a | b]. R is
 /// triangular, and d has the length of what each column of `b` leaves over. The operands are as for `fit`,
-/// with more than N rows. In single precision it waits.
+/// and `a` is not wide. In single precision it waits.
 Array condense(const Array& a, const Array& b);
 
 }  // namespace kiln::ops

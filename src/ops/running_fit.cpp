@@ -25,7 +25,8 @@ RunningFit::RunningFit(const Array& factor, Index unknowns, Index rows, Type typ
     if (factor.type() != promote(type, Type::f64))
         fail(Status::type, "factor is ", factor.type(), ", but that of ", type, " is ",
              promote(type, Type::f64));
-    if (unknowns < 1 || factor.dims()[1] <= unknowns || factor.dims()[0] != std::min(rows, unknowns + 1))
+    if (unknowns < 1 || factor.dims()[1] <= unknowns ||
+        factor.dims()[0] != (rows < unknowns ? rows : unknowns + 1))
         fail(Status::size, "factor is ", factor.dims(), ", which is not that of ", rows, " rows and ",
              unknowns, " unknowns");
     kept_ = factor.copy();
@@ -101,6 +102,6 @@ Solution RunningFit::solve(double tolerance) const {
     return leastSquares(left(kept_), right(kept_), tolerance, type_);
 }
 
-Array RunningFit::factor() const { return rows_ <= unknowns_ ? kept_.copy() : condensed(kept_); }
+Array RunningFit::factor() const { return rows_ < unknowns_ ? kept_.copy() : condensed(kept_); }
 
 }  // namespace kiln::ops

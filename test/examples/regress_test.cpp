@@ -202,7 +202,7 @@ TEST(Regress, FitsTheFirstColumnThatIsNotIgnored) {
 }
 
 TEST(Regress, GeneratesDataAndAccountsForBothBackends) {
-    const Outcome outcome = regress("");
+    const Outcome outcome = regress("--decimal-comma");
     for (const Report& report : reportsOf(outcome)) expectCoefficients(report, {3, 2, -0.5, 0.25}, 0.01);
     EXPECT_THAT(outcome.text, HasSubstr("\nCPU backend\n"));
     EXPECT_THAT(outcome.text, testing::ContainsRegex("\nCUDA backend(\n| skipped: .)"));
@@ -246,7 +246,7 @@ TEST(Regress, KeepsALargeFileOnDiskAndShowsItsProgress) {
     for (int i = 0; i < 100'000; ++i) csv += block;
 
     const Outcome outcome = regressOn(csv, "--group y");
-    EXPECT_THAT(outcome.text, testing::ContainsRegex("reading: [0-9]+ of 1[89] MB, [0-9]+%"));
+    EXPECT_THAT(outcome.text, testing::ContainsRegex("reading: [0-9.]+ of [0-9.]+ million bytes, 100%"));
     EXPECT_THAT(outcome.text, HasSubstr("to 3000000 rows"));
     for (const Report& report : reportsOf(outcome)) {
         expectCoefficients(report, {1, 2, -1}, 1e-12);
@@ -298,6 +298,7 @@ TEST(RegressOnRanks, NamesTheRankAndTheLineOfTheFirstFault) {
     expectRefusal(regressOn(csv, "", 3), 1, R"(.csv: rank 1: line 150, column "x": "?" is not a number)");
     expectRefusal(regress("no-such-file.csv", 2), 1, "rank 0: No such file");
     expectRefusal(regress("/dev/null", 2), 1, "no regular file");
+    expectRefusal(regressOn("y,x\n1,2\n3,2\n4,2\n", "", 2), 1, R"(.csv: column "x" is constant)");
 }
 #endif
 

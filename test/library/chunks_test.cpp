@@ -103,7 +103,7 @@ TEST_P(ChunksOfType, MergeAndRestore) {
 }
 
 TEST_P(ChunksOfType, KeepATriangleWithTheProductsOfTheColumns) {
-    for (const dim_t rows : {5, 9, 70}) {
+    for (const dim_t rows : {4, 9, 70}) {
         const Host both = Host::random(subject(), {rows, 5, 2}, 1);
         const af::array whole = both.upload();
         const af::array a = whole(af::span, af::seq(4), af::span);
