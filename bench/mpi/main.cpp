@@ -88,7 +88,7 @@ Case folding(dim_t columns) {
                 problem.add(af::randn(4 * columns, columns, f64), af::randn(4 * columns, f64));
                 return [=, factor = problem.factor()] {
                     LeastSquares both = problem;
-                    both.merge({factor, problem.rows(), f64});
+                    both.merge({factor, columns, problem.rows(), f64});
                     both.factor();
                 };
             }};

@@ -102,6 +102,6 @@ Solution RunningFit::solve(double tolerance) const {
     return leastSquares(left(kept_), right(kept_), tolerance, type_);
 }
 
-Array RunningFit::factor() const { return rows_ < unknowns_ ? kept_.copy() : condensed(kept_); }
+Array RunningFit::factor() const { return rows_ == 0 || rows_ < unknowns_ ? kept_.copy() : condensed(kept_); }
 
 }  // namespace kiln::ops
