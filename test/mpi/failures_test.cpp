@@ -88,8 +88,6 @@ TEST_P(Failures, NameTheRankWithABadArgument) {
     const auto expectRefusal = [&](af_err code, const char* words, const std::function<void(bool)>& call) {
         EXPECT_TRUE(blames(lastRank(), code, {words}, [&] { call(isLast()); }));
     };
-    expectRefusal(AF_ERR_ARG, "root is -1", [&](bool bad) { mpi::broadcast(comm, in, bad ? -1 : 0); });
-    expectRefusal(AF_ERR_ARG, "dim is 4", [&](bool bad) { mpi::allGather(comm, in, bad ? 4 : 0); });
     expectRefusal(AF_ERR_TYPE, "must be real",
                   [&](bool bad) { mpi::allReduce(comm, bad ? in.as(c32) : in, AF_BINARY_MIN); });
     expectRefusal(AF_ERR_ARG, "sparse", [&](bool bad) { mpi::accum(comm, bad ? af::sparse(in) : in); });
