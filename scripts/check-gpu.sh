@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # check-gpu.sh BUILD_DIR [CHECK...]: runs the suite's CUDA cases on a GPU. The checks, by default all, are:
-#   plain                                      as they are, with the tests of many threads, against PyTorch and under MPI
+#   plain                                      as they are, with the tests of many threads, PyTorch and MPI
 #   synccheck, racecheck, initcheck, memcheck  under that tool of compute-sanitizer, with exact sizes in the pool
 #   ptx                                        through PTX for compute_75, and with few kernels kept loaded
 # CASES='Qr*cuda:Svd*cuda' chooses the cases. Logs go to BUILD_DIR/gpu-logs.
@@ -66,7 +66,8 @@ if [[ ${checks[*]} == *plain* && -z ${CASES:-} ]]; then
     "$(dirname "$0")/check-python.sh" "$build"
     for ranks in 1 2 3; do
         [[ -x $build/bin/kiln_mpi_tests ]] || break
-        "$(dirname "$0")/mpirun.sh" $ranks "$build/bin/kiln_mpi_tests" --gtest_brief=1 --gtest_filter='*/cuda*:*/nccl-Large.*'
+        "$(dirname "$0")/mpirun.sh" $ranks "$build/bin/kiln_mpi_tests" --gtest_brief=1 \
+            --gtest_filter='*/cuda*:*/nccl-Large.*'
     done
 fi
 exit $status

@@ -17,9 +17,8 @@ constexpr int samples = 15;
 
 /// Some of the ranks.
 struct Group {
-    /// This rank's part of so many rows, and where that begins.
-    dim_t first(dim_t rows, int next = 0) const { return rows * (rank + next) / size; }
-    dim_t share(dim_t rows) const { return first(rows, 1) - first(rows); }
+    /// This rank's part of so many rows.
+    dim_t share(dim_t rows) const { return rows * (rank + 1) / size - rows * rank / size; }
 
     MPI_Comm comm;
     int rank;
@@ -47,7 +46,7 @@ Case fitting(dim_t rows, dim_t columns) {
                 const af::array a = stored(af::randn(group.share(rows), columns, f64));
                 const af::array exact = af::range(af::dim4(columns), 0, f64);
                 const af::array b = af::matmul(a, exact);
-                const auto fit = [=] {
+                auto fit = [=] {
                     std::array<af::array, 3> out;
                     mpi::lstsq(group.comm, out[0], out[1], out[2], a, b);
                     return out[0];
@@ -63,7 +62,7 @@ Case grouping(dim_t rows, unsigned groups) {
                 af::setSeed(group.rank);
                 const af::array keys = stored(af::randu(group.share(rows), u32) % groups);
                 const af::array ones = stored(af::constant(1, keys.dims(), f64));
-                const auto sum = [=] {
+                auto sum = [=] {
                     std::array<af::array, 2> out;
                     mpi::groupBy(group.comm, out[0], out[1], keys, ones);
                     return out[1];

@@ -51,7 +51,7 @@ public:
     void merge(const LeastSquares& other);
 
     /// What kiln::lstsq gives for all the rows so far; more may follow. The default `tol` counts at most 2^24
-    /// rows, since the errors of a factor that is built in steps grow no further.
+    /// rows, so that ever more of them do not make it ever coarser.
     void solve(af::array& x, af::array& residuals, af::array& rank, double tol = -1) const;
     /// The `x` alone.
     af::array solve(double tol = -1) const;

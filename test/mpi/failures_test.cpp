@@ -107,6 +107,8 @@ TEST_P(Failures, NameTheRankWithABadArgument) {
     expectRefusal(AF_ERR_SIZE, "adds up to 3", cutting(3, rankCount()));
     expectRefusal(AF_ERR_SIZE, "more than the 4", cutting(LLONG_MAX, rankCount()));
 
+    EXPECT_TRUE(blames(0, AF_ERR_ARG, {"root is -1"}, [&] { mpi::broadcast(comm, in, -1); }));
+    EXPECT_TRUE(blames(0, AF_ERR_ARG, {"dim is 4"}, [&] { mpi::allToAll(comm, in, {}, 4); }));
     EXPECT_TRUE(
         throws(AF_ERR_ARG, {"kiln::mpi::accum", "MPI_COMM_NULL"}, [&] { mpi::accum(MPI_COMM_NULL, in); }));
 }
