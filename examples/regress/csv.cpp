@@ -166,7 +166,7 @@ bool Reader::scanLayout(Scanner& scanner) {
     for (std::size_t column = 0; column < fields.size(); ++column)
         layout_.names.push_back(hasHeader ? std::string(fields[column])
                                           : "column" + std::to_string(column + 1));
-    if (hasHeader && !scanner.next(fields, layout_.separator)) return false;
+    if (hasHeader && !scanner.next(fields)) return false;
     layout_.firstRow = scanner.recordPlace();
     return true;
 }
@@ -176,8 +176,7 @@ const Table* Reader::next(std::size_t end) {
     const bool hasAdvanced = scanEnough([&](Scanner& scanner) {
         table_.cells_.clear();
         table_.lines_.clear();
-        for (Fields fields; scanner.next(fields, layout_.separator, end);)
-            table_.addRow(fields, scanner.recordPlace().line);
+        for (Fields fields; scanner.next(fields, end);) table_.addRow(fields, scanner.recordPlace().line);
         if (scanner.place().offset == place_.offset) return false;
         advance(scanner.place());
         return true;
@@ -190,7 +189,7 @@ bool Reader::scanEnough(const std::function<bool(Scanner&)>& scan) {
         fill(bytes);
         const bool endsFile = file_.eof();
         table_.text_ = endsFile ? buffer_ : wholeLines(buffer_);
-        Scanner scanner(table_.text_, place_, endsFile);
+        Scanner scanner(table_.text_, place_, layout_.separator, endsFile);
         if (scan(scanner)) return true;
         if (endsFile) return false;
         if (bytes >= longestRowMiB << 20U) {

@@ -17,8 +17,8 @@ std::string_view trimmed(std::string_view text) {
 
 }  // namespace
 
-Scanner::Scanner(std::string& text, Place start, bool endsFile)
-    : text_(text), start_(start.offset), endsFile_(endsFile), line_(start.line) {
+Scanner::Scanner(std::string& text, Place start, char separator, bool endsFile)
+    : text_(text), start_(start.offset), endsFile_(endsFile), line_(start.line), separator_(separator) {
     if (const std::size_t nul = text_.find('\0'); nul != std::string::npos) {
         const std::string_view before = rest().substr(0, nul);
         fail("line ", line_ + std::count(before.begin(), before.end(), '\n'),
@@ -32,10 +32,7 @@ bool Scanner::first(Fields& fields) {
     return read(fields, std::string::npos, true);
 }
 
-bool Scanner::next(Fields& fields, char separator, std::size_t end) {
-    separator_ = separator;
-    return read(fields, end, false);
-}
+bool Scanner::next(Fields& fields, std::size_t end) { return read(fields, end, false); }
 
 bool Scanner::read(Fields& fields, std::size_t end, bool findsSeparator) {
     while (at_ < text_.size() && start_ + at_ < end) {

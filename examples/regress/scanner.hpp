@@ -21,13 +21,13 @@ struct Place {
 class Scanner {
 public:
     /// `text` is the whole lines of a file from `start` on. Quoted fields are unescaped in it.
-    Scanner(std::string& text, Place start, bool endsFile);
+    Scanner(std::string& text, Place start, char separator, bool endsFile);
 
     /// Reads the file's first record, from which it takes the separator. Else as `next`.
     bool first(Fields& fields);
     /// Reads the next record that has a value in it. Returns false if none begins before the offset `end`, or
     /// if it goes on beyond the text.
-    bool next(Fields& fields, char separator, std::size_t end = std::string::npos);
+    bool next(Fields& fields, std::size_t end = std::string::npos);
 
     /// Where the last record began.
     Place recordPlace() const { return record_; }
@@ -56,7 +56,7 @@ private:
     std::size_t at_ = 0;
     std::size_t line_;
     Place record_;
-    char separator_ = ',';
+    char separator_;
 };
 
 }  // namespace regress
