@@ -163,31 +163,32 @@ Array withoutNonFinite(const Array& b) { return replaced(b, isNonFinite(b), 0); 
 
 /// a = Q R by the backend's library, for an `a` that is not wide.
 struct Reflected {
-    Reflected(const Array& a, const Array& b) {
+    Reflected(const Array& a, const Array& b) : unknowns(a.dims()[1]) {
         const Index rows = a.dims()[0];
-        const Index unknowns = a.dims()[1];
         const Index sides = b.dims()[1];
         // Factorizing [a | b] leaves Q^H b beside R. That saves ormqr, but wastes work if b is the wider.
-        const bool together = sides <= unknowns;
+        together = sides <= unknowns;
         packed = together ? join(1, std::array{a, withoutNonFinite(b)}) : a.copy();
         failed = holdsNonFinite(block(packed, 0, 0, rows, unknowns));
         failed.evaluate();
         const Array tau = reflectInPlace(packed);
-        const Array turned = together
-                                 ? block(packed, 0, unknowns, rows, sides)
-                                 : multiplyByQ(MatrixForm::adjoint, packed, tau, withoutNonFinite(b).copy());
-        projected = block(turned, 0, 0, unknowns, sides);
-        if (rows == unknowns) return;
-        const Array below = block(turned, unknowns, 0, rows - unknowns, sides);
-        leftover = together ? triangle(below, Triangle::upper) : below;
+        turned = together ? block(packed, 0, unknowns, rows, sides)
+                          : multiplyByQ(MatrixForm::adjoint, packed, tau, withoutNonFinite(b).copy());
     }
 
+    /// The rows of Q^H b beside R.
+    Array projected() const { return slices(turned, 0, 0, unknowns); }
+    /// Its columns are as long as the residuals. Needs more rows than unknowns.
+    Array leftover() const {
+        const Array below = slices(turned, 0, unknowns, turned.dims()[0] - unknowns);
+        return together ? triangle(below, Triangle::upper) : below;
+    }
+
+    Index unknowns;
+    bool together;
     Array packed;
     Array failed;
-    /// The rows of Q^H b beside R.
-    Array projected;
-    /// Its columns are as long as the residuals. Pending.
-    Array leftover;
+    Array turned;
 };
 
 /// With a = Q R, the x of R x = Q^H b.
@@ -198,7 +199,8 @@ std::optional<Fit> fitTall(const Array& a, const Array& b, Precision precision) 
                            holdsNonFinite(block(*reduced, 0, 0, unknowns, unknowns)), precision);
     }
     const Reflected reflected(a, b);
-    return fitTriangle(MatrixForm::plain, reflected.packed, reflected.projected, reflected.failed, precision);
+    return fitTriangle(MatrixForm::plain, reflected.packed, reflected.projected(), reflected.failed,
+                       precision);
 }
 
 /// With a^H = Q R, the shortest x is Q y, where R^H y = b and y is padded with zeros.
@@ -224,8 +226,8 @@ Array factorOf(const Array& a, const Array& b) {
 
     const Reflected reflected(a, b);
     const Array r = triangle(block(reflected.packed, 0, 0, unknowns + 1, unknowns), Triangle::upper);
-    const Array lengths = cast(normAlong(reflected.leftover, only(0)), b.type());
-    const Array c = join(0, std::array{reflected.projected, lengths});
+    const Array lengths = cast(normAlong(reflected.leftover(), only(0)), b.type());
+    const Array c = join(0, std::array{reflected.projected(), lengths});
     return join(1, std::array{nanWhere(reflected.failed, r), nanWhere(holdsNonFinite(b, only(0)), c)});
 }
 
