@@ -10,10 +10,9 @@ void checkAxis(int dim) {
 }
 
 void checkReducible(Team& team, const af::array& in, af::binaryOp op) {
-    const bool isExtreme = op == AF_BINARY_MIN || op == AF_BINARY_MAX;
-    if (!isExtreme && op != AF_BINARY_ADD && op != AF_BINARY_MUL)
+    if (!isExtreme(op) && op != AF_BINARY_ADD && op != AF_BINARY_MUL)
         fail(Status::argument, "op is ", static_cast<int>(op), ", which is no af_binary_op");
-    if (isExtreme && in.iscomplex())
+    if (isExtreme(op) && in.iscomplex())
         fail(Status::type, "in is ", coreType(in.type()), ", but must be real for a minimum or a maximum");
 
     const std::vector<Form> forms = team.gather(Form::of(in));

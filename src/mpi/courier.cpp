@@ -1,7 +1,6 @@
 #include "mpi/courier.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 #include "core/shape.hpp"
@@ -56,13 +55,12 @@ private:
 /// How an element-wise reduction travels, in a type that both MPI and NCCL have.
 struct Reduction {
     Reduction(af::dtype given, af::binaryOp op) {
-        const core::Type type = coreType(given);
-        const bool isExtreme = op == AF_BINARY_MIN || op == AF_BINARY_MAX;
-        result = isExtreme || (given == b8 && op == AF_BINARY_MUL) ? given : apiType(info(type).sum);
-        const bool keepsBytes = isExtreme && (given == s8 || given == u8);
-        carried = keepsBytes ? given : apiType(info(type).sum);
+        result = isExtreme(op) || (given == b8 && op == AF_BINARY_MUL) ? given : typeOfSum(given);
+        const bool keepsBytes = isExtreme(op) && (given == s8 || given == u8);
+        carried = keepsBytes ? given : typeOfSum(given);
         // Theirs make of a NaN whatever the order of the ranks leads to.
-        if (isExtreme && isFloating(type)) inPlaceOfNan = op == AF_BINARY_MIN ? af::Inf : -af::Inf;
+        if (isExtreme(op) && isFloating(coreType(given)))
+            inPlaceOfNan = op == AF_BINARY_MIN ? af::Inf : -af::Inf;
     }
 
     af::array operandOf(const af::array& in) const {

@@ -28,6 +28,11 @@ std::ostream& operator<<(std::ostream& out, const Form& form);
 
 inline core::Type coreType(af::dtype type) { return static_cast<core::Type>(type); }
 inline af::dtype apiType(core::Type type) { return static_cast<af::dtype>(type); }
+inline af::dtype typeOfSum(af::dtype type) { return apiType(info(coreType(type)).sum); }
+inline af::dtype inDoublePrecision(af::dtype type) {
+    return apiType(promote(coreType(type), core::Type::f64));
+}
+inline bool isExtreme(af::binaryOp op) { return op == AF_BINARY_MIN || op == AF_BINARY_MAX; }
 
 /// One array that the ranks hold in shares along an axis.
 struct Shares {

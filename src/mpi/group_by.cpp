@@ -69,8 +69,7 @@ private:
 };
 
 af::array meansOf(Grouping& grouping, const af::array& keys, const af::array& values, af::dtype type) {
-    const af::dtype wide = apiType(promote(coreType(type), core::Type::f64));
-    const af::array sums = grouping.reduce(values.as(wide), KILN_GROUP_SUM);
+    const af::array sums = grouping.reduce(values.as(inDoublePrecision(type)), KILN_GROUP_SUM);
     const af::array counts = grouping.reduce(af::flat(keys), KILN_GROUP_COUNT, true);
     const af::dtype result = af::mean(af::constant(0, 1, type), 0).type();
     return sums.isempty() ? af::array(sums.dims(), result) : (sums / counts).as(result);

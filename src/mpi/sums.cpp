@@ -43,7 +43,7 @@ af::array accum(MPI_Comm comm, const af::array& in) {
     return collectively(comm, {"kiln::mpi::accum"}, in, [&](Courier& courier) {
         const Form whole = courier.sharesOf(in, "in").whole;
         if (whole.isEmpty()) return af::accum(in, 0);
-        const af::dtype type = apiType(info(coreType(whole.type)).sum);
+        const af::dtype type = typeOfSum(whole.type);
         const bool isCount = whole.type == b8;
         const auto term = [&](const af::array& values) { return isCount ? (values != 0).as(u64) : values; };
         const af::array total = sumOf(in, Form{isCount ? u64 : type, whole.extents}.with(0, 1), term);
@@ -70,17 +70,17 @@ void meanvar(MPI_Comm comm, af::array& mean, af::array& var, const af::array& in
                     {}, bias, 0);
         if (whole.isEmpty()) return results;
 
-        const Form row =
-            Form{apiType(promote(coreType(whole.type), core::Type::f64)), whole.extents}.with(0, 1);
+        const Form row = Form{inDoublePrecision(whole.type), whole.extents}.with(0, 1);
         const auto rows = static_cast<double>(whole.extents[0]);
-        const auto totalOf = [&](const auto& term) {
-            return courier.allReduce(sumOf(in, row, term), AF_BINARY_ADD);
-        };
-        const af::array centre =
-            evaluated(totalOf([&](const af::array& x) { return x.as(row.type); }) / rows);
-        const af::array residue = totalOf([&](const af::array& x) { return deviations(x, centre); });
-        const af::array squares =
-            totalOf([&](const af::array& x) { return squaredMagnitude(deviations(x, centre)); });
+        const af::array total = sumOf(in, row, [&](const af::array& x) { return x.as(row.type); });
+        const af::array centre = evaluated(courier.allReduce(total, AF_BINARY_ADD) / rows);
+        // Evaluated together, they take one pass.
+        af::array ownResidue = sumOf(in, row, [&](const af::array& x) { return deviations(x, centre); });
+        af::array ownSquares =
+            sumOf(in, row, [&](const af::array& x) { return squaredMagnitude(deviations(x, centre)); });
+        af::eval(ownResidue, ownSquares);
+        const af::array residue = courier.allReduce(ownResidue, AF_BINARY_ADD);
+        const af::array squares = courier.allReduce(ownSquares, AF_BINARY_ADD);
 
         // As in one process: the rounding of the mean has added this much, and for equal values it is all
         // there is.

@@ -1,9 +1,7 @@
 #include "mpi/team.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdio>
-#include <cstring>
 #include <string_view>
 #include <utility>
 
