@@ -1,5 +1,8 @@
-# A missing symbol is an error when a plug-in is linked, not when a user loads it.
-add_link_options(LINKER:-z,defs)
+# A missing symbol is an error when a plug-in is linked, not when a user loads it. Not with Clang, whose
+# sanitizers leave their own symbols for the program to supply.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    add_link_options(LINKER:-z,defs)
+endif()
 
 # The libraries find each other wherever they are moved. A plug-in must also find libraries that are off the
 # loader's path, as CUDA's usually are.
