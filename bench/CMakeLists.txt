@@ -10,6 +10,7 @@ target_link_libraries(kiln_first_use PRIVATE kiln)
 
 if(TARGET kiln_mpi)
     add_executable(kiln_mpi_bench mpi/main.cpp)
+    target_include_directories(kiln_mpi_bench PRIVATE .)
     target_link_libraries(kiln_mpi_bench PRIVATE kiln_mpi)
     target_compile_definitions(kiln_mpi_bench PRIVATE ${without_mpi_classes})
     set_target_properties(kiln_mpi_bench PROPERTIES BUILD_RPATH_USE_ORIGIN ON)

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include "quantile.hpp"
+
 namespace kiln::bench {
 namespace {
 
@@ -15,15 +17,6 @@ using Clock = std::chrono::steady_clock;
 double secondsSince(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
 }
-
-double quantile(std::vector<double> values, double fraction) {
-    std::sort(values.begin(), values.end());
-    const double rank = fraction * static_cast<double>(values.size() - 1);
-    const double below = std::floor(rank);
-    return std::lerp(values[below], values[std::ceil(rank)], rank - below);
-}
-
-double median(const std::vector<double>& values) { return quantile(values, 0.5); }
 
 /// Each batch sizes the next, so that one disturbed batch does not make all the others short.
 struct Batches {

@@ -10,6 +10,9 @@
 #include <string>
 #include <thread>
 
+#include "arrays.hpp"
+#include "quantile.hpp"
+
 namespace kiln::bench {
 namespace {
 
@@ -32,11 +35,6 @@ struct Case {
     /// Makes a rank's data, and gives the call to be timed.
     std::function<Call(const Group&)> prepare;
 };
-
-af::array stored(const af::array& in) {
-    in.eval();
-    return in;
-}
 
 /// The data lie exactly on a plane, so the answer is checked.
 Case fitting(dim_t rows, dim_t columns) {
@@ -134,11 +132,6 @@ Sample measure(const Group& group, const Call& call) {
     MPI_Allreduce(MPI_IN_PLACE, &sample.seconds, 1, MPI_DOUBLE, MPI_MAX, group.comm);
     MPI_Allreduce(MPI_IN_PLACE, &sample.bytes, 1, MPI_UNSIGNED_LONG_LONG, MPI_SUM, group.comm);
     return sample;
-}
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
 }
 
 /// The groups take turns, so that each sample of a speed-up compares two neighbouring times.
