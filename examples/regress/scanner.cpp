@@ -92,7 +92,7 @@ char Scanner::likelySeparator() const {
         if (character == ';') return ';';
         // A tab after a comma, or at the start of the line, only lines the values up.
         if (character == '\t' && lastVisible != ',') separator = '\t';
-        if (character != '\t' && character != ' ') lastVisible = character;
+        if (!isBlank(character)) lastVisible = character;
     }
     return separator;
 }
