@@ -1,19 +1,19 @@
 // Runs examples/regress as a user does, on data whose exact fit is known, and checks every backend's report.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <cmath>
-#include <cstdio>
 #include <fstream>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "../support/scratch_directory.hpp"
 #include "program.hpp"
 
 namespace {
 
+using kiln::test::ScratchDirectory;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -26,11 +26,10 @@ Outcome regress(const std::string& arguments, [[maybe_unused]] int ranks = 0) {
 }
 
 Outcome regressOn(const std::string& csv, const std::string& options = "", int ranks = 0) {
-    const std::string path = testing::TempDir() + "regress_test_" + std::to_string(getpid()) + ".csv";
+    const ScratchDirectory scratch;
+    const std::string path = scratch.path() / "data.csv";
     std::ofstream(path) << csv;
-    Outcome outcome = regress("'" + path + "' " + options, ranks);
-    std::remove(path.c_str());
-    return outcome;
+    return regress("'" + path + "' " + options, ranks);
 }
 
 struct Report {
@@ -253,11 +252,11 @@ TEST(Regress, KeepsALargeFileOnDiskAndShowsItsProgress) {
         EXPECT_EQ(report.groups.front(), "-2 100000 -1 1 1");
     }
 
-    const std::string path = testing::TempDir() + "regress_large_" + std::to_string(getpid()) + ".csv";
+    const ScratchDirectory scratch;
+    const std::string path = scratch.path() / "large.csv";
     std::ofstream(path) << csv;
     expectRefusal(runProgram("env", "TMPDIR=/no/such/folder '" REGRESS_PATH "' '" + path + "'"), 1,
                   "cannot keep its numbers in /no/such/folder: No such file");
-    std::remove(path.c_str());
 }
 
 TEST(Regress, ReadsAPipe) {

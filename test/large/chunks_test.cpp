@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "support/support.hpp"
+#include "core/meter.hpp"
 
 namespace kiln::test {
 namespace {
@@ -33,8 +33,7 @@ TEST_P(ManyChunks, FitTenToTheEightRowsInUnder500Megabytes) {
         EXPECT_TRUE(matches(x, exact, {.absolute = 2e-3}));
         EXPECT_NEAR(residuals.scalar<double>(), 1e4, 5);
 
-        std::size_t pooled = 0;
-        af::deviceMemInfo(&pooled, nullptr, nullptr, nullptr);
+        const std::size_t pooled = memory().allocatedBytes;
         std::printf("pool %.0f MB, process %.0f MB\n", pooled / 1e6, peakResidentBytes() / 1e6);
         EXPECT_LT(onGpu() ? pooled : peakResidentBytes(), 500e6);
     });

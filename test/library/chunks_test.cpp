@@ -1,6 +1,8 @@
 // kiln::LeastSquares, against problems whose answers are known by construction.
 #include <cmath>
 
+#include "core/meter.hpp"
+#include "library/hard_polynomial.hpp"
 #include "library/specimens.hpp"
 #include "stress/rationing_manager.hpp"
 
@@ -158,26 +160,17 @@ TEST_P(Chunks, FitColumnsWhoseLengthsPassTheRangeOfTheirType) {
     EXPECT_TRUE(matches(inChunks(a, a / 2, 50).solve(), af::constant(0.5, 1), {.ulps = 2}));
 }
 
-// The powers of -9 to -3 in quarters are exact, and as nearly dependent as those of NIST's Filip problem.
 TEST_P(Chunks, KeepTheDigitsOfAnIllConditionedPolynomial) {
-    const auto point = [](dim_t i) { return static_cast<long double>(i % 25) / 4 - 9; };
-    const Host a = Host::generate(f64, {25, 9}, [&](dim_t i) { return std::pow(point(i), i / 25); });
-    const Host b = Host::generate(f64, 25, [&](dim_t i) { return std::pow(point(i) + 6, 8); });
-    const Host exact = Host::column(f64, {1679616, 2239488, 1306368, 435456, 90720, 12096, 1008, 48, 1});
+    const auto [a, b, exact] = HardPolynomial();
     EXPECT_TRUE(matches(inChunks(a.upload(), b.upload(), 5).solve(), exact, {.relative = 1e-8}));
 }
 
 TEST_P(Chunks, HoldNoMoreMemoryForMoreRows) {
-    const auto bytesInUse = [] {
-        std::size_t bytes = 0;
-        af::deviceMemInfo(nullptr, nullptr, &bytes, nullptr);
-        return bytes;
-    };
-    const std::size_t before = bytesInUse();
+    const std::size_t before = memory().usedBytes;
     LeastSquares problem;
     for (int chunk = 0; chunk < 30; ++chunk)
         problem.add(af::randu(chunk % 2 ? 1000 : 3, 8), af::randu(chunk % 2 ? 1000 : 3));
-    EXPECT_LE(bytesInUse() - before, sizeof(double) * 18 * 9 + af::getMemStepSize());
+    EXPECT_LE(memory().usedBytes - before, sizeof(double) * 18 * 9 + af::getMemStepSize());
 }
 
 TEST_P(Chunks, MergeAcrossBackendsButTakeChunksFromOne) {

@@ -1,6 +1,7 @@
 // Arrays that are split by rows, against one process on the whole.
 #include <cmath>
 
+#include "library/hard_polynomial.hpp"
 #include "mpi/ranks.hpp"
 
 namespace kiln::test {
@@ -9,6 +10,11 @@ namespace {
 KILN_RANKS_SUITE(Rows);
 
 using Results = std::array<af::array, 3>;
+
+unsigned long long bytesSent(MPI_Comm comm) {
+    const mpi::Traffic traffic = mpi::traffic(comm);
+    return traffic.throughMpi + traffic.throughNccl;
+}
 
 void expectFitsAsOneProcess(MPI_Comm comm, const Host& a, const Host& b, double epsilons = 256) {
     Results alone;
@@ -47,12 +53,8 @@ TEST_P(Rows, FitDependentColumnsAndShareANan) {
     expectFitsAsOneProcess(comm, model::join(1, half, half), b);
 }
 
-// The powers of -9 to -3 in quarters are exact, and as nearly dependent as those of NIST's Filip problem.
 TEST_P(Rows, KeepTheDigitsOfAnIllConditionedPolynomial) {
-    const auto point = [](dim_t i) { return static_cast<long double>(i % 25) / 4 - 9; };
-    const Host a = Host::generate(f64, {25, 9}, [&](dim_t i) { return std::pow(point(i), i / 25); });
-    const Host b = Host::generate(f64, 25, [&](dim_t i) { return std::pow(point(i) + 6, 8); });
-    const Host exact = Host::column(f64, {1679616, 2239488, 1306368, 435456, 90720, 12096, 1008, 48, 1});
+    const auto [a, b, exact] = HardPolynomial();
     for (const Split& split : splitsOf(25)) {
         LeastSquares own;
         own.add(split.shareOf(a), split.shareOf(b));
@@ -64,11 +66,10 @@ TEST_P(Rows, KeepTheDigitsOfAnIllConditionedPolynomial) {
 
 TEST_P(Rows, SendAsManyBytesToFitMoreRows) {
     const auto bytesFor = [&](dim_t rows) {
-        const mpi::Traffic before = mpi::traffic(comm);
+        const auto before = bytesSent(comm);
         Results results;
         mpi::lstsq(comm, results[0], results[1], results[2], af::randu(rows, 4, f64), af::randu(rows, f64));
-        const mpi::Traffic after = mpi::traffic(comm);
-        return after.throughMpi + after.throughNccl - before.throughMpi - before.throughNccl;
+        return bytesSent(comm) - before;
     };
     const auto few = bytesFor(5);
     EXPECT_EQ(bytesFor(3000), few);
@@ -114,14 +115,13 @@ TEST_P(Rows, GroupOneKeyAndKeysThatAreNan) {
 TEST_P(Rows, ShareOutGroupsEvenlyAndSendEachOnce) {
     constexpr int groups = 3000;
     const af::array keys = af::range(af::dim4(10 * groups), 0, s32) % groups;
-    const mpi::Traffic before = mpi::traffic(comm);
+    const auto before = bytesSent(comm);
     Results own;
     mpi::groupBy(comm, own[0], own[1], keys * keys, af::constant(1, keys.dims()));
-    const mpi::Traffic after = mpi::traffic(comm);
     EXPECT_NEAR(static_cast<double>(own[0].elements()), static_cast<double>(groups) / rankCount(),
                 groups / 20.0);
     EXPECT_TRUE(matches(own[1], af::constant(10 * rankCount(), own[0].dims())));
-    EXPECT_LT(after.throughMpi + after.throughNccl - before.throughMpi - before.throughNccl, groups * 8U);
+    EXPECT_LT(bytesSent(comm) - before, groups * 8U);
 }
 
 TEST_P(Rows, SumOnFromTheLowerRanks) {
